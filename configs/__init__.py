@@ -1,0 +1,1 @@
+"""The training configs, installed as `spacy_fastdep.configs`."""

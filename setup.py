@@ -1,0 +1,55 @@
+import os
+import sys
+from glob import glob
+
+import numpy
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+COMPILE_ARGS = [] if sys.platform == "win32" else ["-O3", "-g0"]
+LINK_ARGS = []
+if os.environ.get("FASTDEP_SANITIZE"):
+    LINK_ARGS = ["-fsanitize=address,undefined"]
+    # Python's own flags include -fwrapv, which would hide signed overflow.
+    COMPILE_ARGS = ["-O1", "-g", "-fno-wrapv", "-fno-sanitize-recover=all", *LINK_ARGS]
+
+KERNELS = "spacy_fastdep/engine/cpu"
+
+
+def extension(module: str, *c_sources: str, language: str = "c") -> Extension:
+    return Extension(
+        f"spacy_fastdep.{module}",
+        [f"spacy_fastdep/{module.replace('.', '/')}.pyx", *c_sources],
+        depends=glob(f"{KERNELS}/*.h"),
+        include_dirs=[KERNELS, numpy.get_include()],
+        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+        extra_compile_args=COMPILE_ARGS,
+        extra_link_args=LINK_ARGS,
+        language=language,
+    )
+
+
+setup(
+    packages=[*find_packages(include=["spacy_fastdep*"]), "spacy_fastdep.configs"],
+    package_dir={"spacy_fastdep.configs": "configs"},
+    package_data={"": ["*.cfg", "*.md", "*.fastdep", "*.pyi", "py.typed"]},
+    include_package_data=False,
+    ext_modules=cythonize(
+        [
+            extension("transitions.oracle"),
+            extension("transitions.projectivity"),
+            extension("engine.cpu.native", *sorted(glob(f"{KERNELS}/*.c"))),
+            extension("pipeline.spelling"),
+            # spaCy's declarations are C++.
+            extension("pipeline.doc_reader", language="c++"),
+            extension("pipeline.doc_writer", language="c++"),
+        ],
+        build_dir="build/cython",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": False,
+            "wraparound": False,
+            "cdivision": True,
+        },
+    ),
+)

@@ -1,0 +1,1 @@
+"""A very fast dependency parser for spaCy: `nlp.add_pipe("fast_dep")`."""

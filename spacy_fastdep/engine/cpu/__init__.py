@@ -1,0 +1,1 @@
+"""The parsing loop and the vector kernels for CPUs."""

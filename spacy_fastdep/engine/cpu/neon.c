@@ -1,0 +1,45 @@
+#include "kernels.h"
+
+#ifdef FD_NEON
+#include <arm_neon.h>
+
+#define TARGET
+#define LANES 8
+typedef int16x8_t v16;
+typedef int32x4_t v32;
+
+#define load16 vld1q_s16
+#define store16 vst1q_s16
+#define splat16 vdupq_n_s16
+#define max16 vmaxq_s16
+#define load32 vld1q_s32
+#define store32 vst1q_s32
+#define splat32 vdupq_n_s32
+#define add32 vaddq_s32
+#define max32 vmaxq_s32
+#define clamped_magnitude(x) vshlq_n_s16(vminq_s16(vqabsq_s16(x), splat16(FD_QUARTIC_LIMIT)), 2)
+#define square_q15(x) vqrdmulhq_s16(x, x)
+#define splat_pair(p) vreinterpretq_s16_s32(splat32(fd_pair_bits(p)))
+#define total32 vaddvq_s32
+#define greatest32 vmaxvq_s32
+
+/* Unsigned, because GCC treats overflow in the signed form as undefined. */
+static inline v16 add16(v16 x, v16 y) {
+    return vreinterpretq_s16_u16(vaddq_u16(vreinterpretq_u16_s16(x), vreinterpretq_u16_s16(y)));
+}
+
+static inline v32 pair_products(v16 x, v16 y) {
+    return vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+}
+
+static inline uint32_t equal32(v32 x, v32 y) {
+    static const uint32_t bits[4] = {1, 2, 4, 8};
+    return vaddvq_u32(vandq_u32(vceqq_s32(x, y), vld1q_u32(bits)));
+}
+
+#define nonzero_pairs(x) (equal32(vreinterpretq_s32_s16(x), splat32(0)) ^ 0xF)
+
+#include "vector_kernels.h"
+
+const fd_kernels fd_neon = KERNEL_TABLE("neon");
+#endif

@@ -1,0 +1,110 @@
+/* The kernels, written once over the vector operations that each instruction set defines:
+ *
+ *   TARGET, LANES (of 16 bits), and the types v16 and v32
+ *   load16, store16, splat16, add16, max16, load32, store32, splat32, add32, max32
+ *   clamped_magnitude(x): 4 * min(|x|, FD_QUARTIC_LIMIT)
+ *   square_q15(x): (x * x + 2^14) >> 15
+ *   pair_products(x, y): the sums of neighbouring products
+ *   splat_pair(p): p[0] and p[1] in every pair of lanes
+ *   nonzero_pairs(x), equal32(x, y): a bit for each 32-bit lane
+ *   total32, greatest32: across the lanes */
+
+#define HALF (LANES / 2)
+#define INLINE TARGET static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 12")
+
+/* Accumulators stay in registers only if their number is a constant, so each number has
+ * its own copy of a loop. Twelve fit in AVX2's sixteen registers. */
+#define MAX_VECTORS 12
+#define WITH_CONSTANT(count, CALL)                                                     \
+    switch (count) {                                                                   \
+    case 1: CALL(1); break;   case 2: CALL(2); break;   case 3: CALL(3); break;        \
+    case 4: CALL(4); break;   case 5: CALL(5); break;   case 6: CALL(6); break;        \
+    case 7: CALL(7); break;   case 8: CALL(8); break;   case 9: CALL(9); break;        \
+    case 10: CALL(10); break; case 11: CALL(11); break; default: CALL(MAX_VECTORS);    \
+    }
+
+INLINE void sum_block(int16_t *out, const int16_t *start, const int16_t *table,
+                      const uint32_t *offsets, int n_rows, const int vectors) {
+    v16 sums[MAX_VECTORS];
+    UNROLL for (int v = 0; v < vectors; v++) sums[v] = load16(start + v * LANES);
+    for (int i = 0; i < n_rows; i++) {
+        const int16_t *row = table + offsets[i];
+        UNROLL for (int v = 0; v < vectors; v++) sums[v] = add16(sums[v], load16(row + v * LANES));
+    }
+    UNROLL for (int v = 0; v < vectors; v++) store16(out + v * LANES, sums[v]);
+}
+
+TARGET static void sum_rows(int16_t *out, const int16_t *start, const int16_t *table,
+                            const uint32_t *offsets, int n_rows, int width) {
+    for (int at = 0; at < width; at += MAX_VECTORS * LANES) {
+#define SUM(vectors) sum_block(out + at, start + at, table + at, offsets, n_rows, vectors)
+        WITH_CONSTANT((width - at) / LANES, SUM)
+    }
+}
+
+TARGET static void relu(int16_t *units, int width) {
+    for (int at = 0; at < width; at += LANES)
+        store16(units + at, max16(load16(units + at), splat16(0)));
+}
+
+TARGET static void quartic(int16_t *units, int width) {
+    for (int at = 0; at < width; at += LANES) {
+        v16 squared = square_q15(clamped_magnitude(load16(units + at)));
+        store16(units + at, square_q15(squared));
+    }
+}
+
+TARGET static void dot_pair(int32_t *out, const int16_t *units, const int16_t *weights, int width) {
+    v32 first = splat32(0), second = splat32(0);
+    for (int at = 0; at < width; at += LANES) {
+        v16 values = load16(units + at);
+        first = add32(first, pair_products(values, load16(weights + at)));
+        second = add32(second, pair_products(values, load16(weights + width + at)));
+    }
+    out[0] = total32(first);
+    out[1] = total32(second);
+}
+
+INLINE void score_block(int32_t *out, const int16_t *units, const int16_t *weights,
+                        const int32_t *bias, int width, int n_classes, const int vectors) {
+    v32 sums[MAX_VECTORS];
+    UNROLL for (int v = 0; v < vectors; v++) sums[v] = load32(bias + v * HALF);
+    for (int from = 0; from < width; from += 128) {
+        /* Most units are zero after a ReLU, so visit only the pairs that are not. */
+        uint64_t pairs = 0;
+        for (int at = 0; at < 128 && from + at < width; at += LANES)
+            pairs |= (uint64_t)nonzero_pairs(load16(units + from + at)) << (at / 2);
+        for (; pairs; pairs &= pairs - 1) {
+            size_t unit = (size_t)from + 2 * (size_t)__builtin_ctzll(pairs);
+            const int16_t *row = weights + unit * (size_t)n_classes;
+            v16 pair = splat_pair(units + unit);
+            UNROLL for (int v = 0; v < vectors; v++)
+                sums[v] = add32(sums[v], pair_products(pair, load16(row + v * LANES)));
+        }
+    }
+    UNROLL for (int v = 0; v < vectors; v++) store32(out + v * HALF, sums[v]);
+}
+
+TARGET static void score(int32_t *out, const int16_t *units, const int16_t *weights,
+                         const int32_t *bias, int width, int n_classes) {
+    for (int at = 0; at < n_classes; at += MAX_VECTORS * HALF) {
+#define SCORE(vectors) \
+    score_block(out + at, units, weights + 2 * at, bias + at, width, n_classes, vectors)
+        WITH_CONSTANT((n_classes - at) / HALF, SCORE)
+    }
+}
+
+TARGET static int argmax(const int32_t *scores, int n_classes) {
+    v32 best = load32(scores);
+    for (int at = HALF; at < n_classes; at += HALF) best = max32(best, load32(scores + at));
+    best = splat32(greatest32(best));
+    for (int from = 0;; from += 64) {
+        uint64_t hits = 0;
+        for (int at = 0; at < 64 && from + at < n_classes; at += HALF)
+            hits |= (uint64_t)equal32(load32(scores + from + at), best) << at;
+        if (hits) return from + __builtin_ctzll(hits);
+    }
+}
+
+#define KERNEL_TABLE(name) {name, sum_rows, relu, quartic, dot_pair, score, argmax}

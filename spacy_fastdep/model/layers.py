@@ -1,0 +1,151 @@
+"""The small layers that the architectures are composed of.
+
+A layer with parameters declares their shapes, so that saved weights can be checked and
+loaded without drawing random ones first. Products go through `xp.matmul`, which on a CPU
+is about three times as fast as Thinc's BLIS `gemm`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from thinc.api import Model
+
+Array = Any  # a NumPy or a CuPy array
+Forward = tuple[Array, Callable]
+
+
+def _parametric(name: str, forward: Callable, init: Callable, shapes: dict, **attrs: Any) -> Model:
+    return Model(
+        name, forward, init=init, params=dict.fromkeys(shapes), attrs={"shapes": shapes, **attrs}
+    )
+
+
+def _normal(model: Model, param: str, deviation: float) -> Array:
+    values = model.ops.xp.random.normal(0.0, deviation, model.attrs["shapes"][param])
+    return values.astype("float32")
+
+
+def embed(name: str, n_rows: int, width: int, *, blank_first: bool = False) -> Model:
+    """Rows of ids to sums of vectors. With `blank_first`, id 0 adds nothing."""
+    shapes = {"E": (n_rows, width)}
+    return _parametric(name, _embed_forward, _embed_init, shapes, blank_first=blank_first)
+
+
+def _embed_init(model: Model, X: Any = None, Y: Any = None) -> None:
+    table = _normal(model, "E", 0.1)
+    if model.attrs["blank_first"]:
+        table[0] = 0
+    model.set_param("E", table)
+
+
+def _embed_forward(model: Model, ids: Array, is_train: bool) -> Forward:
+    table: Array = model.get_param("E")
+    xp = model.ops.xp
+
+    def backprop(d_vectors: Array) -> None:
+        d_table = xp.zeros_like(table)
+        model.ops.scatter_add(d_table, ids.ravel(), xp.repeat(d_vectors, ids.shape[1], axis=0))
+        if model.attrs["blank_first"]:
+            d_table[0] = 0
+        model.inc_grad("E", d_table)
+
+    return table[ids].sum(axis=1), backprop
+
+
+def gather() -> Model:
+    """(vectors, rows of indices) to the indexed vectors side by side. Index -1 gives zeros."""
+    return Model("gather", _gather_forward)
+
+
+def _gather_forward(model: Model, inputs: tuple[Array, Array], is_train: bool) -> Forward:
+    vectors, indices = inputs
+    xp = model.ops.xp
+    width = vectors.shape[1]
+    padded = xp.concatenate([xp.zeros((1, width), vectors.dtype), vectors])
+    rows = (indices + 1).ravel()
+
+    def backprop(d_output: Array) -> Array:
+        d_padded = xp.zeros_like(padded)
+        model.ops.scatter_add(d_padded, rows, xp.ascontiguousarray(d_output).reshape(-1, width))
+        return d_padded[1:]
+
+    return padded.take(rows, axis=0).reshape(len(indices), indices.shape[1] * width), backprop
+
+
+def dense(name: str, n_in: int, n_out: int, *, bias: tuple[float, float] = (0.0, 0.0)) -> Model:
+    """An affine layer whose bias starts uniform in the range `bias`."""
+    shapes = {"W": (n_in, n_out), "b": (n_out,)}
+    return _parametric(name, _dense_forward, _dense_init, shapes, bias=bias)
+
+
+def _dense_init(model: Model, X: Any = None, Y: Any = None) -> None:
+    n_in, n_out = model.attrs["shapes"]["W"]
+    low, high = model.attrs["bias"]
+    model.set_param("W", _normal(model, "W", n_in**-0.5))
+    model.set_param("b", model.ops.xp.random.uniform(low, high, n_out).astype("float32"))
+
+
+def _dense_forward(model: Model, X: Array, is_train: bool) -> Forward:
+    W: Array = model.get_param("W")
+
+    def backprop(dY: Array) -> Array:
+        model.inc_grad("W", X.T @ dY)
+        model.inc_grad("b", dY.sum(axis=0))
+        return dY @ W.T
+
+    return X @ W + model.get_param("b"), backprop
+
+
+def relu() -> Model:
+    return Model("relu", _relu_forward)
+
+
+def _relu_forward(model: Model, X: Array, is_train: bool) -> Forward:
+    active = X > 0
+    return X * active, lambda dY: dY * active
+
+
+def quartic() -> Model:
+    return Model("quartic", _quartic_forward)
+
+
+def _quartic_forward(model: Model, X: Array, is_train: bool) -> Forward:
+    squared = X * X
+    return squared * squared, lambda dY: 4 * dY * squared * X
+
+
+def meter(name: str, width: int) -> Model:
+    """Passes its input on, and keeps each unit's mean square: the engine's integer scale."""
+    return _parametric(name, _meter_forward, _meter_init, {"mean_square": (width,)})
+
+
+def _meter_init(model: Model, X: Any = None, Y: Any = None) -> None:
+    shape = model.attrs["shapes"]["mean_square"]
+    model.set_param("mean_square", model.ops.xp.full(shape, 0.1, "float32"))
+
+
+def _meter_forward(model: Model, X: Array, is_train: bool) -> Forward:
+    if is_train and len(X):
+        # About the last 5,000 rows count, or the last 20 batches if they are small.
+        rate = max(len(X) / (len(X) + 5000), 0.05)
+        previous: Array = model.get_param("mean_square")
+        model.set_param("mean_square", (1 - rate) * previous + rate * (X * X).mean(axis=0))
+    return X, lambda dY: dY
+
+
+def dropout(rate: float | None = None) -> Model:
+    """Dropout at a fixed rate or, given none, at the rate of the training loop."""
+    attrs = {"dropout_rate": 0.0} if rate is None else {"fixed_rate": rate}
+    return Model("dropout", _dropout_forward, attrs=attrs)
+
+
+def _dropout_forward(model: Model, X: Array, is_train: bool) -> Forward:
+    rate = model.attrs.get("fixed_rate", model.attrs.get("dropout_rate"))
+    threshold = min(round(256 * (rate or 0.0)), 255)
+    if not is_train or not threshold:
+        return X, lambda dY: dY
+    # One random byte a value: drawing floats would take longer than the matrix products.
+    draws = model.ops.xp.random.randint(0, 2**32, X.size // 4 + 1, dtype="uint32")
+    mask = (draws.view("uint8")[: X.size] >= threshold).astype(X.dtype).reshape(X.shape)
+    mask *= 256 / (256 - threshold)
+    return X * mask, lambda dY: dY * mask

@@ -1,0 +1,31 @@
+"""Cross-entropy against sets of right answers, which is how gaps in the gold data count."""
+
+from .arrays import Scores
+from .layers import Array
+
+# Far below any logit, but finite, so that a row of these is a uniform distribution.
+_EXCLUDED = -1e30
+
+
+def _softmax(xp: Array, scores: Array) -> tuple[Array, Array]:
+    top = scores.max(axis=1, keepdims=True)
+    weights = xp.exp(scores - top)
+    total = weights.sum(axis=1, keepdims=True)
+    return weights / total, top + xp.log(total)
+
+
+def set_cross_entropy(xp: Array, scores: Array, right: Array) -> tuple[Array, Array]:
+    """The summed -log P(any right class), and its gradient. A row with none is skipped."""
+    supervised = right.any(axis=1, keepdims=True)
+    probabilities, log_total = _softmax(xp, scores)
+    posterior, log_right = _softmax(xp, xp.where(right, scores, _EXCLUDED))
+    return ((log_total - log_right) * supervised).sum(), (probabilities - posterior) * supervised
+
+
+def joint_loss(xp: Array, scores: Scores, right: Scores, legal: Array) -> tuple[float, Scores]:
+    """The loss a word over all four softmaxes. Only `legal` actions compete."""
+    scores = scores._replace(actions=xp.where(legal, scores.actions, _EXCLUDED))
+    n_words = len(scores.tags)
+    parts = [set_cross_entropy(xp, *pair) for pair in zip(scores, right, strict=True)]
+    loss = float(sum(loss for loss, _ in parts)) / n_words
+    return loss, Scores(*(gradient / n_words for _, gradient in parts))

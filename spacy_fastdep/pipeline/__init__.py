@@ -1,0 +1,1 @@
+"""The spaCy component. Every `Language()` imports `factory`, so keep this file empty."""

@@ -1,0 +1,170 @@
+"""Reference Docs as training batches: the model's inputs, and the right answers."""
+
+import re
+from typing import NamedTuple
+
+import numpy
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ..engine.arrays import OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD
+from ..errors import UserError
+from ..model.arrays import Inputs, Scores
+from ..transitions.oracle import derive
+from ..transitions.slots import Action
+from .doc_reader import DocReader
+from .gold import GoldSentence, read_gold
+from .inventory import Inventory
+
+# The shares of sentences that are read as ALL CAPS and as all lower case.
+UPPER_CASE_RATE, LOWER_CASE_RATE = 0.02, 0.03
+# The share of Docs that are read as tokenised text, with a space after every word.
+SPACED_RATE = 0.2
+# The share of Docs that run on from the one before, so that one-sentence Docs teach splitting.
+JOINED_RATE = 0.8
+
+
+class Batch(NamedTuple):
+    inputs: Inputs
+    right: Scores
+    legal_actions: numpy.ndarray
+
+
+class BatchMaker:
+    def __init__(self, inventory: Inventory, model: Model) -> None:
+        self.inventory = inventory
+        self.slots = model.attrs["slots"]
+        settings = model.attrs["settings"]
+        self.window = settings["window"]
+        self.reader = DocReader(inventory.word_rows, inventory.affix_rows)
+        self.label_rows = {label: row for row, label in enumerate(inventory.labels, 1)}
+        self.tag_masks: dict[tuple[str, str], numpy.ndarray] = {}
+        alpha = settings["word_dropout"]
+        self.drop_rates = alpha / (alpha + numpy.maximum(inventory.word_counts, 1))
+        self.upper_shapes, self.lower_shapes = self._recased("X"), self._recased("x")
+
+    def __call__(self, docs: list[Doc]) -> Batch | None:
+        """Noise is drawn afresh each time, from NumPy's global generator, which spaCy seeds."""
+        words, positions, bounds = self.reader.read(docs)
+        sentences = [
+            sentence
+            for doc, start, end in zip(docs, bounds, bounds[1:], strict=False)
+            for sentence in read_gold(doc, positions[start:end])
+        ]
+        if not sentences:
+            return None
+        lengths = [len(sentence.tags) for sentence in sentences]
+        firsts = numpy.cumsum([0, *lengths[:-1]])
+        is_first = numpy.zeros(len(positions), bool)
+        is_first[firsts] = True
+
+        features = self._with_noise(words.features, lengths)
+        is_spaced = numpy.repeat(numpy.random.random(len(docs)) < SPACED_RATE, numpy.diff(bounds))
+        opens = words.flags & OPENS_PARAGRAPH > 0
+        doc_firsts = numpy.unique(bounds)[:-1]
+        opens[doc_firsts] = numpy.random.random(len(doc_firsts)) >= JOINED_RATE
+        start_is_known = numpy.repeat([sentence.is_unbroken for sentence in sentences], lengths)
+        start_is_known[firsts] = [sentence.start_is_known for sentence in sentences]
+
+        labels = numpy.array(
+            [self._label_row(label) for sentence in sentences for label in sentence.labels], "int32"
+        )
+        slot_words, right_actions, dependents, can_shift = self._decisions(sentences, firsts)
+        arc_labels = numpy.where(dependents >= 0, labels[dependents], 0)
+        legal = numpy.ones_like(right_actions)
+        legal[:, Action.SHIFT] = can_shift
+        inputs = Inputs(
+            words=features[:, [WORD]],
+            affixes=numpy.ascontiguousarray(features[:, SHAPE:]),
+            spaces=((words.flags & SPACE_AFTER) | is_spaced).astype("int32")[:, None],
+            tag_windows=windows(is_first, self.window),
+            start_windows=windows(opens, self.window),
+            slot_words=slot_words,
+            labels=labels[:, None],
+        )
+        right = Scores(
+            tags=numpy.array([self._tag_mask(tag) for one in sentences for tag in one.tags]),
+            starts=numpy.stack([~is_first, is_first], 1) & (start_is_known & ~opens)[:, None],
+            actions=right_actions,
+            labels=arc_labels[:, None] == numpy.arange(1, len(self.label_rows) + 1),
+        )
+        return Batch(inputs, right, legal)
+
+    def _with_noise(self, features: numpy.ndarray, lengths: list[int]) -> numpy.ndarray:
+        rows, shapes = features[:, WORD], features[:, SHAPE]
+        rows[numpy.random.random(len(rows)) < self.drop_rates[rows]] = 0
+        draws = numpy.repeat(numpy.random.random(len(lengths)), lengths)
+        shapes[:] = numpy.where(draws < UPPER_CASE_RATE, self.upper_shapes[shapes], shapes)
+        shapes[:] = numpy.where(1 - draws < LOWER_CASE_RATE, self.lower_shapes[shapes], shapes)
+        return features
+
+    def _recased(self, letter: str) -> numpy.ndarray:
+        def recase(run: re.Match) -> str:
+            return letter * min(len(run[0]), 2)
+
+        rows = self.inventory.affix_rows
+        return numpy.array(
+            [
+                rows.get(re.sub("[Xx]+", recase, key), 0) if key.startswith("#") else 0
+                for key in self.inventory.affixes
+            ]
+        )
+
+    def _decisions(self, sentences: list[GoldSentence], firsts: numpy.ndarray) -> tuple:
+        """For each state: its slots, its right action, the word attached, and if it can shift."""
+        no_states = derive(numpy.zeros(0, "int32"), self.slots)
+        derivations = [
+            no_states if sentence.heads is None else derive(sentence.heads, self.slots)
+            for sentence in sentences
+        ]
+        slot_words, actions, top_words, can_shift = map(
+            numpy.concatenate, zip(*derivations, strict=True)
+        )
+        offsets = numpy.repeat(firsts, [len(one.actions) for one in derivations])[:, None]
+        slot_words = numpy.where(slot_words >= 0, slot_words + offsets, -1).astype("int32")
+        top_words = top_words + offsets
+        head_is_known = numpy.concatenate([sentence.head_is_known for sentence in sentences])
+        dependents = numpy.choose(actions, [-1, top_words[:, 1], top_words[:, 0]])
+        # An arc is sure if its dependent's head is known; a shift, if both top words' are.
+        is_sure = numpy.where(
+            dependents >= 0, head_is_known[dependents], head_is_known[top_words].all(axis=1)
+        )
+        right = (actions[:, None] == numpy.arange(len(Action))) & is_sure[:, None]
+        return slot_words, right, dependents, can_shift
+
+    def _label_row(self, label: tuple[str, str] | None) -> int:
+        if label is None:
+            return 0
+        row = self.label_rows.get(label) or self.label_rows.get((label[0], ""))
+        if row is None:
+            raise UserError(
+                f"the label {label[0]!r} was not in the data that the model was initialised "
+                "with: call add_label, or extend(get_examples), before training on it"
+            )
+        return row
+
+    def _tag_mask(self, tag: tuple[str, str]) -> numpy.ndarray:
+        if tag not in self.tag_masks:
+            upos, xpos = tag
+            mask = [upos in ("", u) and xpos in ("", x) for u, x in self.inventory.tags]
+            if not any(mask):
+                raise UserError(
+                    f"the tag {'/'.join(filter(None, tag))!r} was not in the data that the model "
+                    "was initialised with: call extend(get_examples) before training on it"
+                )
+            self.tag_masks[tag] = numpy.array(mask) & any(tag)
+        return self.tag_masks[tag]
+
+
+def windows(opens: numpy.ndarray, size: int) -> numpy.ndarray:
+    """Each word's neighbours, or -1 beyond a word that `opens` a new stretch.
+
+    Unless the first word opens one, the last word runs on into it.
+    """
+    length = len(opens)
+    turns, neighbours = numpy.divmod(
+        numpy.arange(length)[:, None] + numpy.arange(size) - size // 2, length
+    )
+    stretches = numpy.cumsum(opens)
+    is_near = stretches[neighbours] + turns * stretches[-1] == stretches[:, None]
+    return numpy.where(is_near, neighbours, -1).astype("int32")

@@ -1,0 +1,84 @@
+"""Counting a training corpus, to choose the inventory."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from spacy.training import Example
+
+from .doc_reader import DocReader
+from .gold import read_gold, word_texts
+from .inventory import Inventory
+from .spelling import affix_keys, plain, shape_key, word_key
+
+# Rarer words are left to their affixes, and teach the row for unknown words.
+MIN_WORD_COUNT = 2
+MIN_AFFIX_TYPES = 3
+MIN_SHAPE_COUNT = 3
+# Rarer lifted labels would slow every arc down, and hardly ever be predicted.
+MIN_LIFTED_COUNT = 5
+
+
+@dataclass
+class Census:
+    texts: Counter[str] = field(default_factory=Counter)
+    labels: Counter[tuple[str, str]] = field(default_factory=Counter)
+    tags: Counter[tuple[str, str]] = field(default_factory=Counter)
+    n_sentences: int = 0
+    n_lifted_sentences: int = 0
+    n_lifted_arcs: int = 0
+    n_unknown_heads: int = 0
+
+    @classmethod
+    def of(cls, examples: Iterable[Example]) -> "Census":
+        census, reader = cls(), DocReader({}, {})
+        for example in examples:
+            positions = reader.read([example.reference]).positions
+            census.texts.update(word_texts(example.reference, positions))
+            for sentence in read_gold(example.reference, positions):
+                census.labels.update(filter(None, sentence.labels))
+                census.tags.update(filter(any, sentence.tags))
+                census.n_sentences += 1
+                census.n_lifted_sentences += sentence.n_lifted > 0
+                census.n_lifted_arcs += sentence.n_lifted
+                census.n_unknown_heads += int((~sentence.head_is_known).sum())
+        return census
+
+    def extend(self, base: Inventory, *, pseudo_projective: bool = False) -> Inventory:
+        """`base`, followed by what this corpus adds to it, most frequent first."""
+        words: Counter[str] = Counter()
+        shapes: Counter[str] = Counter()
+        for text, count in self.texts.items():
+            words[word_key(plain(text))] += count
+            shapes[shape_key(plain(text))] += count
+        affixes = Counter(key for word in words for key in affix_keys(word))
+        new_words = _frequent(words, MIN_WORD_COUNT, base.words)
+        new_affixes = _frequent(shapes, MIN_SHAPE_COUNT, base.affixes)
+        new_affixes += _frequent(affixes, MIN_AFFIX_TYPES, base.affixes)
+        return Inventory(
+            labels=base.labels + self._new_labels(base, pseudo_projective),
+            tags=base.tags + self._new_tags(base) or (("", ""),),
+            words=base.words + new_words,
+            word_counts=base.word_counts + tuple(words[word] for word in new_words),
+            affixes=base.affixes + new_affixes,
+        )
+
+    def _new_labels(self, base: Inventory, pseudo_projective: bool) -> tuple:
+        labels: Counter[tuple[str, str]] = Counter()
+        for (relation, sought), count in self.labels.items():
+            labels[relation, ""] += count
+            if sought and pseudo_projective and count >= MIN_LIFTED_COUNT:
+                labels[relation, sought] = count
+        return _frequent(labels, 1, base.labels)
+
+    def _new_tags(self, base: Inventory) -> tuple:
+        # Half a tag needs no class of its own where a whole tag agrees with it.
+        whole = [tag for tag in (*base.tags, *self.tags) if all(tag)]
+        halves = [half for upos, xpos in whole for half in ((upos, ""), ("", xpos))]
+        return _frequent(self.tags, 1, (*base.tags, *halves))
+
+
+def _frequent(counts: Counter, minimum: int, known: Iterable) -> tuple:
+    skipped = set(known)
+    ranked = sorted(counts.items(), key=lambda entry: (-entry[1], entry[0]))
+    return tuple(item for item, count in ranked if count >= minimum and item not in skipped)

@@ -1,0 +1,15 @@
+from typing import NamedTuple
+
+import numpy
+from spacy.tokens import Doc
+
+from ..engine.arrays import Words
+
+class DocWords(NamedTuple):
+    words: Words
+    positions: numpy.ndarray
+    bounds: list[int]
+
+class DocReader:
+    def __init__(self, word_rows: dict[str, int], affix_rows: dict[str, int]) -> None: ...
+    def read(self, docs: list[Doc]) -> DocWords: ...

@@ -1,0 +1,139 @@
+"""Docs to the engine's arrays. Whitespace tokens are left out, so they can change no arc."""
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
+from spacy.structs cimport TokenC
+from spacy.tokens.doc cimport Doc
+
+from ..engine.cpu.layers cimport (
+    FIRST_AFFIX,
+    N_FEATURES,
+    OPENS_PARAGRAPH,
+    SHAPE,
+    SPACE_AFTER,
+    WORD,
+)
+from .spelling cimport affix_keys, plain, shape_key, word_key
+
+from collections import namedtuple
+
+import numpy
+
+from ..engine.arrays import Words
+
+# `positions` gives each word's token index, and Doc i has the words bounds[i]:bounds[i + 1].
+DocWords = namedtuple("DocWords", "words positions bounds")
+
+cdef enum:
+    CACHE_SIZE = 1 << 17
+    NOT_SPACE = -1
+    POLL_INTERVAL = 1 << 14
+
+
+cdef struct WordType:
+    uint64_t orth
+    int32_t line_breaks  # or NOT_SPACE
+    int32_t features[N_FEATURES]
+
+
+cdef class DocReader:
+    """Looks each spelling up once, in a cache of fixed size.
+
+    The cache is keyed by string hash and points into no Vocab, so it outlives memory zones
+    and serves any Vocab. The GIL guards it.
+    """
+
+    cdef dict word_rows, affix_rows
+    cdef WordType* cache
+
+    def __cinit__(self, dict word_rows not None, dict affix_rows not None):
+        self.word_rows, self.affix_rows = word_rows, affix_rows
+        self.cache = <WordType*>calloc(CACHE_SIZE, sizeof(WordType))
+        if self.cache == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        free(self.cache)
+
+    def read(self, list docs not None):
+        cdef Doc doc
+        cdef Py_ssize_t n_tokens = 0
+        for doc in docs:
+            if doc is None:
+                raise TypeError("expected a Doc, not None")
+            n_tokens += doc.length
+        if n_tokens >= 2**31 - 2**16:
+            raise ValueError("a batch may hold at most 2 billion tokens")
+        all_features = numpy.empty((n_tokens, N_FEATURES), numpy.int32)
+        all_flags = numpy.empty(n_tokens, numpy.uint8)
+        all_starts = numpy.empty(n_tokens, numpy.int8)
+        all_positions = numpy.empty(n_tokens, numpy.int32)
+        cdef int32_t[:, ::1] features = all_features
+        cdef uint8_t[::1] flags = all_flags
+        cdef int8_t[::1] starts = all_starts
+        cdef int32_t[::1] positions = all_positions
+        cdef list bounds = [0]
+
+        cdef const TokenC* token
+        cdef const WordType* entry
+        cdef int32_t n_words = 0, first_word, i, line_breaks
+        cdef bint start_is_due
+        for doc in docs:
+            first_word, line_breaks, start_is_due = n_words, 2, True
+            for i in range(doc.length):
+                if i % POLL_INTERVAL == POLL_INTERVAL - 1:
+                    PyErr_CheckSignals()
+                token = &doc.c[i]
+                entry = &self.cache[token.lex.orth % CACHE_SIZE]
+                if entry.orth != token.lex.orth:
+                    self._remember(token.lex.orth, doc.vocab.strings[token.lex.orth])
+                start_is_due |= token.sent_start == 1
+                if entry.line_breaks != NOT_SPACE:
+                    line_breaks = min(line_breaks + entry.line_breaks, 2)
+                    if n_words > first_word:
+                        flags[n_words - 1] |= SPACE_AFTER
+                    continue
+                memcpy(&features[n_words, 0], entry.features, sizeof(entry.features))
+                flags[n_words] = SPACE_AFTER * (token.spacy != 0) + OPENS_PARAGRAPH * (
+                    line_breaks == 2
+                )
+                if start_is_due:
+                    starts[n_words] = 1
+                else:
+                    starts[n_words] = -1 if token.sent_start < 0 else line_breaks == 2
+                positions[n_words] = i
+                n_words += 1
+                line_breaks, start_is_due = 0, False
+            if n_words > first_word:
+                flags[n_words - 1] |= SPACE_AFTER
+            bounds.append(n_words)
+        words = Words(all_features[:n_words], all_flags[:n_words], all_starts[:n_words])
+        return DocWords(words, all_positions[:n_words], bounds)
+
+    cdef int _remember(self, uint64_t orth, str text) except -1:
+        cdef WordType entry
+        cdef int column
+        cdef str key
+        entry.orth = orth
+        entry.line_breaks = NOT_SPACE
+        for column in range(N_FEATURES):
+            entry.features[column] = 0
+        if text.isspace():
+            entry.line_breaks = _count_line_breaks(text)
+        else:
+            text = plain(text)
+            key = word_key(text)
+            entry.features[WORD] = self.word_rows.get(key, 0)
+            entry.features[SHAPE] = self.affix_rows.get(shape_key(text), 0)
+            for column, affix in enumerate(affix_keys(key)):
+                entry.features[FIRST_AFFIX + column] = self.affix_rows.get(affix, 0)
+        # Written whole and last, because another thread may have run during the calls above.
+        self.cache[orth % CACHE_SIZE] = entry
+        return 0
+
+
+cdef int _count_line_breaks(str space):
+    space = space.replace("\r\n", "\n")
+    cdef Py_ssize_t lines = sum([space.count(end) for end in "\n\r\x85\u2028"])
+    return 2 if "\u2029" in space else min(lines, 2)

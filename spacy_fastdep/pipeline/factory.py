@@ -1,0 +1,58 @@
+"""Registers `fast_dep`. Every `Language()` imports this, so the rest is imported on use."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from thinc.api import Model
+
+
+@Language.factory(
+    "fast_dep",
+    assigns=["token.dep", "token.head", "token.is_sent_start", "doc.sents"]
+    + ["token.pos", "token.tag"],
+    default_config={
+        "model": {"@architectures": "spacy_fastdep.Main.v1"},
+        "pretrained": "auto",
+        "n_threads": 1,
+        "set_tags": True,
+        "overwrite_tags": False,
+        "set_probabilities": False,
+        "scorer": {"@scorers": "spacy.parser_scorer.v1"},
+    },
+    default_score_weights={
+        "dep_uas": 0.5,
+        "dep_las": 0.5,
+        "dep_las_per_type": None,
+        "sents_p": None,
+        "sents_r": None,
+        "sents_f": 0.0,
+    },
+)
+def make_fast_dep(
+    nlp: Language,
+    name: str,
+    model: Model,
+    pretrained: str | None,
+    n_threads: int,
+    set_tags: bool,
+    overwrite_tags: bool,
+    set_probabilities: bool,
+    scorer: Callable | None,
+) -> Any:
+    from ..pretrained import choose
+    from .component import FastDependencyParser
+    from .host import is_being_restored
+
+    parser = FastDependencyParser(
+        nlp.vocab,
+        model,
+        name,
+        n_threads=n_threads,
+        set_tags=set_tags,
+        overwrite_tags=overwrite_tags,
+        set_probabilities=set_probabilities,
+        scorer=scorer,
+    )
+    parser._use_bundled(choose(pretrained, nlp.lang), defer=is_being_restored(nlp, name))
+    return parser

@@ -1,0 +1,96 @@
+"""Reference Docs as gold sentences, with what is missing marked as missing.
+
+Training reads the reference's own words, so it does not matter how a tokenizer splits them.
+"""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy
+from spacy.attrs import DEP, HEAD, ORTH, POS, SENT_START, TAG
+from spacy.tokens import Doc
+
+from ..errors import UserError
+from ..transitions.partial import UNKNOWN, complete
+from ..transitions.projectivity import check_acyclic, lift
+
+
+class GoldSentence(NamedTuple):
+    # One projective tree, with stand-ins for unknown heads. None if no head is known.
+    heads: numpy.ndarray | None
+    head_is_known: numpy.ndarray
+    # As in `Inventory.labels`; None for a root, and where the relation is unknown.
+    labels: list[tuple[str, str] | None]
+    tags: list[tuple[str, str]]
+    n_lifted: int
+    # Whether the sentence surely starts where it does, and surely holds no other start.
+    start_is_known: bool
+    is_unbroken: bool
+
+
+def word_texts(doc: Doc, positions: numpy.ndarray) -> list[str]:
+    return _strings(doc, doc.to_array(ORTH)[positions])
+
+
+def read_gold(doc: Doc, positions: numpy.ndarray) -> list[GoldSentence]:
+    """The sentences over the tokens at `positions`, which leave out whitespace."""
+    if not len(positions):
+        return []
+    columns = doc.to_array([HEAD, SENT_START, DEP, POS, TAG])
+    deps, upos, xpos = (_annotations(doc, column) for column in columns[positions, 2:].T)
+    tags = list(zip(upos, xpos, strict=True))
+    word_at = numpy.full(len(doc), UNKNOWN, "int32")
+    word_at[positions] = numpy.arange(len(positions))
+    heads = word_at[positions + columns[positions, 0].view("int64")]
+    has_dep = numpy.array([dep != "" for dep in deps])
+    heads[~has_dep] = UNKNOWN
+    try:
+        check_acyclic(numpy.where(heads == UNKNOWN, word_at[positions], heads))
+    except ValueError as error:
+        raise UserError(f"cannot train on {doc[:12].text!r}: {error}") from None
+
+    sentence_ids = numpy.cumsum(columns[:, 1] == 1)[positions]
+    bounds = [0, *(numpy.flatnonzero(numpy.diff(sentence_ids)) + 1).tolist(), len(positions)]
+    # spaCy derives boundaries from heads, so a gap in the heads puts them in doubt.
+    has_own_starts = not columns[:, 2].any() and doc.has_annotation("SENT_START")
+    sentences: list[GoldSentence] = []
+    for start, end in pairwise(bounds):
+        local = heads[start:end] - start
+        local[(local < 0) | (local >= end - start)] = UNKNOWN
+        is_unbroken = has_own_starts or bool((local != UNKNOWN).all())
+        start_is_known = not sentences or (is_unbroken and sentences[-1].is_unbroken)
+        tree, known, labels, n_lifted = _tree(local, deps[start:end])
+        sentences.append(
+            GoldSentence(
+                tree, known, labels, tags[start:end], n_lifted, start_is_known, is_unbroken
+            )
+        )
+    return sentences
+
+
+def _strings(doc: Doc, ids: numpy.ndarray) -> list[str]:
+    strings = doc.vocab.strings
+    return [strings[key] for key in ids.tolist()]
+
+
+def _annotations(doc: Doc, ids: numpy.ndarray) -> list[str]:
+    # `spacy convert` copies CoNLL-U's mark for a missing value as if it were a value.
+    return ["" if text == "_" else text for text in _strings(doc, ids)]
+
+
+def _tree(
+    heads: numpy.ndarray, deps: list[str]
+) -> tuple[numpy.ndarray | None, numpy.ndarray, list[tuple[str, str] | None], int]:
+    extra_roots = numpy.flatnonzero(heads == numpy.arange(len(heads)))[1:]
+    heads[extra_roots] = UNKNOWN
+    known = heads != UNKNOWN
+    if not known.any():
+        return None, known, [None] * len(heads), 0
+    whole = heads if known.all() else complete(heads)
+    tree = lift(whole)
+    is_lifted = (tree != whole) & known
+    labels: list[tuple[str, str] | None] = []
+    for word, (head, dep, lifted) in enumerate(zip(heads.tolist(), deps, is_lifted, strict=True)):
+        is_arc = head not in (UNKNOWN, word) and dep.lower() != "root"
+        labels.append((dep, deps[head] if lifted else "") if is_arc else None)
+    return tree, known, labels, int(is_lifted.sum())

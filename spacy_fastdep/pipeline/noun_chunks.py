@@ -1,0 +1,111 @@
+"""Noun chunks on Universal Dependencies trees, which spaCy's English rule can't read."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from spacy.attrs import DEP, HEAD, POS
+from spacy.symbols import NOUN, PRON, PROPN
+from spacy.tokens import Doc, Span
+from spacy.vocab import Vocab
+
+Chunks = Iterator[tuple[int, int, int]]
+
+# Versions 2 and 1.
+UD_RELATIONS = frozenset(
+    """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
+    dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
+    punct reparandum root vocative xcomp
+    auxpass csubjpass dobj foreign mwe name neg nsubjpass remnant""".split()  # noqa: SIM905
+)
+# Left dependents that belong to their noun's chunk, with or without a subtype.
+_MODIFIERS = frozenset(
+    ["amod", "clf", "compound", "det", "nummod", "nmod:poss", "nmod:desc", "case:poss"]
+)
+# Right dependents that go on with the same name or word.
+_CONTINUATIONS = frozenset(["flat", "fixed", "goeswith", "name", "mwe"])
+# spaCy's rules for other languages already read UD trees.
+_NON_UD_RULES = ("spacy.lang.en.", "spacy.lang.de.")
+
+
+def is_universal(relations: Iterable[str]) -> bool:
+    return all(relation.partition(":")[0].lower() in UD_RELATIONS for relation in relations)
+
+
+class UniversalChunker:
+    """Takes the place of a Vocab's rule, and hands Docs with other labels back to it."""
+
+    def __init__(self, replaced: Callable[[Doc | Span], Chunks] | None) -> None:
+        self.replaced = replaced
+
+    def __call__(self, doclike: Doc | Span) -> Chunks:
+        doc = doclike.doc
+        if not doc.has_annotation("DEP"):
+            raise ValueError("[E029] noun_chunks needs a parsed Doc")
+        columns = doc.to_array([HEAD, DEP, POS])
+        names = {key: doc.vocab.strings[key] for key in set(columns[:, 1].tolist())}
+        if self.replaced and not is_universal(filter(None, names.values())):
+            yield from self.replaced(doclike)
+            return
+        deps = [names[key] for key in columns[:, 1].tolist()]
+        chunks = _find(doc, columns[:, 0].view("int64").tolist(), deps, columns[:, 2].tolist())
+        first, last = (doclike.start, doclike.end) if isinstance(doclike, Span) else (0, len(doc))
+        label = doc.vocab.strings.add("NP")
+        yield from ((start, end, label) for start, end in chunks if first <= start and end <= last)
+
+
+def follow_labels(vocab: Vocab, universal: bool) -> None:
+    """Give `vocab` the rule for a model's label scheme. A user's own rule stays."""
+    rule = vocab.get_noun_chunks  # type: ignore[attr-defined]
+    if isinstance(rule, UniversalChunker):
+        if not universal:
+            vocab.get_noun_chunks = rule.replaced  # type: ignore[attr-defined]
+    elif universal and (rule is None or getattr(rule, "__module__", "").startswith(_NON_UD_RULES)):
+        vocab.get_noun_chunks = UniversalChunker(rule)  # type: ignore[attr-defined]
+
+
+def follow_vocab(docs: Iterable[Doc]) -> None:
+    """Bring up to date the Docs that were made before their Vocab had its rule."""
+    for doc in docs:
+        if doc.noun_chunks_iterator.__class__ is not UniversalChunker:  # type: ignore[attr-defined]
+            follow_labels(doc.vocab, True)
+            rule = doc.vocab.get_noun_chunks  # type: ignore[attr-defined]
+            if doc.noun_chunks_iterator is getattr(rule, "replaced", None):  # type: ignore[attr-defined]
+                doc.noun_chunks_iterator = rule  # type: ignore[attr-defined]
+
+
+def _is_in(dep: str, relations: frozenset[str]) -> bool:
+    return dep in relations or dep.partition(":")[0] in relations
+
+
+def _find(doc: Doc, offsets: list[int], deps: list[str], pos: list[int]) -> list[tuple[int, int]]:
+    lefts: list[list[int]] = [[] for _ in deps]
+    rights: list[list[int]] = [[] for _ in deps]
+    for word, offset in enumerate(offsets):
+        if offset:
+            (lefts if offset > 0 else rights)[word + offset].append(word)
+
+    chunks = []
+    limit = len(deps)
+    # From the right, so that a chunk wins over the nouns inside it.
+    for word in reversed(range(len(deps))):
+        is_inner = offsets[word] > 0 and _is_in(deps[word], _MODIFIERS)
+        if word >= limit or pos[word] not in (NOUN, PROPN, PRON):
+            continue
+        if is_inner or (offsets[word] < 0 and _is_in(deps[word], _CONTINUATIONS)):
+            continue
+        start, end = word, word + 1
+        for child in reversed(lefts[word]):
+            if _is_in(deps[child], _MODIFIERS):
+                start = doc[child].left_edge.i
+            elif deps[child] != "punct" and not doc[child].is_space:
+                break
+        for child in rights[word]:
+            if _is_in(deps[child], _CONTINUATIONS) and child < limit:
+                end = child + 1
+            elif deps[child] != "punct" and not doc[child].is_space:
+                break
+        # A modifier's subtree may begin with a bracket, a quote or a line break.
+        while start < word and (doc[start].is_space or deps[start] == "punct"):
+            start += 1
+        chunks.append((start, end))
+        limit = start
+    return chunks[::-1]

@@ -1,0 +1,1 @@
+"""Reading, writing and scoring treebanks. Knows nothing of the model."""
