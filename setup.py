@@ -32,8 +32,14 @@ def extension(module: str, *c_sources: str, language: str = "c") -> Extension:
 setup(
     packages=[*find_packages(include=["spacy_fastdep*"]), "spacy_fastdep.configs"],
     package_dir={"spacy_fastdep.configs": "configs"},
-    package_data={"": ["*.cfg", "*.md", "*.fastdep", "*.pyi", "py.typed"]},
-    include_package_data=False,
+    package_data={
+        "": ["*.cfg", "*.pyi", "py.typed"],
+        "spacy_fastdep.pretrained": ["*/*.json", "*/*.npz", "*/*.md"],
+    },
+    include_package_data={
+        "": ["*.cfg", "*.pyi", "py.typed"],
+        "spacy_fastdep.pretrained": ["*/*.json", "*/*.npz", "*/*.md"],
+    },
     ext_modules=cythonize(
         [
             extension("transitions.oracle"),

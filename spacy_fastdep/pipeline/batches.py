@@ -86,7 +86,7 @@ class BatchMaker:
             tags=numpy.array([self._tag_mask(tag) for one in sentences for tag in one.tags]),
             starts=numpy.stack([~is_first, is_first], 1) & (start_is_known & ~opens)[:, None],
             actions=right_actions,
-            labels=arc_labels[:, None] == numpy.arange(1, len(self.label_rows) + 1),
+            labels=arc_labels[:, None] == numpy.arange(1, len(self.inventory.labels) + 1),
         )
         return Batch(inputs, right, legal)
 

@@ -4,6 +4,7 @@ import sys
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -242,6 +243,13 @@ class FastDependencyParser(TrainablePipe):
         options = {name: getattr(self, name) for name in _OPTIONS}
         state = {"error_handler": self.get_error_handler(), "_added_labels": self._added_labels}
         return _unpickle, (self.vocab, configured, self.name, options, self.to_bytes(), state)
+
+    def _stop_lowering(self) -> bool:
+        """Leave lifted arcs lifted from now on. Returns whether that is a change."""
+        old = self._required_inventory()
+        new = replace(old, labels=tuple((relation, "") for relation, _ in old.labels))
+        self._adopt(storage.Saved(self.model, new))
+        return new != old
 
     def _use_bundled(self, name: str | None, *, defer: bool = False) -> None:
         if defer:

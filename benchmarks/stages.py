@@ -1,0 +1,61 @@
+"""The time that each stage takes for a word, on one thread.
+
+python benchmarks/stages.py TEST.conllu [--model M]
+"""
+
+import argparse
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from common import fresh_docs, read_gold, ten_sentence_texts
+
+from spacy_fastdep.engine.cpu.native import Job
+from spacy_fastdep.engine.cpu.runner import CHUNK
+from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
+from spacy_fastdep.pipeline.runtime import Predictions
+
+PASSES = 30
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    arguments.add_argument("gold", type=Path)
+    arguments.add_argument("--model", default="en_ewt_fast")
+    args = arguments.parse_args()
+    nlp = load_pipeline(args.model)
+    parser = fast_parsers(nlp)[0]
+    runtime = parser._ready_runtime()
+    texts = ten_sentence_texts(read_gold(args.gold))
+    n_words = sum(len(words) for words, _ in texts)
+    seconds: dict[str, list[float]] = defaultdict(lambda: [0.0] * PASSES)
+
+    def timed(run: int, stage: str, call: Callable, *arguments: Any) -> Any:
+        started = time.perf_counter()
+        result = call(*arguments)
+        seconds[stage][run] += time.perf_counter() - started
+        return result
+
+    for run in range(PASSES):
+        docs = fresh_docs(nlp, texts)
+        read = timed(run, "read the Docs", runtime.reader.read, docs)
+        job = timed(run, "read the Docs", Job, runtime.engine.network, read.words, False)
+        for begin in range(0, n_words, CHUNK):
+            timed(run, "find sentences", job.segment, begin, begin + CHUNK)
+        for begin in range(0, n_words, CHUNK):
+            timed(run, "tag", job.tag, begin, begin + CHUNK)
+            timed(run, "parse", job.parse, begin, begin + CHUNK)
+        timed(run, "write the Docs", parser.set_annotations, docs, Predictions(read, job.parses))
+
+    medians = {stage: statistics.median(runs) * 1e9 / n_words for stage, runs in seconds.items()}
+    total = sum(medians.values())
+    print(f"kernel {runtime.engine.kernel}; ns a word, median of {PASSES} passes")
+    for stage, nanoseconds in [*medians.items(), ("all", total)]:
+        print(f"{stage:16}{nanoseconds:>7.0f}{nanoseconds / total:>6.0%}")
+
+
+if __name__ == "__main__":
+    main()

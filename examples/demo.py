@@ -1,0 +1,34 @@
+"""Parses a sample text, and prints its trees and the speed."""
+
+import time
+
+import spacy
+from spacy.tokens import Token
+
+TEXT = (
+    "The nurse handed the boy a towel near the pool. He thanked her, dried his hair and ran "
+    "back to the water. Nobody had told him that the pool would close at six."
+)
+COPIES = 5000
+
+
+def show(token: Token, indent: str = "", branch: str = "") -> None:
+    print(f"{indent}{branch}{token.text}  ({token.dep_}, {token.pos_})")
+    indent += {"": "", "|- ": "|  ", "`- ": "   "}[branch]
+    children = list(token.children)
+    for child in children:
+        show(child, indent, "`- " if child == children[-1] else "|- ")
+
+
+nlp = spacy.blank("en")
+nlp.add_pipe("fast_dep")
+for sentence in nlp(TEXT).sents:
+    print(f"\n{sentence.text}")
+    show(sentence.root)
+
+docs = [nlp.make_doc(TEXT) for _ in range(COPIES)]
+started = time.perf_counter()
+n_words = sum(len(doc) for doc in nlp.pipe(docs))
+speed = n_words / (time.perf_counter() - started)
+print(f"\n{speed:,.0f} words/s on one thread, over {COPIES:,} tokenised copies of this text.")
+print("Varied text is slower: docs/benchmarks.md has those figures.")

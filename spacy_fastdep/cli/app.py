@@ -1,0 +1,107 @@
+"""The command line. Every `spacy` command imports this, so each command imports on use."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..pretrained import DEFAULTS
+from .console import friendly
+
+app = typer.Typer(
+    help="Parse, train and evaluate with fast_dep.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+DEFAULT_MODEL = DEFAULTS["en"]
+Model = Annotated[
+    str, typer.Option("--model", "-m", help="A bundled model, an installed pipeline or a folder.")
+]
+Threads = Annotated[int, typer.Option(min=1, help="Threads to parse on.")]
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")]
+SkipBad = Annotated[
+    bool, typer.Option("--skip-bad", help="List and leave out damaged sentences, and carry on.")
+]
+
+
+@app.command()
+@friendly
+def parse(
+    source: Annotated[
+        Path, typer.Argument(metavar="INPUT", help="Text or CoNLL-U; - is standard input.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Default: standard output.")
+    ] = None,
+    model: Model = DEFAULT_MODEL,
+    threads: Threads = 1,
+    overwrite: Overwrite = False,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Parse text or CoNLL-U into CoNLL-U."""
+    from .parse import run
+
+    run(source, output, model, threads, overwrite, skip_bad)
+
+
+@app.command()
+@friendly
+def train(
+    treebank: Annotated[Path, typer.Argument(metavar="TRAIN", help="CoNLL-U to learn from.")],
+    dev: Annotated[Path, typer.Option(help="CoNLL-U to choose the best checkpoint on.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The pipeline's folder.")],
+    lang: Annotated[str | None, typer.Option(help="A spaCy language code, or xx for any.")] = None,
+    config: Annotated[Path | None, typer.Option(help="Default: configs/fast.cfg.")] = None,
+    base: Annotated[
+        str | None, typer.Option("--from", metavar="MODEL", help="Fine-tune this model.")
+    ] = None,
+    max_steps: Annotated[
+        int, typer.Option(min=0, help="0: the config's, or without one, by the treebank's size.")
+    ] = 0,
+    overwrite: Overwrite = False,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Train a pipeline on CoNLL-U files."""
+    from .train import run
+
+    run(treebank, dev, output, lang, config, base, max_steps, overwrite, skip_bad)
+
+
+@app.command()
+@friendly
+def evaluate(
+    gold: Annotated[Path, typer.Argument(metavar="GOLD", help="CoNLL-U with the right trees.")],
+    model: Annotated[
+        str | None, typer.Option("--model", "-m", help=f"As for parse. Default: {DEFAULT_MODEL}.")
+    ] = None,
+    raw: Annotated[
+        bool, typer.Option("--raw", help="Start from plain text, not gold words and sentences.")
+    ] = False,
+    system: Annotated[
+        Path | None, typer.Option(help="Score this CoNLL-U file instead of a model.")
+    ] = None,
+    threads: Threads = 1,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Score a model, or any parser's output, as CoNLL 2018 does."""
+    from .evaluate import run
+
+    run(gold, model, raw, system, threads, skip_bad)
+
+
+@app.command()
+@friendly
+def convert(
+    sources: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Files or folders.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A .conllu or .spacy file.")],
+    sentences_per_doc: Annotated[int, typer.Option(min=1, help="For .spacy output.")] = 10,
+    overwrite: Overwrite = False,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Convert treebanks to CoNLL-U or to spaCy's training format."""
+    from .convert import run
+
+    run(sources, output, sentences_per_doc, overwrite, skip_bad)

@@ -1,0 +1,108 @@
+"""What the commands say on standard error: progress, warnings and errors."""
+
+import functools
+import os
+import signal
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+from tqdm import tqdm
+
+from ..errors import UserError
+from ..treebanks.faults import Faults
+from ..treebanks.sentence import Sentence
+
+# In a log file, where a bar can't redraw itself.
+_SECONDS_BETWEEN_LINES = 10
+
+
+def printable(text: str) -> str:
+    """Users' text, with nothing in it that a terminal would obey."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
+def say(message: str) -> None:
+    tqdm.write(printable(message), file=sys.stderr)
+
+
+def friendly(command: Callable[..., None]) -> Callable[..., None]:
+    """One line and a non-zero exit for the user's faults, and a clean exit on a signal."""
+
+    @functools.wraps(command)
+    def run(*args: Any, **kwargs: Any) -> None:
+        try:
+            with warnings.catch_warnings(), _exit_on_sigterm():
+                warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
+                command(*args, **kwargs)
+        except BrokenPipeError:
+            # The reader has gone, as with `| head`. Python would complain at its last flush.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (UserError, OSError) as error:
+            say(f"error: {error}")
+            raise typer.Exit(1) from None
+        except KeyboardInterrupt:
+            raise typer.Exit(128 + signal.SIGINT) from None
+
+    return run
+
+
+@contextmanager
+def _exit_on_sigterm() -> Iterator[None]:
+    # As an exception, so that drafts of outputs are removed.
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
+@contextmanager
+def reported_faults(skip_bad: bool) -> Iterator[Faults]:
+    faults = Faults(skip_bad, say)
+    yield faults
+    if faults.n_skipped:
+        say(f"Left out {count(faults.n_skipped, 'damaged sentence')}.")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Progress:
+    """Counts the sentences that pass through it."""
+
+    def __init__(self, action: str) -> None:
+        self.action = action
+        self.n_words = self.n_sentences = 0
+        self.started = time.perf_counter()
+
+    def __call__(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        last_line = time.perf_counter()
+        with tqdm(
+            desc=self.action, unit=" words", unit_scale=True, delay=1, leave=False, disable=None
+        ) as bar:
+            for sentence in sentences:
+                n_words = len(sentence.words)
+                self.n_words += n_words
+                self.n_sentences += 1
+                bar.update(n_words)
+                if bar.disable and time.perf_counter() - last_line > _SECONDS_BETWEEN_LINES:
+                    last_line = time.perf_counter()
+                    say(f"{self.action}: {self.summary()}")
+                yield sentence
+
+    def summary(self) -> str:
+        seconds = time.perf_counter() - self.started
+        return (
+            f"{count(self.n_sentences, 'sentence')}, {count(self.n_words, 'word')} "
+            f"in {seconds:.2f} s ({self.n_words / seconds:,.0f} words/s)"
+        )

@@ -1,0 +1,121 @@
+import sys
+import tempfile
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+from spacy.training import Example
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import DIR_MODEL_BEST, train
+from thinc.api import Config
+
+from ..bulk.outputs import output_pipeline
+from ..errors import UserError
+from ..pipeline.corpus import create_corpus_v1
+from ..pipeline.loading import fast_parsers, load_pipeline
+from ..treebanks.conllu_reader import read_conllu
+from ..treebanks.faults import Faults
+from ..treebanks.statistics import Statistics
+from . import train_config
+from .console import Progress, count, reported_faults, say
+from .convert import write_treebank
+
+SENTENCES_PER_DOC = 10
+
+
+def run(
+    treebank: Path,
+    dev: Path,
+    output: Path,
+    lang: str | None,
+    config_path: Path | None,
+    base: str | None,
+    max_steps: int,
+    overwrite: bool,
+    skip_bad: bool,
+) -> None:
+    config = train_config.read_config(config_path)
+    base_nlp = None if base is None else load_pipeline(base)
+    if not (lang := lang or (base_nlp.lang if base_nlp else None)):
+        raise UserError("--lang is needed: a spaCy language code such as fr, or xx for any")
+    train_config.set_language(config, lang)
+
+    with output_pipeline(output, overwrite) as draft, tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        with reported_faults(skip_bad) as faults:
+            n_words = _stage(treebank, work / "train.spacy", faults)
+            _stage(dev, work / "dev.spacy", faults)
+        config["paths"].update(train=str(work / "train.spacy"), dev=str(work / "dev.spacy"))
+        if config_path is None:
+            scaled = train_config.scale_steps(config, n_words, base is not None)
+            max_steps = max_steps or scaled
+        if max_steps:
+            train_config.set_steps(config, max_steps)
+        if base_nlp is not None:
+            _start_from(base_nlp, config, work)
+
+        train(_initialized(config, config_path), work, stdout=sys.stderr)
+        best = spacy.load(work / DIR_MODEL_BEST)
+        _settle_lowering(best, work / "dev.spacy")
+        if base_nlp is not None and base_nlp.lang == lang:
+            best.tokenizer = base_nlp.tokenizer
+            best.config["nlp"]["tokenizer"] = base_nlp.config["nlp"]["tokenizer"]
+        best.config["paths"].update(train=None, dev=None)
+        best.to_disk(draft)
+    say(f"Saved the best checkpoint to {output}")
+
+
+def _stage(path: Path, docbin: Path, faults: Faults) -> int:
+    """Convert a treebank for spaCy's loop, and return its number of words."""
+    statistics = Statistics()
+    sentences = statistics.count(Progress("Reading")(read_conllu(path, faults)))
+    write_treebank(sentences, docbin, SENTENCES_PER_DOC, overwrite=False)
+    if not statistics.n_labelled_arcs:
+        raise UserError(f"{path} has no labelled arcs: it needs HEAD and DEPREL values")
+    say(
+        f"{path}: {count(statistics.n_sentences, 'sentence')}, {count(statistics.n_words, 'word')}"
+        f"; {statistics.n_non_projective:,} non-projective; "
+        f"{count(statistics.n_headless, 'word')} without a head"
+    )
+    return statistics.n_words
+
+
+def _start_from(base: Language, config: Config, work: Path) -> None:
+    if not (parsers := fast_parsers(base)):
+        raise UserError("--from needs a pipeline with a fast_dep component")
+    parser, known = parsers[0], set(parsers[0].labels)
+    parser.extend(lambda: create_corpus_v1(work / "train.spacy")(base))
+    if added := sorted(set(parser.labels) - known):
+        say(f"New labels: {', '.join(added)}")
+    base.to_disk(work / "base")
+    name = train_config.parser_name(config)
+    config["components"][name] = {"source": str(work / "base"), "component": parser.name}
+
+
+def _initialized(config: Config, path: Path | None) -> Language:
+    try:
+        return init_nlp(config)
+    except UserError:
+        raise
+    except Exception as error:  # a config can name any registered function
+        if path is None:
+            raise
+        raise UserError(f"cannot train with {path}: {str(error).strip()}") from None
+
+
+def _settle_lowering(nlp: Language, dev: Path) -> None:
+    """Keep pseudo-projective decoding only if it helps on the dev data."""
+
+    def las() -> float:
+        examples: list[Example] = list(create_corpus_v1(dev)(nlp))
+        return 100 * (nlp.evaluate(examples)["dep_las"] or 0)
+
+    for parser in fast_parsers(nlp):
+        saved = parser.to_bytes()
+        if parser._stop_lowering():
+            without = las()
+            parser.from_bytes(saved)
+            lowered = las()
+            say(f"Dev LAS is {lowered:.2f} with crossing arcs restored, and {without:.2f} without.")
+            if without > lowered:
+                parser._stop_lowering()

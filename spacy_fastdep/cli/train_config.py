@@ -1,0 +1,66 @@
+"""The config that `train` hands to spaCy's loop."""
+
+import math
+from importlib import resources
+from pathlib import Path
+
+import spacy
+from thinc.api import Config
+
+from ..errors import UserError
+
+# The default config's max_steps suits a treebank of this many words.
+REFERENCE_WORDS = 200_000
+MIN_STEPS = 200
+# Fine-tuning starts near a good model, so it takes fewer and smaller steps.
+FINE_TUNING_SHARE = 0.25
+
+
+def read_config(path: Path | None) -> Config:
+    source = path or resources.files("spacy_fastdep.configs") / "fast.cfg"
+    try:
+        config = Config().from_str(source.read_text("utf-8-sig"), interpolate=False)
+    except OSError as error:
+        raise UserError(f"cannot read {source}: {error.strerror}") from None
+    except Exception as error:  # configparser, confection and JSON each have their own
+        raise UserError(f"{source} is not a spaCy config: {str(error).strip()}") from None
+    if parser_name(config) is None:
+        raise UserError(f'{source} has no component with factory = "fast_dep"')
+    for section in ("paths", "nlp", "training"):
+        config.setdefault(section, {})
+    return config
+
+
+def parser_name(config: Config) -> str | None:
+    components = config.get("components", {}).items()
+    names = (name for name, block in components if dict(block).get("factory") == "fast_dep")
+    return next(names, None)
+
+
+def set_language(config: Config, lang: str) -> None:
+    try:
+        spacy.blank(lang)
+    except ImportError as error:
+        cause = "spaCy doesn't know it" if "E048" in str(error) else str(error).strip()
+        raise UserError(f"cannot use the language {lang!r} ({cause}): try --lang xx") from None
+    config["nlp"]["lang"] = lang
+
+
+def scale_steps(config: Config, n_words: int, is_fine_tuning: bool) -> int:
+    """Small treebanks want more passes and large ones fewer, hence the square root."""
+    training = config["training"]
+    steps = training["max_steps"] * math.sqrt(n_words / REFERENCE_WORDS)
+    if is_fine_tuning:
+        steps *= FINE_TUNING_SHARE
+        training["optimizer"]["learn_rate"]["initial_rate"] *= FINE_TUNING_SHARE
+    unit = training["eval_frequency"] if steps > training["eval_frequency"] else MIN_STEPS
+    return unit * max(round(steps / unit), 1)
+
+
+def set_steps(config: Config, steps: int) -> None:
+    training = config["training"]
+    training["max_steps"] = steps
+    # spaCy keeps only checkpoints that it has evaluated, so the last step must be one.
+    frequency = training.get("eval_frequency")
+    if not isinstance(frequency, int) or frequency < 1 or steps % frequency:
+        training["eval_frequency"] = steps

@@ -1,0 +1,70 @@
+"""Text files as people save them: compressed, with a byte-order mark, with any line ending."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+from ..errors import FileError, UserError
+
+STDIN = "-"
+COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+# Bytes that would not decode become lone surrogates. NUL is UTF-16 without its mark.
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_MARK_BAD_BYTES = "spacy_fastdep.mark"
+codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+
+
+def source_name(path: Path) -> str:
+    return "standard input" if str(path) == STDIN else str(path)
+
+
+def content_suffix(path: Path) -> str:
+    """The lower-case extension under any compression: ".conllu" for "a.CONLLU.gz"."""
+    is_compressed = path.suffix.lower() in COMPRESSORS
+    return (path.with_suffix("") if is_compressed else path).suffix.lower()
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """Lines without their endings. Ask `encoding_fault` about each before trusting it."""
+    number = 0
+    try:
+        with ExitStack() as stack:
+            stream: Any = sys.stdin.buffer
+            if str(path) != STDIN:
+                stream = stack.enter_context(path.open("rb"))
+            if path.suffix.lower() in COMPRESSORS:
+                stream = stack.enter_context(COMPRESSORS[path.suffix.lower()].open(stream))
+            buffered = io.BufferedReader(stream)
+            is_utf16 = buffered.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+            text = io.TextIOWrapper(buffered, "utf-16" if is_utf16 else "utf-8", _MARK_BAD_BYTES)
+            for line in text:
+                number += 1
+                # Files joined with `cat` have a mark at the start of each.
+                yield line.rstrip("\n").lstrip("\ufeff")
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise UserError(f"cannot read {source_name(path)}: {error.strerror}") from None
+        cause = f"the compressed data is cut short or damaged ({error})"
+        raise FileError(source_name(path), number + 1, cause) from None
+
+
+def encoding_fault(line: str) -> str | None:
+    if found := _NOT_TEXT.search(line):
+        return f"character {found.start() + 1} is not UTF-8 text: save the file as UTF-8"
+    return None
+
+
+def checked_lines(lines: Iterator[str], source: str) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        if cause := encoding_fault(line):
+            raise FileError(source, number, cause)
+        yield line

@@ -1,0 +1,1 @@
+"""The steps of `project.yml`. They run from a checkout, and are not installed."""

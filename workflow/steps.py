@@ -1,0 +1,51 @@
+"""The steps that every corpus shares. Each shows the command that it runs."""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import spacy
+
+from spacy_fastdep.cli.console import say
+from spacy_fastdep.errors import UserError
+from spacy_fastdep.pipeline.loading import fast_parsers
+
+from .corpus import Corpus
+
+
+def _run(module: str, *arguments: object, capture: bool = False) -> str:
+    command = ["-m", module, *map(str, arguments)]
+    say(f"$ python {shlex.join(command)}")
+    stdout = subprocess.PIPE if capture else None
+    result = subprocess.run([sys.executable, *command], stdout=stdout, text=True)
+    if result.returncode:
+        raise UserError(f"{module} {arguments[0]} failed")
+    return result.stdout
+
+
+def train(corpus: Corpus, config: str, max_steps: int) -> None:
+    data = [corpus.file("train.conllu"), "--dev", corpus.file("dev.conllu"), "--lang", corpus.lang]
+    recipe = ["--max-steps", max_steps, *(["--config", config] if config else [])]
+    _run("spacy_fastdep", "train", *data, *recipe, "-o", corpus.pipeline, "--overwrite")
+
+
+def evaluate(corpus: Corpus) -> None:
+    gold, metrics = corpus.file("test.conllu"), Path("metrics", corpus.name)
+    metrics.mkdir(parents=True, exist_ok=True)
+    scores = _run("spacy_fastdep", "evaluate", gold, "--model", corpus.pipeline, capture=True)
+    (metrics / "conll2018.txt").write_text(scores)
+    print(f"From gold words and sentences, as CoNLL 2018 counts:\n{scores}", flush=True)
+    test = corpus.file("test.spacy")
+    _run("spacy", "evaluate", corpus.pipeline, test, "--output", metrics / "spacy.json")
+
+
+def benchmark(corpus: Corpus, batch_size: int) -> None:
+    test = corpus.file("test.spacy")
+    _run("spacy", "benchmark", "speed", corpus.pipeline, test, "--batch-size", batch_size)
+
+
+def bundle(corpus: Corpus, name: str) -> None:
+    folder = Path("spacy_fastdep", "pretrained", name)
+    fast_parsers(spacy.load(corpus.pipeline))[0].to_disk(folder)
+    say(f"Wrote {folder}. Bring its model card up to date.")
