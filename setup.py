@@ -36,9 +36,6 @@ setup(
         "": ["*.cfg", "*.pyi", "py.typed"],
         "spacy_fastdep.pretrained": ["*/*.json", "*/*.npz", "*/*.md"],
     },
-    include_package_data={
-        "": ["*.cfg", "*.pyi", "py.typed"],
-        "spacy_fastdep.pretrained": ["*/*.json", "*/*.npz", "*/*.md"],
     },
     ext_modules=cythonize(
         [
