@@ -36,7 +36,7 @@ setup(
         "": ["*.cfg", "*.pyi", "py.typed"],
         "spacy_fastdep.pretrained": ["*/*.json", "*/*.npz", "*/*.md"],
     },
-    },
+    include_package_data=False,
     ext_modules=cythonize(
         [
             extension("transitions.oracle"),
