@@ -1,0 +1,1 @@
+"""English phrase-structure trees, converted to dependencies. Start at `convert.py`."""
