@@ -1,7 +1,7 @@
 title: "spacy-fastdep"
 description: >-
-  Converts a treebank, trains fast_dep on it, evaluates it and times it. Set a variable with
-  `python -m spacy project run all . --vars.NAME VALUE`.
+  Converts treebanks, trains fast_dep on each, evaluates it and times it. Set a variable with
+  `python -m spacy project run all . --vars.NAME VALUE`. See docs/workflows.md.
 
 vars:
   # A treebank of the Universal Dependencies project, or a folder of its .conllu files.
@@ -10,6 +10,14 @@ vars:
   # A spaCy language code; "auto" takes it from the treebank's file names.
   lang: "auto"
   ud_url: "https://github.com/UniversalDependencies"
+  # Your own copies of the licensed corpora, and the labels to give them: ud or clear.
+  ptb: ""
+  ptb_scheme: "ud"
+  ontonotes: ""
+  ontonotes_scheme: "clear"
+  ontonotes_ids_url: "https://github.com/ontonotes/conll-formatted-ontonotes-5.0/archive/bbd380ddab8835ece89986d9288947e1fb97bee3.tar.gz"
+  # 1: list and leave out damaged sentences, and carry on.
+  skip_bad: 0
   # Empty: configs/fast.cfg, with its number of steps scaled to the treebank.
   config: ""
   max_steps: 0
@@ -18,8 +26,10 @@ vars:
 directories: ["assets", "corpus", "training", "metrics"]
 
 workflows:
-  all: [ud-convert, ud-train, ud-evaluate, ud-benchmark]
+  all: [check-paths, ud-convert, ud-train, ud-evaluate, ud-benchmark, ptb-if-set, ontonotes-if-set]
   ud: [ud-convert, ud-train, ud-evaluate, ud-benchmark]
+  ptb: [ptb-convert, ptb-train, ptb-evaluate, ptb-benchmark]
+  ontonotes: [ontonotes-convert, ontonotes-train, ontonotes-evaluate, ontonotes-benchmark]
 
 commands:
   - name: ud-convert
@@ -27,17 +37,71 @@ commands:
     script:
       - >-
         python -m workflow ud "${vars.treebank}" --release "${vars.release}"
-        --url "${vars.ud_url}" --lang "${vars.lang}"
+        --url "${vars.ud_url}" --lang "${vars.lang}" --skip-bad ${vars.skip_bad}
   - name: ud-train
     help: "Train training/ud"
     script:
       - 'python -m workflow train ud --config "${vars.config}" --max-steps ${vars.max_steps}'
   - name: ud-evaluate
-    help: "Score training/ud on the test set, into metrics/"
+    help: "Score training/ud on the test set, into metrics/ud"
     script: ["python -m workflow evaluate ud"]
   - name: ud-benchmark
     help: "Time training/ud with spacy benchmark speed"
     script: ["python -m workflow benchmark ud --batch-size ${vars.batch_size}"]
+
+  - name: ptb-convert
+    help: "Convert the Penn Treebank into corpus/ptb"
+    script:
+      - >-
+        python -m workflow convert ptb "${vars.ptb}" --scheme "${vars.ptb_scheme}"
+        --skip-bad ${vars.skip_bad}
+  - name: ptb-train
+    help: "Train training/ptb"
+    script:
+      - 'python -m workflow train ptb --config "${vars.config}" --max-steps ${vars.max_steps}'
+  - name: ptb-evaluate
+    help: "Score training/ptb on the test set, into metrics/ptb"
+    script: ["python -m workflow evaluate ptb"]
+  - name: ptb-benchmark
+    help: "Time training/ptb with spacy benchmark speed"
+    script: ["python -m workflow benchmark ptb --batch-size ${vars.batch_size}"]
+
+  - name: ontonotes-convert
+    help: "Convert OntoNotes 5 into corpus/ontonotes"
+    script:
+      - >-
+        python -m workflow convert ontonotes "${vars.ontonotes}" --scheme "${vars.ontonotes_scheme}"
+        --skip-bad ${vars.skip_bad} --url "${vars.ontonotes_ids_url}"
+  - name: ontonotes-train
+    help: "Train training/ontonotes"
+    script:
+      - 'python -m workflow train ontonotes --config "${vars.config}" --max-steps ${vars.max_steps}'
+  - name: ontonotes-evaluate
+    help: "Score training/ontonotes on the test set, into metrics/ontonotes"
+    script: ["python -m workflow evaluate ontonotes"]
+  - name: ontonotes-benchmark
+    help: "Time training/ontonotes with spacy benchmark speed"
+    script: ["python -m workflow benchmark ontonotes --batch-size ${vars.batch_size}"]
+
+  - name: check-paths
+    help: "Stop at a wrong PTB or OntoNotes path before anything is trained"
+    script:
+      - 'python -m workflow check-path ptb "${vars.ptb}"'
+      - 'python -m workflow check-path ontonotes "${vars.ontonotes}" --url "${vars.ontonotes_ids_url}"'
+  - name: ptb-if-set
+    help: "The ptb workflow, if its path is set"
+    script:
+      - >-
+        python -m workflow if-set ptb "${vars.ptb}" --scheme "${vars.ptb_scheme}"
+        --skip-bad ${vars.skip_bad}
+        --config "${vars.config}" --max-steps ${vars.max_steps} --batch-size ${vars.batch_size}
+  - name: ontonotes-if-set
+    help: "The ontonotes workflow, if its path is set"
+    script:
+      - >-
+        python -m workflow if-set ontonotes "${vars.ontonotes}" --scheme "${vars.ontonotes_scheme}"
+        --skip-bad ${vars.skip_bad} --url "${vars.ontonotes_ids_url}"
+        --config "${vars.config}" --max-steps ${vars.max_steps} --batch-size ${vars.batch_size}
 
   - name: bundle
     help: "Copy training/ud's parser into the package, as en_ewt_fast"

@@ -2,18 +2,70 @@ from pathlib import Path
 
 import typer
 
-from spacy_fastdep.cli.console import friendly
+from spacy_fastdep.cli.console import friendly, say
+from spacy_fastdep.errors import UserError
 
-from . import steps, ud
-from .corpus import Corpus
+from . import ontonotes, ptb, steps, ud
+from .corpus import Corpus, Splits
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+ASSETS = Path("assets")
+
+
+def _how_to_set(corpus: str) -> str:
+    return (
+        f"the path of your own copy of {corpus} is not set. Set it in project.yml, or run "
+        f"`python -m spacy project run {corpus} . --vars.{corpus} PATH`"
+    )
+
+
+def _locate(corpus: str, path: str, url: str) -> Splits:
+    if not path:
+        raise UserError(_how_to_set(corpus))
+    root = Path(path).expanduser()
+    return ptb.locate(root) if corpus == "ptb" else ontonotes.locate(root, url, ASSETS)
 
 
 @app.command("ud")
 @friendly
-def convert_ud(treebank: str, release: str = "", url: str = "", lang: str = "auto") -> None:
-    ud.convert(ud.locate(treebank, release, url, Path("assets")), lang, Corpus("ud"))
+def convert_ud(
+    treebank: str, release: str = "", url: str = "", lang: str = "auto", skip_bad: int = 0
+) -> None:
+    ud.convert(ud.locate(treebank, release, url, ASSETS), lang, Corpus("ud", bool(skip_bad)))
+
+
+@app.command()
+@friendly
+def convert(corpus: str, path: str, scheme: str = "ud", url: str = "", skip_bad: int = 0) -> None:
+    Corpus(corpus, bool(skip_bad)).write(_locate(corpus, path, url), "en", scheme)
+
+
+@app.command()
+@friendly
+def check_path(corpus: str, path: str, url: str = "") -> None:
+    if path:
+        _locate(corpus, path, url)
+
+
+@app.command()
+@friendly
+def if_set(
+    corpus: str,
+    path: str,
+    scheme: str = "ud",
+    url: str = "",
+    skip_bad: int = 0,
+    config: str = "",
+    max_steps: int = 0,
+    batch_size: int = 256,
+) -> None:
+    if not path:
+        say(f"Skipping {corpus}: {_how_to_set(corpus)}")
+        return
+    convert(corpus, path, scheme, url, skip_bad)
+    train(corpus, config, max_steps)
+    evaluate(corpus)
+    benchmark(corpus, batch_size)
 
 
 @app.command()

@@ -1,26 +1,15 @@
-"""Finding, downloading and splitting a Universal Dependencies treebank."""
+"""Finding and downloading a Universal Dependencies treebank."""
 
-import hashlib
-import http.client
-import os
 import re
-import shutil
-import tarfile
-import tempfile
-import urllib.request
-from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import spacy
 
 from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.treebanks.conllu_reader import read_conllu
-from spacy_fastdep.treebanks.faults import Faults
-from spacy_fastdep.treebanks.lines import content_suffix
-from spacy_fastdep.treebanks.sentence import Sentence
 
-from .corpus import SPLITS, Corpus
+from .assets import archive_files, drafted, local_copy, verify
+from .corpus import Corpus, split_files
 
 # Of the files, since GitHub does not promise that its archives keep their bytes.
 SHA256 = {
@@ -35,8 +24,6 @@ LAYOUT = """expected a folder like this, where the dev file is optional:
     fr_sequoia-ud-train.conllu
     fr_sequoia-ud-dev.conllu
     fr_sequoia-ud-test.conllu"""
-# A treebank with no dev set gives up one training sentence in this many.
-DEV_INTERVAL = 10
 
 
 def locate(treebank: str, release: str, url: str, assets: Path) -> Path:
@@ -46,12 +33,7 @@ def locate(treebank: str, release: str, url: str, assets: Path) -> Path:
     if not re.fullmatch(r"UD_[\w-]+", treebank):
         raise UserError(f"{treebank!r} is no folder, nor a name like UD_French-Sequoia; {LAYOUT}")
     checksums = SHA256.get((treebank, release), {})
-    data = os.environ.get("FASTDEP_DATA")
-    if data and not Path(data).is_dir():
-        raise UserError(f"FASTDEP_DATA is {data}, which is not a folder")
-    folder = Path(data or "", "ud", treebank)
-    if not data or not folder.is_dir():
-        folder = assets / f"{treebank}-{release}"
+    folder = local_copy("ud", treebank) or assets / f"{treebank}-{release}"
     if not folder.is_dir():
         download(f"{url}/{treebank}/archive/refs/tags/{release}.tar.gz", folder, checksums)
     verify(folder, checksums, str(folder))
@@ -59,57 +41,19 @@ def locate(treebank: str, release: str, url: str, assets: Path) -> Path:
 
 
 def download(url: str, folder: Path, checksums: dict[str, str]) -> None:
-    say(f"Downloading {url}")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch, "treebank")
-        draft.mkdir()
-        try:
-            with (
-                urllib.request.urlopen(url, timeout=60) as response,
-                tarfile.open(fileobj=response, mode="r|gz") as archive,
-            ):
-                for member in archive:
-                    path = PurePosixPath(member.name)
-                    is_wanted = re.fullmatch(r"[\w.-]+\.conllu|LICENSE\.txt", path.name)
-                    if member.isfile() and is_wanted and len(path.parts) == 2:
-                        with (draft / path.name).open("wb") as out:
-                            shutil.copyfileobj(archive.extractfile(member), out)  # type: ignore
-        except (OSError, ValueError, tarfile.TarError, http.client.HTTPException) as error:
-            raise UserError(f"cannot download {url}: {error}") from None
+    with drafted(folder) as draft:
+        for path, content in archive_files(url):
+            if len(path.parts) == 2 and re.fullmatch(r"[\w.-]+\.conllu|LICENSE\.txt", path.name):
+                (draft / path.name).write_bytes(content())
         verify(draft, checksums, url)
-        draft.rename(folder)
-
-
-def verify(folder: Path, checksums: dict[str, str], source: str) -> None:
-    for name, expected in checksums.items():
-        if not (folder / name).is_file():
-            raise UserError(f"{source} has no {name}")
-        found = hashlib.sha256((folder / name).read_bytes()).hexdigest()
-        if found != expected:
-            raise UserError(f"{name} from {source} has the SHA-256 {found}, not {expected}")
 
 
 def convert(folder: Path, lang: str, corpus: Corpus) -> None:
-    files = sorted(path for path in folder.iterdir() if content_suffix(path) == ".conllu")
-    parts = {
-        split: [path for path in files if re.search(rf"(^|[-_.]){split}[-_.]", path.name.lower())]
-        for split in SPLITS
-    }
+    parts = split_files(folder)
     for split in ("train", "test"):
         if not parts[split]:
             raise UserError(f"{folder} has no {split} file; {LAYOUT}")
-    splits: dict[str, Iterable[Sentence]] = {split: _read(parts[split]) for split in SPLITS}
-    if not parts["dev"]:
-        say(f"There is no dev file, so one training sentence in {DEV_INTERVAL} is held out.")
-        splits["train"] = (s for i, s in enumerate(_read(parts["train"])) if i % DEV_INTERVAL)
-        splits["dev"] = (s for i, s in enumerate(_read(parts["train"])) if not i % DEV_INTERVAL)
-    corpus.write(splits, _language(parts["train"][0]) if lang == "auto" else lang)
-
-
-def _read(paths: list[Path]) -> Iterator[Sentence]:
-    for path in paths:
-        yield from read_conllu(path, Faults(report=say))
+    corpus.write(parts, _language(parts["train"][0]) if lang == "auto" else lang)
 
 
 def _language(path: Path) -> str:

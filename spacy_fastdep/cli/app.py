@@ -97,11 +97,28 @@ def evaluate(
 def convert(
     sources: Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Files or folders.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .conllu or .spacy file.")],
+    scheme: Annotated[
+        str | None, typer.Option(metavar="ud|clear", help="The labels for trees. Default: ud.")
+    ] = None,
+    keep_edited: Annotated[
+        bool, typer.Option("--keep-edited", help="Keep the disfluencies under EDITED.")
+    ] = False,
     sentences_per_doc: Annotated[int, typer.Option(min=1, help="For .spacy output.")] = 10,
     overwrite: Overwrite = False,
     skip_bad: SkipBad = False,
 ) -> None:
-    """Convert treebanks to CoNLL-U or to spaCy's training format."""
+    """Convert bracketed trees or CoNLL-U to CoNLL-U or to spaCy's training format."""
     from .convert import run
 
-    run(sources, output, sentences_per_doc, overwrite, skip_bad)
+    run(sources, output, scheme, keep_edited, sentences_per_doc, overwrite, skip_bad)
+
+
+@app.command()
+@friendly
+def check(
+    sources: Annotated[list[Path], typer.Argument(metavar="FILE...", help="CoNLL-U files.")],
+) -> None:
+    """List a treebank's faults, sizes and rare labels, and what its files share."""
+    from .check import run
+
+    run(sources)

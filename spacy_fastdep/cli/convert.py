@@ -5,19 +5,40 @@ from spacy.vocab import Vocab
 
 from ..bulk.outputs import STDOUT, output_file
 from ..errors import UserError
-from ..treebanks.conllu_reader import read_conllu
+from ..treebanks.constituency.convert import SCHEMES
 from ..treebanks.docbin import write_docbin
 from ..treebanks.docs import gold_docs
+from ..treebanks.inputs import TreebankReader, treebank_files
 from ..treebanks.lines import content_suffix
 from ..treebanks.sentence import Sentence
-from .console import Progress, reported_faults, say
+from .console import Progress, count, reported_faults, say
 
 
-def run(sources: list[Path], output: Path, per_doc: int, overwrite: bool, skip_bad: bool) -> None:
+def run(
+    sources: list[Path],
+    output: Path,
+    scheme: str | None,
+    keep_edited: bool,
+    per_doc: int,
+    overwrite: bool,
+    skip_bad: bool,
+) -> None:
+    if scheme not in (None, *SCHEMES):
+        raise UserError(f"unknown scheme {scheme!r}: choose {' or '.join(SCHEMES)}")
+    paths = [
+        path
+        for source in sources
+        for path in (treebank_files(source, say, output) if source.is_dir() else [source])
+    ]
     progress = Progress("Converting")
     with reported_faults(skip_bad) as faults:
-        sentences = (sentence for path in sources for sentence in read_conllu(path, faults))
-        write_treebank(progress(sentences), output, per_doc, overwrite)
+        reader = TreebankReader(faults, scheme or "ud", keep_edited)
+        write_treebank(progress(reader.read(paths)), output, per_doc, overwrite)
+    for omission in reader.omissions.describe():
+        say(f"note: {omission}")
+    if scheme and reader.n_dependency_files:
+        files = count(reader.n_dependency_files, "file")
+        say(f"warning: --scheme applies to trees, so {files} of dependencies kept their labels")
     say(f"Converted {progress.summary()}.")
 
 

@@ -137,6 +137,8 @@ def _split(number: int, line: str, width: int) -> Row:
     row = line.split("\t")
     if len(row) != width:
         hint = " (columns are separated by tabs, not spaces)" if len(row) == 1 else ""
+        if line.lstrip().startswith("("):
+            hint = " (these look like bracketed trees: run `convert` on them first)"
         raise _Fault(number, f"expected {width} columns, found {len(row)}{hint}")
     return row
 

@@ -1,0 +1,88 @@
+from pathlib import Path
+
+import pytest
+import spacy
+from support import toy
+from support.commands import error_of, figures, python, succeeds
+from thinc.api import Config
+
+FAST = Path(__file__).parents[2] / "configs" / "fast.cfg"
+
+
+@pytest.fixture
+def data(tmp_path):
+    train = toy.write(tmp_path / "train.conllu", 100, crossing=True)
+    return [train, "--dev", toy.write(tmp_path / "dev.conllu", 20, seed=1, crossing=True)]
+
+
+@pytest.fixture
+def small_config(tmp_path):
+    config = Config().from_disk(FAST, interpolate=False)
+    config["components"]["fast_dep"]["model"] = toy.MODEL
+    config["training"].update(max_steps=300, eval_frequency=150)
+    config["training"]["batcher"]["size"] = 100
+    config["training"]["optimizer"]["learn_rate"]["initial_rate"] = 0.01
+    config.to_disk(tmp_path / "small.cfg")
+    return tmp_path / "small.cfg"
+
+
+def test_from_conllu_to_a_pipeline(data, small_config, tmp_path):
+    output = tmp_path / "new" / "model"
+    result = succeeds("train", *data, "--lang", "xx", "--config", small_config, "-o", output)
+    assert "non-projective" in result.stderr and "crossing arcs restored" in result.stderr
+    assert spacy.load(output).lang == "xx"
+    assert figures(succeeds("evaluate", data[-1], "--model", output).stdout)["LAS"] == 100
+    assert str(tmp_path) not in (output / "config.cfg").read_text()
+
+
+def test_fine_tuning_keeps_what_was_known_and_adds_labels(data, english, tmp_path):
+    for path in (data[0], data[-1]):
+        path.write_text(path.read_text().replace("amod", "colour"))
+    output = tmp_path / "model"
+    result = succeeds("train", *data, "--from", "en_ewt_fast", "--max-steps", 5, "-o", output)
+    assert "New labels: colour" in result.stderr
+    text = "She gave the book to her brother."
+    assert [t.dep_ for t in spacy.load(output)(text)] == [t.dep_ for t in english(text)]
+
+
+def test_spacy_train_starts_from_fresh_weights(data, tmp_path):
+    corpus = tmp_path / "train.spacy"
+    succeeds("convert", data[0], "-o", corpus)
+    paths = ["--paths.train", corpus, "--paths.dev", corpus, "-o", tmp_path / "out"]
+    result = python("-m", "spacy", "train", FAST, *paths, "--training.max_steps", 2)
+    assert "discards" not in result.stderr
+    labels = spacy.load(tmp_path / "out" / "model-last").get_pipe("fast_dep").labels
+    assert "nsubj" in labels and "xcomp" not in labels
+
+
+def test_bad_input_is_refused_and_leaves_nothing(data, edge_cases, tmp_path):
+    def refusal(train, *options):
+        message = error_of("train", train, *data[1:], "-o", tmp_path / "out" / "model", *options)
+        assert not list((tmp_path / "out").glob("*"))
+        return message
+
+    xx = ["--lang", "xx"]
+    assert "line 8: the heads form a cycle" in refusal(edge_cases / "c15_cycle.conllu", *xx)
+    assert "a second root" in refusal(edge_cases / "c14_two_roots.conllu", *xx)
+    assert "no labelled arcs" in refusal(edge_cases / "c12_unparsed_heads.conllu", *xx)
+    assert "run `convert`" in refusal(edge_cases / "p01_traces.mrg", *xx)
+    assert "--lang is needed" in refusal(data[0])
+    assert "try --lang xx" in refusal(data[0], "--lang", "qq")
+    assert "not a spaCy config" in refusal(data[0], *xx, "--config", data[0])
+
+
+def test_a_folder_that_is_no_pipeline_is_never_replaced(data, tmp_path):
+    message = error_of("train", *data, "--lang", "xx", "-o", tmp_path, "--overwrite")
+    assert "not a spaCy pipeline" in message and data[0].exists()
+
+
+def test_awkward_treebanks_train(edge_cases, tmp_path):
+    prefixes = ("c07", "c08", "c09", "c12", "c13", "c14", "c15", "c17", "c20")
+    treebank, output = tmp_path / "all.conllu", tmp_path / "model"
+    treebank.write_bytes(b"".join(next(edge_cases.glob(f"{p}_*")).read_bytes() for p in prefixes))
+    options = ["--lang", "xx", "--max-steps", 2, "--skip-bad", "-o", output]
+    result = succeeds("train", treebank, "--dev", edge_cases / "c00_plain.conllu", *options)
+    assert "Left out 2 damaged sentences" in result.stderr
+    assert "1 non-projective; 4 words without a head" in result.stderr
+    labels = set(spacy.load(output).get_pipe("fast_dep").labels)
+    assert "SBJ" in labels and not labels & {"_", "PRED", "root"}

@@ -1,0 +1,58 @@
+import os
+from pathlib import Path
+
+# Before NumPy loads: on small matrices, BLAS threads only wait for each other.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import pytest  # noqa: E402
+import spacy  # noqa: E402
+from hypothesis import HealthCheck, settings  # noqa: E402
+from support import toy  # noqa: E402
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def edge_cases():
+    return Path(__file__).parent / "data" / "edge-cases"
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not os.environ.get("FASTDEP_DATA"):
+        pytest.skip("FASTDEP_DATA is not set")
+    return Path(os.environ["FASTDEP_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def ewt(real_data):
+    return lambda split: real_data / "ud" / "UD_English-EWT" / f"en_ewt-ud-{split}.conllu"
+
+
+@pytest.fixture(scope="session")
+def english():
+    """The bundled model. Shared, so tests must not change it."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fast_dep")
+    return nlp
+
+
+@pytest.fixture(scope="session")
+def toy_bytes():
+    return toy.trained().get_pipe("fast_dep").to_bytes()
+
+
+@pytest.fixture
+def toy_nlp(toy_bytes):
+    """A small model that has learned `support.toy`'s grammar."""
+    nlp = toy.untrained()
+    nlp.get_pipe("fast_dep").from_bytes(toy_bytes)
+    return nlp

@@ -1,0 +1,91 @@
+from itertools import pairwise
+
+import numpy
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import toy
+from support.networks import N_WORDS, assert_same_parses, random_tables, random_words
+from support.trees import is_projective, is_tree
+
+from spacy_fastdep.engine import reference
+from spacy_fastdep.engine.cpu.native import supported_kernels
+from spacy_fastdep.engine.cpu.runner import CHUNK, KERNELS, CpuEngine, choose_kernel
+from spacy_fastdep.engine.tables import build_tables
+from spacy_fastdep.errors import UserError
+from spacy_fastdep.pipeline.export import export
+from spacy_fastdep.treebanks.conllu_reader import read_conllu
+from spacy_fastdep.treebanks.docs import gold_docs
+from spacy_fastdep.treebanks.faults import Faults
+
+any_tables = st.builds(
+    random_tables,
+    seed=st.integers(0, 10**6),
+    width=st.sampled_from([1, 32, 33, 130, 192, 420]),
+    n_tags=st.sampled_from([1, 2, 16, 17, 77, 200]),
+    n_labels=st.sampled_from([1, 5, 50, 210]),
+    window=st.sampled_from([1, 3, 5, 9]),
+    loudness=st.sampled_from([0.0, 0.1, 1.0, 1.0, 3.0, 30.0, 1e6]),
+)
+any_words = st.builds(random_words, st.integers(0, 10**6), st.integers(1, 90))
+
+
+@given(any_tables, any_words)
+def test_every_kernel_gives_the_reference_parse(tables, words):
+    expected = reference.parse(tables, words)
+    for kernel in supported_kernels():
+        assert_same_parses(CpuEngine(tables, kernel).parse(words), expected)
+
+
+@settings(max_examples=50)
+@given(any_tables, any_words)
+def test_any_weights_give_projective_trees_and_probabilities(tables, words):
+    parses = CpuEngine(tables).parse(words, with_probabilities=True)
+    assert ((parses.probabilities >= 0) & (parses.probabilities <= 1)).all()
+    for start, end in pairwise([*numpy.flatnonzero(parses.starts == 1), len(parses.starts)]):
+        heads = (parses.heads[start:end] - start).tolist()
+        assert is_tree(heads) and is_projective(heads)
+        assert (parses.labels[start:end] == 0).tolist() == [h == w for w, h in enumerate(heads)]
+
+
+@pytest.mark.parametrize("kernel", supported_kernels())
+def test_every_thread_count_gives_the_reference_parse(kernel):
+    tables, words = random_tables(1), random_words(1, 5 * CHUNK + 7)
+    words.starts[CHUNK - 5 : 2 * CHUNK + 5] = -1  # a sentence that spans a whole chunk
+    expected = reference.parse(tables, words)
+    for n_threads in (1, 2, 3, 16):
+        assert_same_parses(CpuEngine(tables, kernel).parse(words, n_threads), expected)
+
+
+def test_the_bundled_model_gives_the_reference_parse_on_real_text(english, ewt):
+    parser = english.get_pipe("fast_dep")
+    docs = gold_docs(english.vocab, list(read_conllu(ewt("dev"), Faults()))[::4], 10)
+    words = parser._ready_runtime().reader.read(list(map(toy.bare, docs))).words
+    tables = build_tables(export(parser.model, parser._inventory))
+    expected = reference.parse(tables, words)
+    for kernel in supported_kernels():
+        assert_same_parses(CpuEngine(tables, kernel).parse(words, n_threads=2), expected)
+
+
+@pytest.mark.parametrize("row", [-1, N_WORDS])
+def test_a_row_outside_the_tables_is_refused(row):
+    words = random_words(0, 5)
+    words.features[2, 0] = row
+    with pytest.raises(ValueError, match="outside the model's tables"):
+        CpuEngine(random_tables(0)).parse(words)
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_the_variable_forces_a_kernel_or_says_why_not(kernel, monkeypatch):
+    monkeypatch.setenv("FASTDEP_ISA", kernel)
+    if kernel in supported_kernels():
+        assert CpuEngine(random_tables(0)).kernel == kernel
+    else:
+        with pytest.raises(UserError, match=f"FASTDEP_ISA={kernel} is not supported"):
+            choose_kernel()
+
+
+def test_an_unknown_kernel_is_named(monkeypatch):
+    monkeypatch.setenv("FASTDEP_ISA", "sse9")
+    with pytest.raises(UserError, match="sse9 is unknown: use one of scalar, avx2"):
+        choose_kernel()

@@ -1,0 +1,106 @@
+"""Every backward pass against central differences, in float64."""
+
+import numpy
+import pytest
+from support import toy
+from thinc.api import NumpyOps, set_dropout_rate
+
+from spacy_fastdep.model import layers
+from spacy_fastdep.model.loss import joint_loss, set_cross_entropy
+from spacy_fastdep.pipeline.batches import BatchMaker
+
+STEP = 1e-6
+
+
+class DoubleOps(NumpyOps):
+    def scatter_add(self, table, indices, values):
+        numpy.add.at(table, indices, values)
+
+
+def in_doubles(model):
+    for node in model.walk():
+        node.ops = DoubleOps()
+        for name in node.param_names:
+            node.set_param(name, node.get_param(name).astype("float64"))
+    return model
+
+
+def assert_gradient(loss, array, gradient, limit=40):
+    """At the entries with the greatest gradient, and at some others."""
+    assert gradient.any()
+    greatest = numpy.argsort(-abs(gradient), axis=None)[: limit // 2]
+    others = numpy.random.default_rng(0).integers(0, array.size, limit // 2)
+    for index in [*greatest, *others]:
+        value = array.flat[index]
+        array.flat[index] = value + STEP
+        above = loss()
+        array.flat[index] = value - STEP
+        below = loss()
+        array.flat[index] = value
+        assert gradient.flat[index] == pytest.approx((above - below) / (2 * STEP), 1e-4, 1e-7)
+
+
+def run(model, X):
+    numpy.random.seed(0)  # the same dropout each time
+    return model(X, is_train=True)
+
+
+FLOATS = numpy.random.default_rng(1).normal(size=(5, 4))
+IDS = numpy.array([[1, 2], [2, 2], [3, 0]], "int32")
+
+
+@pytest.mark.parametrize(
+    ("layer", "X"),
+    [
+        (layers.dense("dense", 4, 3), FLOATS),
+        (layers.relu(), FLOATS),
+        (layers.quartic(), FLOATS),
+        (layers.meter("meter", 4), FLOATS),
+        (layers.dropout(0.5), FLOATS),
+        (layers.gather(), (FLOATS, IDS - 1)),
+        (layers.embed("embed", 4, 3), IDS),
+    ],
+    ids=lambda value: getattr(value, "name", ""),
+)
+def test_layer(layer, X):
+    layer = in_doubles(layer.initialize())
+    Y, backprop = run(layer, X)
+    dY = numpy.random.default_rng(2).normal(size=Y.shape)
+    dX = backprop(dY)
+
+    def loss():
+        return (run(layer, X)[0] * dY).sum()
+
+    if X is not IDS:
+        assert_gradient(loss, FLOATS, dX)
+    for name in set(layer.param_names) - {"mean_square"}:
+        assert_gradient(loss, layer.get_param(name), layer.get_grad(name))
+
+
+def test_loss_with_one_several_and_no_right_answers():
+    right = numpy.array([[1, 0, 0, 0], [0, 1, 1, 0], [0, 0, 0, 0], [0, 0, 0, 1], [1] * 4], bool)
+    _, gradient = set_cross_entropy(numpy, FLOATS, right)
+    assert not gradient[2].any()
+    assert_gradient(lambda: set_cross_entropy(numpy, FLOATS, right)[0], FLOATS, gradient)
+
+
+def test_the_whole_model():
+    numpy.random.seed(0)
+    nlp = toy.untrained()
+    examples = toy.examples(nlp)
+    nlp.initialize(lambda: examples)
+    parser = nlp.get_pipe("fast_dep")
+    model = in_doubles(parser.model)
+    set_dropout_rate(model, 0.2)
+    batch = BatchMaker(parser._inventory, model)([examples[0].reference])
+
+    def loss():
+        return joint_loss(numpy, run(model, batch.inputs)[0], batch.right, batch.legal_actions)[0]
+
+    scores, backprop = run(model, batch.inputs)
+    backprop(joint_loss(numpy, scores, batch.right, batch.legal_actions)[1])
+    for node in model.walk():
+        # A blank row is held at zero on purpose.
+        rows = slice(1 if node.attrs.get("blank_first") else 0, None)
+        for name in set(node.param_names) - {"mean_square"}:
+            assert_gradient(loss, node.get_param(name)[rows], node.get_grad(name)[rows], limit=12)

@@ -1,0 +1,74 @@
+"""`spacy project run`, from conversion to benchmark, for a few steps."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+import spacy
+from support import corpora, toy
+from support.commands import python
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path / "project"
+    shutil.copytree(CHECKOUT / "workflow", folder / "workflow")
+    shutil.copy(CHECKOUT / "project.yml", folder)
+    return folder
+
+
+def run(project, workflow, check=True, **variables):
+    variables = {"max_steps": 20, "batch_size": 4} | variables
+    overrides = [part for name, value in variables.items() for part in (f"--vars.{name}", value)]
+    result = python("-m", "spacy", "project", "run", workflow, project, *overrides, check=check)
+    return result.returncode, result.stdout + result.stderr
+
+
+def assert_finished(project, corpus, label):
+    assert label in spacy.load(project / "training" / corpus).get_pipe("fast_dep").labels
+    assert "LAS" in (project / "metrics" / corpus / "conll2018.txt").read_text()
+    assert json.loads((project / "metrics" / corpus / "spacy.json").read_text())["dep_las"] > 0
+
+
+def test_all_runs_ewt_and_says_what_it_skips(project, real_data):
+    _, output = run(project, "all")
+    assert_finished(project, "ud", "xcomp")
+    assert "Mean:" in output
+    assert "Skipping ptb" in output and "--vars.ontonotes PATH" in output
+
+
+def test_all_runs_every_corpus_whose_path_is_set(project, tmp_path):
+    for split in ("train", "dev", "test"):
+        toy.write(tmp_path / "my treebank" / f"xx_toy-ud-{split}.conllu")
+    paths = {
+        "treebank": tmp_path / "my treebank",
+        "ptb": corpora.ptb(tmp_path / "treebank 3"),
+        "ontonotes": corpora.conll_2012(tmp_path / "conll-2012"),
+    }
+    _, output = run(project, "all", **paths)
+    for corpus, label in [("ud", "obl"), ("ptb", "obj"), ("ontonotes", "dobj")]:
+        assert_finished(project, corpus, label)
+    assert output.count("Mean:") == 3
+
+
+def test_ontonotes_by_the_real_ids(project, real_data, tmp_path):
+    lists = (real_data / "ontonotes-split-ids").glob("[dt]*.ids")
+    root = corpora.ontonotes(tmp_path / "ldc", [path.read_text().split()[0] for path in lists])
+    _, output = run(project, "ontonotes", ontonotes=root)
+    assert_finished(project, "ontonotes", "dobj")
+    assert "lacks 10,538 train documents" in output
+
+
+def test_a_wrong_path_stops_all_before_any_training(project):
+    status, output = run(project, "all", check=False, ptb=os.devnull)
+    assert status and "parsed/mrg/wsj" in output and "Traceback" not in output
+    assert not (project / "corpus" / "ud").exists()
+
+
+def test_a_named_workflow_needs_its_path(project):
+    status, output = run(project, "ptb", check=False)
+    assert status and "--vars.ptb PATH" in output
