@@ -36,40 +36,38 @@ class Token(NamedTuple):
 def read_brackets(lines: Iterable[str], source: str, faults: Faults) -> Iterator[SourceTree]:
     """A tree is held back until the next begins, as a surplus bracket only shows after it."""
     first: Token | None = None
-    builder: TreeBuilder | None = None  # None while a bad tree is being skipped
-    in_preamble = True
+    builder: TreeBuilder | None = None
+    is_skipping = False
     for token in _tokens(lines):
-        if _starts_tree(token, first, builder):
-            if first and builder:
-                yield from _finish(builder, first, source, faults)
-            first, builder = token, TreeBuilder()
-        if builder:
-            try:
-                _feed(builder, token, first.line if first else 0)
-            except TreeFault as fault:
-                builder = None
-                faults.bad(FileError(source, token.line, str(fault)))
-        elif in_preamble:
-            cause = f"expected a bracketed tree, found {token.text[:30]!r}"
-            cause = token.text if token.kind is Kind.UNREADABLE else cause
-            faults.bad(FileError(source, token.line, cause))
-        in_preamble = False
+        starts_tree = _starts_tree(token, first, builder)
+        is_stray_text = token.kind in (Kind.WORD, Kind.UNREADABLE) and builder and builder.root
+        if first and builder and (starts_tree or is_stray_text):
+            yield from _finish(builder, first, source, faults)
+            builder = None
+        if starts_tree:
+            first, builder, is_skipping = token, TreeBuilder(), False
+        if is_skipping:
+            continue
+        try:
+            _feed(builder, token, first.line if first else 0)
+        except TreeFault as fault:
+            builder, is_skipping = None, True
+            faults.bad(FileError(source, token.line, str(fault)))
     if first and builder:
         yield from _finish(builder, first, source, faults)
 
 
 def _tokens(lines: Iterable[str]) -> Iterator[Token]:
     opening: Token | None = None  # waits for its label
-    depth = 0
     for number, line in enumerate(lines, 1):
-        if depth <= 0 and line.lstrip().startswith(HEADER_STARTS):
+        if line.lstrip().startswith(HEADER_STARTS):
             continue
-        is_suspect, is_first = encoding_fault(line), True
+        line_fault, is_first = encoding_fault(line), True
         for found in _PIECE.finditer(line):
             text, indent, is_first = found.group(), found.start() if is_first else None, False
             if text.isspace():
                 continue
-            unreadable = is_suspect and encoding_fault(text)
+            unreadable = line_fault if line_fault and encoding_fault(text) else None
             if opening:
                 is_label = text not in ("(", ")") and not unreadable
                 yield opening._replace(text=text) if is_label else opening
@@ -77,12 +75,11 @@ def _tokens(lines: Iterable[str]) -> Iterator[Token]:
                 if is_label:
                     continue
             if text == "(":
-                opening, depth = Token(Kind.OPEN, "", number, indent), max(depth, 0) + 1
+                opening = Token(Kind.OPEN, "", number, indent)
             elif text == ")":
-                depth -= 1
                 yield Token(Kind.CLOSE, text, number, indent)
-            elif is_suspect and unreadable:
-                yield Token(Kind.UNREADABLE, is_suspect, number, indent)
+            elif unreadable:
+                yield Token(Kind.UNREADABLE, unreadable, number, indent)
             else:
                 yield Token(Kind.WORD, text, number, indent)
     if opening:
@@ -109,11 +106,11 @@ def _starts_tree(token: Token, first: Token | None, builder: TreeBuilder | None)
     return is_at_margin or shares_line
 
 
-def _feed(builder: TreeBuilder, token: Token, first_line: int) -> None:
+def _feed(builder: TreeBuilder | None, token: Token, first_line: int) -> None:
     if token.kind is Kind.UNREADABLE:
         raise TreeFault(token.text)
-    if builder.root and token.kind is Kind.WORD:
-        raise TreeFault(f"{token.text[:30]!r} stands outside the tree from line {first_line}")
+    if not builder:
+        raise TreeFault(f"expected a bracketed tree, found {token.text[:30]!r}")
     if builder.root:
         raise TreeFault(f"unbalanced brackets: the tree from line {first_line} has a ) too many")
     if token.kind is Kind.OPEN:

@@ -6,6 +6,7 @@ from .tree import Node, phrase_from_label
 
 MAX_DEPTH = 500
 ROOT_LABELS = ("", "TOP", "ROOT")
+_PHRASE_LABELS = {*ROOT_LABELS, "S", "SBAR", "SBARQ", "SINV", "SQ", "NP", "VP", "PP", "CONJP"}
 
 
 class TreeFault(Exception):
@@ -36,7 +37,7 @@ class TreeBuilder:
 
     def add_word(self, word: str) -> None:
         label, children = self._open[-1]
-        if self._word or children or not label:
+        if self._word or children or label in _PHRASE_LABELS:
             raise TreeFault(f"{word[:30]!r} has no tag: write each word as (TAG word)")
         if any(character.isspace() for character in label):
             raise TreeFault(f"the tag {label[:30]!r} holds whitespace")
@@ -55,4 +56,4 @@ class TreeBuilder:
         if self._open:
             self._open[-1][1].append(node)
         else:
-            self.root = Node("TOP", [node]) if node.category != "TOP" or node.word else node
+            self.root = Node("TOP", [node]) if node.category != "TOP" else node

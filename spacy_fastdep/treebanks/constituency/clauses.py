@@ -1,199 +1,121 @@
-"""Finds the parts of clauses, supplying the function tags that a tree lacks."""
+"""Marks subjects, conjunctions and the like, for the rule tables to name."""
 
+from .guessed_tags import guess_function_tags
+from .marks import ADVERBIAL_TAGS
 from .patterns import Pattern
+from .phrase_parts import CLAUSES, NOMINAL, is_time, main_verb_phrase, noun_of, verb_of
 from .tree import Node
+from .verbs import NOMINAL_PREDICATE, mark_complements, mark_verbs
 
-CLAUSES = ("S", "SQ", "SINV")
-ADVERBIAL_TAGS = {"ADV", "BNF", "DIR", "EXT", "LOC", "MNR", "PRP", "TMP", "VOC"}
-_FINITE = Pattern("VBD|VBP|VBZ|MD|BES|HVS")
-_AUXILIARY = Pattern("MD|TO,+be,+have,+do")
-_NOMINAL = Pattern("NP|NX|NML!ADVERBIAL")
-_PREDICATE = Pattern("NP|ADJP|UCP|NX!ADVERBIAL!SBJ")
-_OTHER_PREDICATE = Pattern("PP!PRP,SBAR|S|SBARQ!ADVERBIAL")
+_SEPARATORS = {",": "AFTER_COMMA", ":": "AFTER_COLON", "-LRB-": "SET_OFF"}
 _ASIDE = Pattern("+punct,PRN|EDITED|META|INTJ")
+_CLAUSAL_SUBJECT = Pattern("S|SBAR!ADVERBIAL!TPC")
+_REPORTABLE = Pattern("S|SQ|SINV|SBARQ!SBJ!ADVERBIAL")
+_EXTRAPOSABLE = Pattern("S|SBAR!ADVERBIAL!SET_OFF!subordinated!when")
 
 
 def mark_clauses(root: Node, *, has_function_tags: bool) -> None:
     phrases = root.phrases()
     for phrase in phrases:
-        if phrase.marks & ADVERBIAL_TAGS:
-            phrase.marks.add("ADVERBIAL")
+        _mark_layout(phrase)
+        if phrase.category == "SBAR":
+            _mark_conjunction(phrase)
     for phrase in phrases:
-        _mark_neighbours(phrase)
         if phrase.category in CLAUSES:
             _mark_subject(phrase)
+            _mark_small_clause(phrase)
+            _mark_quotation(phrase)
         if phrase.category in (*CLAUSES, "VP"):
             phrase.marks.add("clause")
-            _mark_verbs(phrase)
-            _mark_complements(phrase)
-        elif phrase.category == "SBAR":
-            _mark_conjunction(phrase)
-        elif phrase.category == "PP":
-            phrase.marks.add("preposition")
-            if "LGS" in phrase.marks or phrase.child_marked("LGS"):
-                phrase.marks.add("AGENT")
-        if phrase.category == "VP" and not has_function_tags:
-            _mark_agent(phrase)
+            mark_verbs(phrase)
+            if not has_function_tags:
+                guess_function_tags(phrase)
+            mark_complements(phrase)
+    for phrase in phrases:
+        if phrase.category in CLAUSES:
+            _mark_extraposition(phrase)
 
 
-def verb_of(phrase: Node) -> Node | None:
-    """The phrase's own verb, and not that of a verb phrase inside it."""
-    return next((child for child in phrase.children if child.word and "verb" in child.marks), None)
-
-
-def noun_of(phrase: Node) -> Node:
-    """Near enough the head word of a noun phrase, before heads are known."""
-    while phrase.children:
-        nouns = [child for child in phrase.children if "noun" in child.marks]
-        phrase = nouns[-1] if nouns else phrase.children[0]
-    return phrase
-
-
-def objects_of(phrase: Node) -> list[Node]:
-    return [
-        child
-        for child in phrase.children
-        if _NOMINAL.matches(child) and not child.marks & {"SBJ", "AFTER_COMMA", "AFTER_COLON"}
-        if "PRD" in child.marks or "time" not in noun_of(child).marks
-    ]
-
-
-def _mark_neighbours(phrase: Node) -> None:
-    separator = ""
+def _mark_layout(phrase: Node) -> None:
+    """What the phrase's own label and its children's order show."""
+    separators: set[str] = set()
     for child in phrase.children:
-        if child.category in (",", ":"):
-            separator = "AFTER_COMMA" if child.category == "," else "AFTER_COLON"
-        elif separator and "punct" not in child.marks:
-            child.marks.add(separator)
-            separator = ""
+        if "slash" in child.marks or child.category in _SEPARATORS:
+            separators |= {"SET_OFF", _SEPARATORS.get(child.category, "SET_OFF")}
+        elif separators and "punct" not in child.marks:
+            child.marks |= separators
+            separators = set()
+    if phrase.marks & ADVERBIAL_TAGS:
+        phrase.marks.add("ADVERBIAL")
     if phrase.child("HYPH"):
         phrase.marks.add("hyphenated")
     if phrase.children[-1].category == "POS":
         phrase.marks.add("possessive")
+    if phrase.category == "PRN" and len(phrase.children) > 2:
+        first, content, *_, last = phrase.children
+        phrase.marks |= content.marks & {"TMP"}
+        for edge in (first, last) if "punct" in first.marks & last.marks else ():
+            edge.marks.add("ENCLOSES")
+    if phrase.category == "PP":
+        phrase.marks.add("preposition")
+        if phrase.child_marked("LGS"):
+            phrase.marks.add("LGS")
+
+
+def _mark_conjunction(clause: Node) -> None:
+    if conjunction := clause.child("IN", "DT"):
+        clause.marks.add("that" if "complementizer" in conjunction.marks else "subordinated")
+    elif (adverb := clause.child("WHADVP")) and adverb.child_marked("when"):
+        clause.marks.add("when")
 
 
 def _mark_subject(clause: Node) -> None:
-    subject = clause.child_marked("SBJ") or _likely_subject(clause)
-    verb_phrase = clause.child("VP")
-    if subject:
+    if subject := clause.child_marked("SBJ") or _likely_subject(clause):
         subject.marks.add("SBJ")
         clause.marks.add("subject")
         if subject.child("EX"):
             subject.marks.add("EXPLETIVE")
             clause.marks.add("existential")
-    if not verb_phrase and not verb_of(clause) and not clause.child(*CLAUSES, "CC"):
-        predicates = [child for child in clause.children if not _ASIDE.matches(child)]
-        if predicates and predicates[-1] is not subject and not clause.child_marked("PRD"):
-            predicates[-1].marks.add("PRD")
-        clause.marks.add("SMALL")
-    verb = verb_phrase and verb_of(verb_phrase)
-    if verb_phrase and verb and ("saying" in verb.marks or clause.category == "SINV"):
-        for child in clause.children:
-            if child.category in (*CLAUSES, "SBARQ") and not child.marks & {"SBJ", "ADVERBIAL"}:
-                child.marks.add("QUOTED")
 
 
 def _likely_subject(clause: Node) -> Node | None:
     children = clause.children
     verb = clause.child("VP") or verb_of(clause)
-    before = children[: children.index(verb)] if verb else children[:-1]
-    nominals = [child for child in children if _NOMINAL.matches(child) and "PRD" not in child.marks]
+    nominals = [child for child in children if NOMINAL.matches(child) and "PRD" not in child.marks]
     if clause.category != "S":
-        return nominals[0] if nominals and (verb_of(clause) or clause.child("VP")) else None
+        return nominals[0] if nominals and verb else None
     if not verb:
         return nominals[0] if nominals and nominals[0] is not children[-1] else None
-    nearest = [child for child in reversed(before) if _NOMINAL.matches(child)]
-    timeless = (child for child in nearest if "time" not in noun_of(child).marks)
-    if nearest:
-        return next(timeless, nearest[0])
+    before = children[: children.index(verb)]
+    if nearest := [child for child in reversed(before) if NOMINAL.matches(child)]:
+        return next((child for child in nearest if not is_time(child)), nearest[0])
     last = next((child for child in reversed(before) if child.category != "ADVP"), None)
-    return (
-        last if last and last.category in ("S", "SBAR") and not last.marks & _NOT_SUBJECT else None
-    )
+    return last if last and _CLAUSAL_SUBJECT.matches(last) else None
 
 
-_NOT_SUBJECT = {"ADVERBIAL", "TPC"}
-
-
-def _mark_verbs(phrase: Node) -> None:
-    verb_phrases = [child for child in phrase.children if child.category == "VP"]
-    if "existential" in phrase.marks:
-        for child in verb_phrases:
-            child.marks.add("existential")
-    if phrase.child("TO"):
-        phrase.marks.add("infinitive")
-    if not (verb := verb_of(phrase)):
-        if not verb_phrases and phrase.child_marked("GAP"):
-            phrase.marks.add("GAPPED")
-        for child in verb_phrases if "PERFECT" in phrase.marks else []:
-            child.marks.add("PERFECT")
+def _mark_small_clause(clause: Node) -> None:
+    if clause.child("VP", "CC", *CLAUSES) or verb_of(clause):
         return
-    if _FINITE.matches(verb):
-        phrase.marks.add("finite")
-    if not verb_phrases:
+    clause.marks.add("SMALL")
+    parts = [child for child in clause.children if not _ASIDE.matches(child)]
+    if parts and "SBJ" not in parts[-1].marks and not clause.child_marked("PRD"):
+        parts[-1].marks.add("PRD")
+
+
+def _mark_quotation(clause: Node) -> None:
+    verb = verb_of(main_verb_phrase(clause))
+    if verb and ("saying" in verb.marks or clause.category == "SINV"):
+        for child in filter(_REPORTABLE.matches, clause.children):
+            child.marks.add("QUOTED")
+
+
+def _mark_extraposition(clause: Node) -> None:
+    """Finds the clause of "it is clear that…" where no trace points to it."""
+    subject = clause.child_marked("SBJ")
+    if not subject or "it" not in noun_of(subject).marks:
         return
-    main = verb_phrases[0]
-    while not verb_of(main) and (inner := main.child("VP")):
-        main = inner
-    main_verb = verb_of(main)
-    is_participle = main_verb is not None and main_verb.category in ("VBN", "VBD")
-    if is_participle and verb.marks & {"be", "get"} and not _is_has(verb, main):
-        verb.marks |= {"AUXILIARY", "PASSIVE_AUXILIARY"}
-        phrase.marks.add("passive")
-    elif is_participle:
-        verb_phrases[0].marks.add("PERFECT")
-    for child in phrase.children:
-        if child.word and _AUXILIARY.matches(child):
-            child.marks.add("AUXILIARY")
-
-
-def _is_has(verb: Node, main: Node) -> bool:
-    """Whether this is the 's of "it's been" or "she's got it"."""
-    participle = verb_of(main)
-    if verb.word[1:].lower() != "s" or verb.word.lower() == "is" or not participle:
-        return False
-    return bool(participle.marks & {"be", "get"} or objects_of(main))
-
-
-def _mark_complements(phrase: Node) -> None:
-    if not (verb := verb_of(phrase)) or "AUXILIARY" in verb.marks:
-        return
-    objects = objects_of(phrase)
-    if verb.marks & {"be", "linking"}:
-        predicate = phrase.child_marked("PRD") or _likely_predicate(phrase, verb)
-        if predicate:
-            predicate.marks.add("PRD")
-            if "be" in verb.marks and "existential" not in phrase.marks:
-                verb.marks.add("COPULA")
-                phrase.marks.add("copular")
-                if predicate.category in ("S", "SBAR", "SBARQ"):
-                    phrase.marks.add("outer")
-    elif len(objects) > 1 and "naming" in verb.marks:
-        objects[1].marks.add("PRD")
-    elif len(objects) > 1 and "PRD" not in objects[1].marks:
-        objects[0].marks.add("INDIRECT")
-
-
-def _likely_predicate(phrase: Node, verb: Node) -> Node | None:
-    after = phrase.children[phrase.children.index(verb) + 1 :]
-    options = [child for child in after if _PREDICATE.matches(child)]
-    if "be" in verb.marks and "existential" not in phrase.marks:
-        options += [child for child in after if _OTHER_PREDICATE.matches(child)]
-        options += [child for child in reversed(after) if child.category == "ADVP"]
-    return options[0] if options else None
-
-
-def _mark_conjunction(clause: Node) -> None:
-    conjunction = clause.child("IN", "DT")
-    if conjunction and "complementizer" in conjunction.marks:
-        clause.marks.add("that")
-    elif conjunction:
-        clause.marks.add("subordinated")
-
-
-def _mark_agent(phrase: Node) -> None:
-    verb = verb_of(phrase)
-    if verb and verb.category == "VBN" and "PERFECT" not in phrase.marks:
-        for child in phrase.children:
-            if child.category == "PP" and "by" in child.children[0].marks and child.child("NP"):
-                child.marks.add("AGENT")
+    phrase = main_verb_phrase(clause)
+    predicate, last = phrase.child_marked("PRD"), phrase.child("S", "SBAR")
+    if predicate and last and NOMINAL_PREDICATE.matches(predicate) and _EXTRAPOSABLE.matches(last):
+        subject.marks.add("EXPLETIVE")
+        last.marks.add("EXTRAPOSED")

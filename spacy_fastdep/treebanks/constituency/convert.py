@@ -65,7 +65,11 @@ def convert_file(
     source, file_id = source_name(path), _file_id(path)
     document = None
     for number, tree in enumerate(_read_trees(path, faults), 1):
-        if not _prepare(tree, source, omissions, keep_edited):
+        if _is_skeleton(tree):
+            # One report will do, as the whole file is like this.
+            faults.bad(FileError(source, tree.line, _SKELETON))
+            return
+        if not _prepare(tree, omissions, keep_edited):
             continue
         sentence = Sentence(dependency_rows(tree.root, RULES[scheme]), [], source, tree.line)
         if tree.document != document:
@@ -87,12 +91,13 @@ def _read_trees(path: Path, faults: Faults) -> Iterator[SourceTree]:
             yield from reader(chain([""] * n_skipped, [line], lines), source_name(path), faults)
 
 
-def _prepare(tree: SourceTree, source: str, omissions: Omissions, keep_edited: bool) -> bool:
+def _is_skeleton(tree: SourceTree) -> bool:
+    return {word.word for word in tree.root.words()} == {"[WORD]"}
+
+
+def _prepare(tree: SourceTree, omissions: Omissions, keep_edited: bool) -> bool:
     """Removes what is not text, and says whether a sentence remains."""
     words = [word for word in tree.root.words() if word.category != EMPTY_ELEMENT]
-    if words and all(word.word == "[WORD]" for word in words):
-        # Not a fault to skip: the whole file is like this.
-        raise FileError(source, tree.line, _SKELETON)
     if not words:
         omissions.n_empty += 1
     elif all(word.category == "XX" for word in words):

@@ -9,7 +9,7 @@ from .tree import Node
 # What a stretch between separators must hold to count as a conjunct.
 CONJUNCTS = """
 # phrase            conjunct
-NP|NML|NX|WHNP|NAC  NP|NML|NX|WHNP!ADVERBIAL,NN*|PRP|CD|FW|QP|DT,+ETC
+NP|NML|NX|WHNP|NAC  NP|NML|NX|WHNP!ADVERBIAL,NN*|PRP*|CD|FW|QP|DT,+ETC
 VP                  VP|VB*|MD
 S|SQ|SINV|SBARQ     S|SQ|SINV|SBARQ|FRAG!ADVERBIAL!SBJ,+ETC
 SBAR                SBAR|SBARQ|S,WH*
@@ -19,6 +19,8 @@ ADJP                ADJP|JJ*|VBN|VBG|NN*|NML|CD|RB*
 """
 _CONJUNCTS = [(Pattern(phrase), Pattern(conjunct)) for phrase, conjunct in table_rows(CONJUNCTS)]
 COORDINATOR = Pattern("CC|CONJP")
+_CLAUSE = Pattern("S")
+_LATER_VERB_PHRASE = Pattern("VP+SET_OFF")
 
 
 @dataclass
@@ -30,7 +32,7 @@ class Conjunct:
 def find_conjuncts(phrase: Node, also_separates: Pattern) -> tuple[list[Conjunct], list[Node]]:
     """The conjuncts, if there are two or more, and the children after the last."""
     children = phrase.children
-    is_list = phrase.category == "UCP" or any("ETC" in child.marks for child in children[1:])
+    is_list = _is_list(phrase)
     links = [
         position
         for position, child in enumerate(children)
@@ -60,7 +62,13 @@ def find_conjuncts(phrase: Node, also_separates: Pattern) -> tuple[list[Conjunct
     return (conjuncts, waiting) if len(conjuncts) > 1 and is_linked else ([], [])
 
 
-_CLAUSE = Pattern("S")
+def _is_list(phrase: Node) -> bool:
+    """Whether it is a coordination even if it has no coordinator."""
+    children = phrase.children
+    if phrase.category == "UCP" or any(child.marks & {"ETC", "etc"} for child in children[1:]):
+        return True
+    opens_with_verb_phrase = phrase.category == children[0].category == "VP"
+    return opens_with_verb_phrase and any(map(_LATER_VERB_PHRASE.matches, children))
 
 
 def _stretches(children: list[Node], links: set[int]) -> Iterator[tuple[list[Node], bool]]:

@@ -1,6 +1,6 @@
 """Finds the place of a fronted wh-phrase in a tree that has no trace to show it."""
 
-from .clauses import CLAUSES, objects_of, verb_of
+from .phrase_parts import CLAUSES, objects_of, verb_of
 from .tree import Node
 
 

@@ -13,15 +13,11 @@ WORD_CLASSES = {
     "punct": (", . : `` '' -LRB- -RRB- -LSB- -RSB- -LCB- -RCB- HYPH NFP", ANY),
     "noun": (_NOUNS, ANY),
     "name": ("NNP NNPS", ANY),
-    "pronoun": ("PRP WP EX", ANY),
     "number": ("CD", ANY),
     "verb": (f"{_VERBS} MD", ANY),
     "participle": ("VBN VBG", ANY),
     "adjective": ("JJ JJR JJS", ANY),
-    "adverb": ("RB RBR RBS WRB", ANY),
-    "comparative": ("JJR RBR", ANY),
-    "foreign": ("FW", ANY),
-    "symbol": ("SYM", ANY),
+    "particle": ("RP", ANY),
     "be": (_VERBS, "be am is are was were been being 'm 's 're s m re ai art"),
     "have": (_VERBS, "have has had having 've 'd ve"),
     "do": (_VERBS, "do does did"),
@@ -48,19 +44,27 @@ WORD_CLASSES = {
         """call calls called calling name names named naming consider considers considered elect
         elected appoint appointed dub dubbed title titled entitled term termed declare declared""",
     ),
+    "asking": (
+        _VERBS,
+        """ask asks asked asking wonder wonders wondered wondering know knows knew known see check
+        decide determine doubt remember""",
+    ),
+    "spending": (
+        _VERBS,
+        """spend spends spent spending take takes took taken taking waste wastes wasted wasting
+        have has had having need needs needed""",
+    ),
     "negation": ("RB", "not n't nt never"),
     "not": ("RB", "not n't nt"),
     "it": ("PRP", "it"),
     "by": ("IN", "by"),
-    "of": ("IN", "of"),
-    "than": ("IN", "than as"),
     "complementizer": ("IN DT WDT", "that whether for"),
     "if": ("IN", "if"),
     "when": ("WRB", "when whenever where wherever"),
+    "free_relative": ("WP WDT", "what whatever whoever whichever"),
     "correlative": ("CC DT PDT RB", "both either neither"),
     "etc": (ANY, "etc. etc"),
     "slash": ("SYM HYPH CC", "/"),
-    "range": ("SYM HYPH : TO IN", "- – -- to"),
     "magnitude": ("CD", "hundred thousand million billion trillion"),
     "percent": (ANY, "%"),
     "indefinite": (
@@ -81,6 +85,18 @@ WORD_CLASSES = {
         """mr. mr mrs. mrs ms. ms miss dr. dr prof. professor sir lady lord president senator sen.
         rep. gov. governor gen. general judge justice king queen prince princess pope saint st.
         rev. captain capt. col. lt. chairman minister secretary mayor""",
+    ),
+    # The Penn Treebank tags every word of a name as a proper noun.
+    "proper_adjective": (
+        "NNP",
+        """african american arab asian atlantic australian big black british canadian catholic
+        central chinese christian civic civil democratic dutch eastern economic english
+        environmental european federal financial first foreign free french german global golden
+        grand great greater greek high historic historical holy human independent indian industrial
+        international irish islamic italian japanese jewish korean legislative liberal little local
+        medical mexican middle modern municipal muslim national natural new northern old olympic
+        political polish presidential public red regional republican roman royal russian second
+        social southern soviet spanish special supreme third united upper western white""",
     ),
     # A name that ends in one of these is built like an ordinary noun phrase.
     "institution": (

@@ -6,15 +6,17 @@ FUNCTION_TAGS = """
     ADV BNF CLF CLR DIR DTV ETC EXT FRM HLN IMP LGS LOC MNR NOM PRD PRP PUT SBJ SEZ TMP TPC TTL
     UNF VOC
 """
+ADVERBIAL_TAGS = {"ADV", "BNF", "DIR", "EXT", "LOC", "MNR", "PRP", "TMP", "VOC"}
 
 # These stay on their node.
 NOTES = {
+    "ADDRESSEE": 'the object of a verb like "tell" that also has a clause',
     "ADVERBIAL": "has a function tag of an adjunct, such as TMP or LOC",
     "AFTER_COLON": "follows a colon, a semicolon or a dash",
     "AFTER_COMMA": "follows a comma",
-    "AGENT": "the by-phrase of a passive",
     "AUXILIARY": "a verb that serves the verb phrase beside it",
     "COPULA": "a form of be with a predicate",
+    "ENCLOSES": "one of the two punctuation marks around a parenthetical",
     "EXPLETIVE": "a subject that stands in for a later phrase",
     "EXTRAPOSED": "the clause that an expletive it stands for",
     "GAP": "a remnant of gapping (NP=1)",
@@ -23,6 +25,7 @@ NOTES = {
     "PASSIVE_AUXILIARY": "be or get before a passive participle",
     "PERFECT": "a verb phrase under perfect have",
     "QUOTED": "a clause that a verb of saying reports",
+    "SET_OFF": "follows a comma, a colon, a dash, a slash or an opening bracket",
     "SMALL": "a clause with a predicate and no verb",
     "WH": "a fronted wh-phrase",
 }

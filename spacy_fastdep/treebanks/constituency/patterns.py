@@ -124,7 +124,7 @@ class LabelTable:
 
     def label(self, dependent: Node, phrase: Node, head: Node, *, is_before: bool) -> str:
         for row in self._rows_for(dependent.category, phrase.category, "<" if is_before else ">"):
-            if row.dependent.matches(dependent) and row.phrase.matches(phrase):  # noqa: SIM102
-                if row.head.matches(head):
-                    return row.label
+            fits = row.dependent.matches(dependent) and row.phrase.matches(phrase)
+            if fits and row.head.matches(head):
+                return row.label
         return "dep"

@@ -23,6 +23,8 @@ def attach_punctuation(words: list[Node], arcs: Arcs) -> None:
         if n_before in (0, len(others)):
             arcs.heads[mark] = order[0]
             continue
+        if words[mark - 1].category == "." or "ENCLOSES" in words[mark - 1].marks:
+            continue  # the brackets have these right
         before, after = others[n_before - 1], others[n_before]
         left, right = ending_at.get(before), starting_at.get(after)
         if left and right:

@@ -1,21 +1,18 @@
 """Adds the brackets that the Penn Treebank leaves out of flat noun phrases."""
 
-from itertools import groupby
-
 from .patterns import Pattern
 from .tree import Node
 
-_NOUN_PHRASE = Pattern("NP|NML|NX|WHNP")
+NOUN_PHRASE = Pattern("NP|NML|NX|WHNP")
 _ADJECTIVE = Pattern("JJ*|VBN|VBG|ADJP")
 _NOUN = Pattern("NN*|NML|NX")
 _COMMON_NOUN = Pattern("NN|NNS")
-_NAME = Pattern("NNP")
 
 
 def group_modifiers(phrase: Node) -> None:
     """[red and blue] cars, [oil and gas] prices"""
     children = phrase.children
-    if not _NOUN_PHRASE.matches(phrase) or not (link := phrase.child("CC")):
+    if not NOUN_PHRASE.matches(phrase) or not (link := phrase.child("CC")):
         return
     at = children.index(link)
     if at == 0 or not any(map(_NOUN.matches, children[at + 2 :])):
@@ -33,19 +30,3 @@ def group_modifiers(phrase: Node) -> None:
             break
         start -= 2
     children[start : at + 2] = [Node(category, children[start : at + 2])]
-
-
-def group_names(phrase: Node) -> None:
-    """Makes a NAME of a run of proper nouns that is probably a person's name."""
-    if not _NOUN_PHRASE.matches(phrase) or phrase.child("DT"):
-        return
-    children: list[Node] = []
-    for is_name, group in groupby(phrase.children, _NAME.matches):
-        run = list(group)
-        titles = [at for at, word in enumerate(run[:-1]) if "title" in word.marks]
-        start = titles[-1] + 1 if titles else 0
-        name = run[start:]
-        if is_name and len(name) > 1 and not any(w.marks & {"institution", "time"} for w in name):
-            run[start:] = [Node("NAME", name)]
-        children += run
-    phrase.children = children

@@ -41,5 +41,6 @@ class Scheme:
     other_coordinators: Pattern
     # Each conjunct depends on the one before it, or else all depend on the first.
     chains_conjuncts: bool
+    prepare: tuple[Callable[[Node], None], ...] = ()  # run on the tree, before traces are followed
     regroup: tuple[Callable[[Node], None], ...] = ()  # run on each phrase, before heads are found
     adjust: tuple[Callable[[list[Node], Arcs], None], ...] = ()  # run on the finished arcs

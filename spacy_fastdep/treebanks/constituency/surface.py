@@ -51,7 +51,7 @@ def is_joined(left: Node, right: Node) -> bool:
         return True
     if "OPENS" in left.marks or left.word in _OPENERS:
         return True
-    if left.category in ("$", "#") and right.category == "CD":
+    if left.category == "$" and right.category == "CD":
         return True
     if "CLOSES" in right.marks or right.category == "POS" or _CLOSERS.fullmatch(right.word):
         return True

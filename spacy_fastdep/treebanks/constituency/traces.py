@@ -44,7 +44,8 @@ def follow_traces(root: Node, *, shares_with_first: bool) -> None:
 
 
 def _is_wh(node: Node) -> bool:
-    return node.category.startswith("WH")
+    first = node.children[0] if node.children else node
+    return node.category.startswith("WH") or first.category in ("WP", "WDT")
 
 
 def _holds_only_trace(phrase: Node) -> bool:

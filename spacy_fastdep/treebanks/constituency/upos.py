@@ -14,6 +14,7 @@ SYM     SYM|$,+percent
 AUX     MD,+AUXILIARY+verb,+COPULA
 VERB    +verb
 PRON    NN+indefinite,PRP*|WP*|EX
+ADJ     NNP+proper_adjective            amod
 PROPN   NNP*
 NOUN    NN*
 ADJ     JJ*|AFX
@@ -33,8 +34,6 @@ _ROWS = [(tag, Pattern(word), labels) for tag, word, *labels in table_rows(UNIVE
 
 
 def universal_tag(word: Node, label: str) -> str:
-    if word.category == "#":  # the pound sign's tag, which a table would take for a comment
-        return "SYM"
     return next((tag for tag, row in _rows_for(word.category, label) if row.matches(word)), "X")
 
 

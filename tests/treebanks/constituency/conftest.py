@@ -1,0 +1,36 @@
+import shutil
+import subprocess
+import sysconfig
+
+import pytest
+
+from spacy_fastdep.treebanks.constituency.convert import Omissions, convert_file
+from spacy_fastdep.treebanks.faults import Faults
+
+
+@pytest.fixture(scope="session")
+def convert(tmp_path_factory):
+    """Converts text or bytes by way of a file."""
+    folder = tmp_path_factory.mktemp("trees")
+
+    def convert(content, scheme="ud", *, name="a.mrg", faults=None, omissions=None, **options):
+        path = folder / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        faults, omissions = faults or Faults(), omissions or Omissions()
+        return list(convert_file(path, scheme, faults, omissions, **options))
+
+    return convert
+
+
+@pytest.fixture
+def validate(tmp_path):
+    def validate(sentences):
+        path = tmp_path / "converted.conllu"
+        path.write_bytes("".join(sentence.to_conllu() for sentence in sentences).encode())
+        validator = shutil.which("udvalidate", path=sysconfig.get_path("scripts")) or "udvalidate"
+        command = [validator, "--lang", "ud", "--level", "2", str(path)]
+        result = subprocess.run(command, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+
+    return validate
