@@ -16,13 +16,11 @@ from pathlib import Path
 
 from spacy_fastdep.treebanks.conllu_reader import read_conllu
 from spacy_fastdep.treebanks.constituency.convert import Omissions, convert_file
-from spacy_fastdep.treebanks.constituency.surface import unescape
 from spacy_fastdep.treebanks.faults import Faults
 from spacy_fastdep.treebanks.sentence import DEPREL, FORM, HEAD, UPOS, Sentence, base_relation
 
 # scheme: (corpus, its folder of trees, its folder of dependencies)
 CORPORA = {"ud": ("gum", "const", "dep"), "clear": ("craft", "penn", "conllu")}
-_SAME_BRACKETS = str.maketrans("[]{}", "()()")
 
 
 @dataclass
@@ -78,18 +76,14 @@ def matching_sentences(
 
 
 def _spellings(sentences: list[Sentence]) -> list[tuple[str, ...]]:
-    """GUM's trees write square brackets as round ones, and CRAFT's tables keep some escapes."""
-    return [
-        tuple(unescape(row[FORM]).translate(_SAME_BRACKETS).strip() for row in sentence.words)
-        for sentence in sentences
-    ]
+    return [tuple(row[FORM] for row in sentence.words) for sentence in sentences]
 
 
 def measure_agreement(pairs: list[tuple[Path, Path]], scheme: str) -> Agreement:
     agreement = Agreement()
     for trees, dependencies in pairs:
         gold = list(read_conllu(dependencies, Faults(), one_root=False))
-        converted = list(convert_file(trees, scheme, Faults(), Omissions(), keep_edited=True))
+        converted = list(convert_file(trees, scheme, Faults(), Omissions()))
         agreement.n_sentences += len(gold)
         for pair in matching_sentences(converted, gold):
             agreement.add(*pair)

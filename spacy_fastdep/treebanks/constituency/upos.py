@@ -9,7 +9,6 @@ from .tree import Node
 UNIVERSAL_TAGS = """
 # tag   word                            relations, if it matters
 PUNCT   +punct
-PUNCT   SYM                             punct
 SYM     SYM|$,+percent
 AUX     MD,+AUXILIARY+verb,+COPULA
 VERB    +verb
