@@ -27,6 +27,7 @@ def build_main_v1(
     tagger_width: int = 128,
     tagger_embed_width: int = 48,
     tagger_dropout: float = 0.3,
+    tagger_sparsity: float = 0.003,
     segmenter_width: int = 32,
     window: int = 5,
     word_dropout: float = 0.5,
@@ -47,6 +48,7 @@ def build_main_v1(
                 tagger_width=tagger_width,
                 segmenter_width=segmenter_width,
                 input_dropout=tagger_dropout,
+                sparsity=tagger_sparsity,
             ),
             transition_classifier(
                 sizes,
@@ -71,13 +73,13 @@ def _check(settings: dict[str, Any]) -> None:
     for name, value in settings.items():
         if name == "window":
             valid, wanted = value in range(1, MAX_WINDOW + 1, 2), f"odd and at most {MAX_WINDOW}"
-        elif name == "word_dropout":
+        elif name in ("word_dropout", "tagger_sparsity"):
             valid, wanted = value >= 0, "at least 0"
         elif name.endswith("_dropout"):
             valid, wanted = 0 <= value < 1, "at least 0 and below 1"
         else:
             valid, wanted = value in range(1, MAX_WIDTH + 1), f"from 1 to {MAX_WIDTH}"
-        if not valid or not (name.endswith("_dropout") or isinstance(value, int)):
+        if not valid or not (name.endswith(("_dropout", "_sparsity")) or isinstance(value, int)):
             raise ValueError(f"{MAIN_V1}: {name} must be {wanted}, not {value!r}")
 
 

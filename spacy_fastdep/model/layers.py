@@ -96,13 +96,14 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> Forward:
     return X @ W + model.get_param("b"), backprop
 
 
-def relu() -> Model:
-    return Model("relu", _relu_forward)
+def relu(penalty: float = 0.0) -> Model:
+    """The loss gains `penalty` times a row's mean sum, which makes most units zero."""
+    return Model("relu", _relu_forward, attrs={"penalty": penalty})
 
 
 def _relu_forward(model: Model, X: Array, is_train: bool) -> Forward:
     active = X > 0
-    return X * active, lambda dY: dY * active
+    return X * active, lambda dY: (dY + model.attrs["penalty"] / len(X)) * active
 
 
 def quartic() -> Model:

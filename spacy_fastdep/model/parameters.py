@@ -33,7 +33,7 @@ def load(model: Model, sizes: Sizes, arrays: Mapping[str, numpy.ndarray]) -> Non
             raise ValueError(f"{name} holds NaN or infinite weights")
         if param == "mean_square" and (array < 0).any():
             raise ValueError(f"{name} holds negative values")
-        node.set_param(param, node.ops.asarray(array.copy()))
+        node.set_param(param, node.ops.xp.array(array))
 
 
 def grow(arrays: Mapping[str, numpy.ndarray], old: Sizes, new: Sizes) -> dict[str, numpy.ndarray]:

@@ -18,6 +18,7 @@ def window_tagger(
     tagger_width: int,
     segmenter_width: int,
     input_dropout: float,
+    sparsity: float,
 ) -> Model:
     """Inputs to (tag scores, sentence-start scores).
 
@@ -25,13 +26,15 @@ def window_tagger(
     spacing nor the next sentence, and sentence starts need both.
     """
 
-    def classifier(name: str, vector_width: int, hidden_width: int, n_classes: int) -> Model:
+    def classifier(
+        name: str, vector_width: int, hidden_width: int, n_classes: int, penalty: float = 0.0
+    ) -> Model:
         return chain(
             gather(),
             dropout(input_dropout),
             dense(f"{name}.hidden", window * vector_width, hidden_width),
             meter(f"{name}.meter", hidden_width),
-            relu(),
+            relu(penalty),
             dropout(),
             dense(f"{name}.output", hidden_width, n_classes),
         )
@@ -40,7 +43,7 @@ def window_tagger(
         embed("tagger.words", sizes.words, embed_width),
         embed("tagger.affixes", sizes.affixes, embed_width, blank_first=True),
         embed("segmenter.spaces", 2, _SPACE_WIDTH),
-        classifier("tagger", 2 * embed_width, tagger_width, sizes.tags),
+        classifier("tagger", 2 * embed_width, tagger_width, sizes.tags, sparsity),
         classifier("segmenter", 2 * embed_width + _SPACE_WIDTH, segmenter_width, 2),
     ]
     return Model("window_tagger", _forward, layers=layers)

@@ -147,6 +147,8 @@ class BatchMaker:
         if tag not in self.tag_masks:
             upos, xpos = tag
             mask = [upos in ("", u) and xpos in ("", x) for u, x in self.inventory.tags]
+            if upos and not any(mask):
+                mask = [upos == u for u, _ in self.inventory.tags]
             if not any(mask):
                 raise UserError(
                     f"the tag {'/'.join(filter(None, tag))!r} was not in the data that the model "

@@ -17,6 +17,8 @@ MIN_AFFIX_TYPES = 3
 MIN_SHAPE_COUNT = 3
 # Rarer lifted labels would slow every arc down, and hardly ever be predicted.
 MIN_LIFTED_COUNT = 5
+# Likewise for rarer pairs of UPOS and XPOS. Their words still teach their UPOS.
+MIN_TAG_SHARE = 1 / 20_000
 
 
 @dataclass
@@ -75,7 +77,11 @@ class Census:
         # Half a tag needs no class of its own where a whole tag agrees with it.
         whole = [tag for tag in (*base.tags, *self.tags) if all(tag)]
         halves = [half for upos, xpos in whole for half in ((upos, ""), ("", xpos))]
-        return _frequent(self.tags, 1, (*base.tags, *halves))
+        minimum = MIN_TAG_SHARE * self.tags.total()
+        common = {tag for tag in whole if tag in base.tags or self.tags[tag] >= minimum}
+        covered = {upos for upos, _ in common}
+        rare = [tag for tag in whole if tag not in common and tag[0] in covered]
+        return _frequent(self.tags, 1, (*base.tags, *halves, *rare))
 
 
 def _frequent(counts: Counter, minimum: int, known: Iterable) -> tuple:

@@ -32,6 +32,11 @@ _OPTIONS = ("n_threads", "set_tags", "overwrite_tags", "set_probabilities", "sco
 
 
 class FastDependencyParser(TrainablePipe):
+    _runtime: Runtime | None
+    _make_batch: BatchMaker | None
+    # A bundled model that is loaded only if no saved weights come first.
+    _deferred: str | None
+
     def __init__(
         self,
         vocab: Vocab,
@@ -289,9 +294,9 @@ class FastDependencyParser(TrainablePipe):
 
     def _adopt(self, saved: storage.Saved, runtime: Runtime | None = None) -> None:
         self.model, self._inventory = saved
-        self._runtime: Runtime | None = runtime
-        self._make_batch: BatchMaker | None = None
-        self._deferred: str | None = None
+        self._runtime = runtime
+        self._make_batch = None
+        self._deferred = None
         self._prepare_vocabs()
 
     def _prepare_vocabs(self) -> None:
@@ -308,5 +313,6 @@ def _unpickle(
     vocab: Vocab, configured: bytes, name: str, options: dict, data: bytes, state: dict
 ) -> FastDependencyParser:
     parser = FastDependencyParser(vocab, storage.from_bytes(configured).model, name, **options)
-    vars(parser).update(state)
+    for attribute, value in state.items():
+        setattr(parser, attribute, value)
     return parser.from_bytes(data)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 from spacy.attrs import DEP, HEAD, POS, SENT_START, TAG
 from spacy.language import Language
@@ -44,7 +45,7 @@ def _examples(doc: Doc, max_sentences: int) -> Iterator[Example]:
         yield Example(Doc(doc.vocab, words, spaces), doc)
         return
     attributes = [POS, TAG, *([HEAD, DEP] if doc.has_annotation("DEP") else [SENT_START])]
-    columns = doc.to_array(attributes)
+    columns: Any = doc.to_array(attributes)
     for start, end in zip(cuts, [*cuts[1:], len(doc)], strict=True):
         predicted = Doc(doc.vocab, words[start:end], spaces[start:end])
         yield Example(predicted, predicted.copy().from_array(attributes, columns[start:end]))

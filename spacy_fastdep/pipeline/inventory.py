@@ -71,7 +71,7 @@ class Inventory:
             raise ValueError("the inventory's words and word_counts differ in length")
         if data["words"][0] or data["affixes"][0]:
             raise ValueError("the inventory's words and affixes must start with an empty string")
-        pairs = {name: tuple(map(tuple, data[name])) for name in ("labels", "tags")}
+        pairs: dict[str, Any] = {name: tuple(map(tuple, data[name])) for name in ("labels", "tags")}
         return cls(**{name: tuple(data[name]) for name in names} | pairs)
 
 

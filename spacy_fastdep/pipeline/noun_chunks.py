@@ -1,6 +1,7 @@
 """Noun chunks on Universal Dependencies trees, which spaCy's English rule can't read."""
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from spacy.attrs import DEP, HEAD, POS
 from spacy.symbols import NOUN, PRON, PROPN
@@ -54,12 +55,12 @@ class UniversalChunker:
 
 def follow_labels(vocab: Vocab, universal: bool) -> None:
     """Give `vocab` the rule for a model's label scheme. A user's own rule stays."""
-    rule = vocab.get_noun_chunks  # type: ignore[attr-defined]
+    rule: Any = vocab.get_noun_chunks
     if isinstance(rule, UniversalChunker):
         if not universal:
-            vocab.get_noun_chunks = rule.replaced  # type: ignore[attr-defined]
+            vocab.get_noun_chunks = rule.replaced  # type: ignore[assignment]
     elif universal and (rule is None or getattr(rule, "__module__", "").startswith(_NON_UD_RULES)):
-        vocab.get_noun_chunks = UniversalChunker(rule)  # type: ignore[attr-defined]
+        vocab.get_noun_chunks = UniversalChunker(rule)  # type: ignore[assignment]
 
 
 def follow_vocab(docs: Iterable[Doc]) -> None:

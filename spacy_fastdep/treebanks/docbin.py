@@ -39,7 +39,11 @@ def write_docbin(docs: Iterable[Doc], out: IO[bytes]) -> None:
             n_docs += 1
         whole = {"version": one.version, "attrs": one.attrs, "strings": sorted(strings)}
         spooled = {"tokens": tokens, "spaces": spaces, "lengths": lengths}
-        repeated = {"cats": one.cats, "flags": one.flags, "span_groups": one.span_groups}
+        repeated: dict[str, list] = {
+            "cats": one.cats,
+            "flags": one.flags,
+            "span_groups": one.span_groups,
+        }
         emit(bytes([_MAP + len(whole) + len(spooled) + len(repeated)]))
         for key, value in whole.items():
             emit(srsly.msgpack_dumps(key) + srsly.msgpack_dumps(value))

@@ -41,7 +41,7 @@ def words_and_spaces(sentence: Sentence) -> tuple[list[str], list[bool]]:
 def unparsed_doc(vocab: Vocab, sentence: Sentence) -> Doc:
     """The sentence's words alone, marked as one sentence."""
     words, spaces = words_and_spaces(sentence)
-    return Doc(vocab, words, spaces, sent_starts=[True] + [False] * (len(words) - 1))
+    return Doc(vocab, words, spaces, sent_starts=[i == 0 for i in range(len(words))])
 
 
 def gold_docs(vocab: Vocab, sentences: Iterable[Sentence], per_doc: int) -> Iterator[Doc]:

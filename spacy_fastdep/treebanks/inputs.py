@@ -68,7 +68,12 @@ class TreebankReader:
             lines = chain(head, lines)
             if is_tree_file(path) or looks_like_trees(head):
                 yield from convert_file(
-                    path, self.scheme, self.faults, self.omissions, keep_edited=self.keep_edited
+                    path,
+                    self.scheme,
+                    self.faults,
+                    self.omissions,
+                    keep_edited=self.keep_edited,
+                    lines=lines,
                 )
             else:
                 self.n_dependency_files += 1

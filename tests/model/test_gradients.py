@@ -54,6 +54,7 @@ IDS = numpy.array([[1, 2], [2, 2], [3, 0]], "int32")
     [
         (layers.dense("dense", 4, 3), FLOATS),
         (layers.relu(), FLOATS),
+        (layers.relu(penalty=0.5), FLOATS),
         (layers.quartic(), FLOATS),
         (layers.meter("meter", 4), FLOATS),
         (layers.dropout(0.5), FLOATS),
@@ -69,7 +70,7 @@ def test_layer(layer, X):
     dX = backprop(dY)
 
     def loss():
-        return (run(layer, X)[0] * dY).sum()
+        return (run(layer, X)[0] * (dY + layer.attrs.get("penalty", 0) / len(dY))).sum()
 
     if X is not IDS:
         assert_gradient(loss, FLOATS, dX)
@@ -86,7 +87,7 @@ def test_loss_with_one_several_and_no_right_answers():
 
 def test_the_whole_model():
     numpy.random.seed(0)
-    nlp = toy.untrained()
+    nlp = toy.untrained(model=toy.MODEL | {"tagger_sparsity": 0.0})
     examples = toy.examples(nlp)
     nlp.initialize(lambda: examples)
     parser = nlp.get_pipe("fast_dep")

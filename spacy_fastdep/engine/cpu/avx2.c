@@ -22,7 +22,7 @@ typedef __m256i v32;
 #define clamped_magnitude(x) \
     _mm256_slli_epi16(_mm256_min_epu16(_mm256_abs_epi16(x), splat16(FD_QUARTIC_LIMIT)), 2)
 #define square_q15(x) _mm256_mulhrs_epi16(x, x)
-#define pair_products _mm256_madd_epi16
+#define add_products(sums, x, y) add32(sums, _mm256_madd_epi16(x, y))
 #define splat_pair(p) splat32(fd_pair_bits(p))
 #define equal32(x, y) _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(x, y)))
 #define nonzero_pairs(x) (equal32(x, splat32(0)) ^ 0xFF)

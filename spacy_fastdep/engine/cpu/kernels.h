@@ -44,6 +44,9 @@ typedef struct {
     /* out = bias + units . weights, with weights laid out as [width / 2][n_classes][2]. */
     void (*score)(int32_t *out, const int16_t *units, const int16_t *weights,
                   const int32_t *bias, int width, int n_classes);
+    /* The same, but quicker where most units are zero. */
+    void (*score_sparse)(int32_t *out, const int16_t *units, const int16_t *weights,
+                         const int32_t *bias, int width, int n_classes);
     /* The first index of the greatest score. */
     int (*argmax)(const int32_t *scores, int n_classes);
 } fd_kernels;

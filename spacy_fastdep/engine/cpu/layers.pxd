@@ -14,6 +14,9 @@ cdef extern from "kernels.h" nogil:
         void (*score)(
             int32_t*, const int16_t*, const int16_t*, const int32_t*, int, int
         ) noexcept nogil
+        void (*score_sparse)(
+            int32_t*, const int16_t*, const int16_t*, const int32_t*, int, int
+        ) noexcept nogil
         int (*argmax)(const int32_t*, int) noexcept nogil
 
     const fd_kernels* fd_supported(int rank)

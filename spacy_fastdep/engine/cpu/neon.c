@@ -28,8 +28,9 @@ static inline v16 add16(v16 x, v16 y) {
     return vreinterpretq_s16_u16(vaddq_u16(vreinterpretq_u16_s16(x), vreinterpretq_u16_s16(y)));
 }
 
-static inline v32 pair_products(v16 x, v16 y) {
-    return vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y));
+static inline v32 add_products(v32 sums, v16 x, v16 y) {
+    v32 low = vmull_s16(vget_low_s16(x), vget_low_s16(y));
+    return add32(sums, vpaddq_s32(low, vmull_high_s16(x, y)));
 }
 
 static inline uint32_t equal32(v32 x, v32 y) {

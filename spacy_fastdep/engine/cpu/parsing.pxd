@@ -114,6 +114,18 @@ cdef inline void read_state(
     parser.kernels.quartic(scratch.units, layer.width)
 
 
+cdef inline void prefetch_word(
+    const Parser* parser, const ly.Batch* batch, int32_t word
+) noexcept nogil:
+    # The rows that every word needs: those of the buffer and of the top of the stack.
+    if word < batch.length:
+        word = batch.features[<size_t>word * ly.N_FEATURES + ly.WORD]
+        ly.prefetch_units(
+            parser.hidden.table + ly.first_row(parser.hidden.words, word),
+            5 * parser.hidden.width,
+        )
+
+
 cdef inline void step(
     const Parser* parser, const ly.Batch* batch, Sentence* sentence, const ly.Scratch* scratch
 ) noexcept nogil:
@@ -133,13 +145,14 @@ cdef inline void step(
     if action == st.SHIFT:
         st.shift(state)
         sentence.buffer_is_summed = False
+        prefetch_word(parser, batch, sentence.first + state.next_word + st.MAX_DEPTH)
         return
 
+    cdef int32_t dependent = st.attach(state, action)
     parser.kernels.score(
         scratch.scores, scratch.units, labels.weights, labels.bias, width, labels.n_padded
     )
     cdef int label = parser.kernels.argmax(scratch.scores, labels.n_padded)
-    cdef int32_t dependent = st.attach(state, action)
     sentence.words[dependent].label = ly.first_row(parser.hidden.labels, 1 + label)
     batch.heads[sentence.first + dependent] = sentence.first + st.stack_word(state, 0)
     batch.labels[sentence.first + dependent] = 1 + label

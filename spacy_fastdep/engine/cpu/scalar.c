@@ -52,4 +52,4 @@ static int argmax(const int32_t *scores, int n_classes) {
     return best;
 }
 
-const fd_kernels fd_scalar = {"scalar", sum_rows, relu, quartic, dot_pair, score, argmax};
+const fd_kernels fd_scalar = {"scalar", sum_rows, relu, quartic, dot_pair, score, score, argmax};

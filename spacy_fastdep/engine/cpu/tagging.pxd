@@ -77,7 +77,9 @@ cdef inline void decide_tags(
 ) noexcept nogil:
     cdef int32_t* scores = scratch.scores
     read_window(kernels, layer, batch, word, first, end, scratch.units)
-    kernels.score(scores, scratch.units, output.weights, output.bias, layer.width, output.n_padded)
+    kernels.score_sparse(
+        scores, scratch.units, output.weights, output.bias, layer.width, output.n_padded
+    )
     cdef int best = kernels.argmax(scores, output.n_padded)
     cdef int64_t best_score = scores[best]
     scores[best] = INT32_MIN

@@ -4,7 +4,7 @@
  *   load16, store16, splat16, add16, max16, load32, store32, splat32, add32, max32
  *   clamped_magnitude(x): 4 * min(|x|, FD_QUARTIC_LIMIT)
  *   square_q15(x): (x * x + 2^14) >> 15
- *   pair_products(x, y): the sums of neighbouring products
+ *   add_products(sums, x, y): sums + the sums of neighbouring products
  *   splat_pair(p): p[0] and p[1] in every pair of lanes
  *   nonzero_pairs(x), equal32(x, y): a bit for each 32-bit lane
  *   total32, greatest32: across the lanes */
@@ -59,28 +59,46 @@ TARGET static void dot_pair(int32_t *out, const int16_t *units, const int16_t *w
     v32 first = splat32(0), second = splat32(0);
     for (int at = 0; at < width; at += LANES) {
         v16 values = load16(units + at);
-        first = add32(first, pair_products(values, load16(weights + at)));
-        second = add32(second, pair_products(values, load16(weights + width + at)));
+        first = add_products(first, values, load16(weights + at));
+        second = add_products(second, values, load16(weights + width + at));
     }
     out[0] = total32(first);
     out[1] = total32(second);
 }
 
-INLINE void score_block(int32_t *out, const int16_t *units, const int16_t *weights,
+INLINE void add_pair(v32 *sums, const int16_t *units, const int16_t *weights, size_t unit,
+                     int n_classes, const int vectors) {
+    const int16_t *row = weights + unit * (size_t)n_classes;
+    v16 pair = splat_pair(units + unit);
+    UNROLL for (int v = 0; v < vectors; v++)
+        sums[v] = add_products(sums[v], pair, load16(row + v * LANES));
+}
+
+INLINE void dense_block(int32_t *out, const int16_t *units, const int16_t *weights,
                         const int32_t *bias, int width, int n_classes, const int vectors) {
+    /* Where there are registers to spare, a second set of sums hides the latency of the first. */
+    v32 sums[MAX_VECTORS], others[MAX_VECTORS];
+    UNROLL for (int v = 0; v < vectors; v++) sums[v] = load32(bias + v * HALF);
+    UNROLL for (int v = 0; v < vectors; v++) others[v] = splat32(0);
+    for (size_t unit = 0; unit < (size_t)width; unit += 4) {
+        add_pair(sums, units, weights, unit, n_classes, vectors);
+        add_pair(2 * vectors <= MAX_VECTORS ? others : sums, units, weights, unit + 2, n_classes,
+                 vectors);
+    }
+    UNROLL for (int v = 0; v < vectors; v++) store32(out + v * HALF, add32(sums[v], others[v]));
+}
+
+INLINE void sparse_block(int32_t *out, const int16_t *units, const int16_t *weights,
+                         const int32_t *bias, int width, int n_classes, const int vectors) {
     v32 sums[MAX_VECTORS];
     UNROLL for (int v = 0; v < vectors; v++) sums[v] = load32(bias + v * HALF);
     for (int from = 0; from < width; from += 128) {
-        /* Most units are zero after a ReLU, so visit only the pairs that are not. */
         uint64_t pairs = 0;
         for (int at = 0; at < 128 && from + at < width; at += LANES)
             pairs |= (uint64_t)nonzero_pairs(load16(units + from + at)) << (at / 2);
         for (; pairs; pairs &= pairs - 1) {
             size_t unit = (size_t)from + 2 * (size_t)__builtin_ctzll(pairs);
-            const int16_t *row = weights + unit * (size_t)n_classes;
-            v16 pair = splat_pair(units + unit);
-            UNROLL for (int v = 0; v < vectors; v++)
-                sums[v] = add32(sums[v], pair_products(pair, load16(row + v * LANES)));
+            add_pair(sums, units, weights, unit, n_classes, vectors);
         }
     }
     UNROLL for (int v = 0; v < vectors; v++) store32(out + v * HALF, sums[v]);
@@ -89,9 +107,18 @@ INLINE void score_block(int32_t *out, const int16_t *units, const int16_t *weigh
 TARGET static void score(int32_t *out, const int16_t *units, const int16_t *weights,
                          const int32_t *bias, int width, int n_classes) {
     for (int at = 0; at < n_classes; at += MAX_VECTORS * HALF) {
-#define SCORE(vectors) \
-    score_block(out + at, units, weights + 2 * at, bias + at, width, n_classes, vectors)
-        WITH_CONSTANT((n_classes - at) / HALF, SCORE)
+#define DENSE(vectors) \
+    dense_block(out + at, units, weights + 2 * at, bias + at, width, n_classes, vectors)
+        WITH_CONSTANT((n_classes - at) / HALF, DENSE)
+    }
+}
+
+TARGET static void score_sparse(int32_t *out, const int16_t *units, const int16_t *weights,
+                                const int32_t *bias, int width, int n_classes) {
+    for (int at = 0; at < n_classes; at += MAX_VECTORS * HALF) {
+#define SPARSE(vectors) \
+    sparse_block(out + at, units, weights + 2 * at, bias + at, width, n_classes, vectors)
+        WITH_CONSTANT((n_classes - at) / HALF, SPARSE)
     }
 }
 
@@ -107,4 +134,4 @@ TARGET static int argmax(const int32_t *scores, int n_classes) {
     }
 }
 
-#define KERNEL_TABLE(name) {name, sum_rows, relu, quartic, dot_pair, score, argmax}
+#define KERNEL_TABLE(name) {name, sum_rows, relu, quartic, dot_pair, score, score_sparse, argmax}

@@ -58,13 +58,20 @@ def looks_like_trees(lines: Iterable[str]) -> bool:
 
 
 def convert_file(
-    path: Path, scheme: str, faults: Faults, omissions: Omissions, *, keep_edited: bool = False
+    path: Path,
+    scheme: str,
+    faults: Faults,
+    omissions: Omissions,
+    *,
+    keep_edited: bool = False,
+    lines: Iterator[str] | None = None,
 ) -> Iterator[Sentence]:
+    """`lines` are the file's, if the caller has opened it: a pipe can't be opened twice."""
     if scheme not in SCHEMES:
         raise UserError(f"unknown scheme {scheme!r}: choose {' or '.join(SCHEMES)}")
     source, file_id = source_name(path), _file_id(path)
     document = None
-    for number, tree in enumerate(_read_trees(path, faults), 1):
+    for number, tree in enumerate(_read_trees(lines or read_lines(path), path, faults), 1):
         if _is_skeleton(tree):
             # One report will do, as the whole file is like this.
             faults.bad(FileError(source, tree.line, _SKELETON))
@@ -80,9 +87,8 @@ def convert_file(
         yield sentence
 
 
-def _read_trees(path: Path, faults: Faults) -> Iterator[SourceTree]:
+def _read_trees(lines: Iterator[str], path: Path, faults: Faults) -> Iterator[SourceTree]:
     """The content decides the format, so that standard input and renamed files work."""
-    lines = read_lines(path)
     for n_skipped, line in enumerate(lines):
         if _is_content(line):
             is_named = _plain_name(path).lower().endswith(CONLL_2012_ENDINGS)

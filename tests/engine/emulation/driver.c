@@ -21,7 +21,7 @@ int main(void) {
         for (int is_quartic = 0; is_quartic < 2; is_quartic++) {
             KERNELS.sum_rows(units, table, table, offsets, n_rows, width);
             (is_quartic ? KERNELS.quartic : KERNELS.relu)(units, width);
-            KERNELS.score(scores, units, weights, bias, width, n_classes);
+            (is_quartic ? KERNELS.score : KERNELS.score_sparse)(scores, units, weights, bias, width, n_classes);
             KERNELS.dot_pair(results, units, pair_weights, width);
             results[2] = KERNELS.argmax(scores, n_classes);
             fwrite(units, 2, width, stdout);
