@@ -18,10 +18,18 @@ vars:
   ontonotes_ids_url: "https://github.com/ontonotes/conll-formatted-ontonotes-5.0/archive/bbd380ddab8835ece89986d9288947e1fb97bee3.tar.gz"
   # 1: list and leave out damaged sentences, and carry on.
   skip_bad: 0
-  # Empty: configs/fast.cfg, with its number of steps scaled to the treebank.
-  config: ""
+  # The name of a file in configs/, whose steps are then scaled to the treebank; or a path.
+  config: "fast"
   max_steps: 0
   batch_size: 256
+  # For `reproduce`: ud, ptb or ontonotes; the steps for each variant; a pipeline with word
+  # vectors; and how many variants to train at once.
+  corpus: "ud"
+  reproduce_steps: 2000
+  vectors: ""
+  jobs: 2
+  # For `bundle`.
+  bundled_name: "en_ewt_fast"
 
 directories: ["assets", "corpus", "training", "metrics"]
 
@@ -30,6 +38,7 @@ workflows:
   ud: [ud-convert, ud-train, ud-evaluate, ud-benchmark]
   ptb: [ptb-convert, ptb-train, ptb-evaluate, ptb-benchmark]
   ontonotes: [ontonotes-convert, ontonotes-train, ontonotes-evaluate, ontonotes-benchmark]
+  reproduce: [reproduce-convert, reproduce-train]
 
 commands:
   - name: ud-convert
@@ -103,6 +112,22 @@ commands:
         --skip-bad ${vars.skip_bad} --url "${vars.ontonotes_ids_url}"
         --config "${vars.config}" --max-steps ${vars.max_steps} --batch-size ${vars.batch_size}
 
+  - name: reproduce-convert
+    help: "Convert the corpus that the variable `corpus` names"
+    script:
+      - >-
+        python -m workflow convert-one "${vars.corpus}" --skip-bad ${vars.skip_bad}
+        --treebank "${vars.treebank}" --release "${vars.release}" --ud-url "${vars.ud_url}"
+        --lang "${vars.lang}" --ptb "${vars.ptb}" --ptb-scheme "${vars.ptb_scheme}"
+        --ontonotes "${vars.ontonotes}" --ontonotes-scheme "${vars.ontonotes_scheme}"
+        --ids-url "${vars.ontonotes_ids_url}"
+  - name: reproduce-train
+    help: "Train the papers' variants, and write their tables and plots to metrics/reproduction"
+    script:
+      - >-
+        python -m workflow reproduce "${vars.corpus}" --budget ${vars.reproduce_steps}
+        --vectors "${vars.vectors}" --max-steps ${vars.max_steps} --jobs ${vars.jobs}
+
   - name: bundle
-    help: "Copy training/ud's parser into the package, as en_ewt_fast"
-    script: ["python -m workflow bundle ud en_ewt_fast"]
+    help: "Copy training/ud's parser into the package"
+    script: ['python -m workflow bundle ud "${vars.bundled_name}"']

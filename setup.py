@@ -6,12 +6,14 @@ import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
-COMPILE_ARGS = [] if sys.platform == "win32" else ["-O3", "-g0"]
+# Floats must round alike on every CPU, and their comparisons must vectorise.
+FLOAT_ARGS = ["-ffp-contract=off", "-fno-trapping-math"]
+COMPILE_ARGS = [] if sys.platform == "win32" else ["-O3", "-g0", *FLOAT_ARGS]
 LINK_ARGS = []
 if os.environ.get("FASTDEP_SANITIZE"):
     LINK_ARGS = ["-fsanitize=address,undefined"]
     # Python's own flags include -fwrapv, which would hide signed overflow.
-    COMPILE_ARGS = ["-O1", "-g", "-fno-wrapv", "-fno-sanitize-recover=all", *LINK_ARGS]
+    COMPILE_ARGS = ["-O1", "-g", "-fno-wrapv", "-fno-sanitize-recover=all", *FLOAT_ARGS, *LINK_ARGS]
 
 KERNELS = "spacy_fastdep/engine/cpu"
 
@@ -41,7 +43,9 @@ setup(
         [
             extension("transitions.oracle"),
             extension("transitions.projectivity"),
-            extension("engine.cpu.native", *sorted(glob(f"{KERNELS}/*.c"))),
+            extension("engine.cpu.network", *sorted(glob(f"{KERNELS}/*.c"))),
+            extension("engine.cpu.job"),
+            extension("engine.cpu.bilstm"),
             extension("pipeline.spelling"),
             # spaCy's declarations are C++.
             extension("pipeline.doc_reader", language="c++"),

@@ -13,14 +13,15 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_fastdep.engine.arrays import SHAPE, WORD, Parses
-from spacy_fastdep.engine.reference import parse_sentence
+from spacy_fastdep.engine.reference import parse_sentence, split_transitions
 from spacy_fastdep.model.architectures import RUNNER_UP_MARGIN
 from spacy_fastdep.model.arrays import Inputs
 from spacy_fastdep.model.classifier import States
+from spacy_fastdep.model.lstm import schedule
 from spacy_fastdep.model.tagger import guess_tags
 from spacy_fastdep.pipeline.batches import windows
 from spacy_fastdep.pipeline.component import FastDependencyParser
-from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
+from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline, needs_tags
 from spacy_fastdep.pipeline.runtime import Predictions
 from spacy_fastdep.transitions.projectivity import lower
 from spacy_fastdep.treebanks.docs import fill_predictions, unparsed_doc
@@ -30,22 +31,41 @@ from spacy_fastdep.treebanks.sentence import DEPREL, HEAD, Sentence, base_relati
 
 def parse_in_floats(parser: FastDependencyParser, doc: Doc) -> Doc:
     """One sentence, through the Thinc layers, a transition at a time."""
-    runtime, model = parser._ready_runtime(), parser.model
-    tagger, classifier = model.layers
-    read = runtime.reader.read([doc])
-    words, affixes = read.words.features[:, [WORD]], read.words.features[:, SHAPE:]
-    window = windows(read.words.starts == 1, model.attrs["settings"]["window"])
-    tags, _ = tagger.predict(Inputs(words, affixes, 0 * words, window, window, None, None))
-    guesses = guess_tags(numpy, tags, RUNNER_UP_MARGIN)
+    runtime, settings = parser._ready_runtime(), parser._settings
+    window, encoder, scaffold, classifier = parser.model.layers
+    read = runtime.read([doc])
+    features, neighbours = (
+        read.words.features,
+        windows(read.words.starts == 1, settings.window.size),
+    )
+    inputs = Inputs(
+        words=features[:, [WORD]],
+        trained_words=parser._required_inventory().trained_rows[features[:, [WORD]]],
+        affixes=features[:, SHAPE:],
+        spaces=numpy.zeros((len(features), 1), "int32"),
+        tag_windows=neighbours,
+        start_windows=neighbours,
+        schedule=schedule([len(features)]),
+        docs=[doc],
+        tokens=read.positions,
+    )
+    tags, vectors = window.predict(inputs)[0], encoder.predict(inputs)
+    tag_rows = None if tags is None else guess_tags(numpy, tags, RUNNER_UP_MARGIN)
+    if read.words.tags is not None:
+        tag_rows = read.words.tags[:, None]
+    if settings.encoder.scaffold:
+        tags = scaffold.predict(vectors)
 
     def score_state(slot_words: list[int], labels: numpy.ndarray) -> tuple:
-        states = States(words, guesses, labels[:, None], numpy.array([slot_words]))
-        return tuple(scores[0] for scores in classifier.predict(states))
+        states = States(vectors, tag_rows, labels[:, None], numpy.array([slot_words]))
+        actions, labels = classifier.predict(states)
+        return split_transitions(actions[0]) if labels is None else (actions[0], labels[0])
 
-    heads, labels = parse_sentence(len(words), model.attrs["slots"], score_state)
+    heads, labels = parse_sentence(len(features), settings.slots, score_state)
     heads, labels = heads.astype("int32"), labels.astype("uint16")
     lower(heads, labels, runtime.relation_of, runtime.sought_by)
-    parses = Parses(read.words.starts, tags.argmax(axis=1).astype("uint16"), heads, labels, None)
+    best_tags = numpy.zeros_like(labels) if tags is None else tags.argmax(axis=1).astype("uint16")
+    parses = Parses(read.words.starts, best_tags, heads, labels, None)
     parser.set_annotations([doc], Predictions(read, parses))
     return doc
 
@@ -59,8 +79,10 @@ def parsed_copy(gold: list[Sentence], docs: list[Doc]) -> list[Sentence]:
 
 def compare_with_floats(nlp: Language, gold: list[Sentence]) -> dict[str, float]:
     parser = fast_parsers(nlp)[0]
-    integers = parsed_copy(gold, [nlp(unparsed_doc(nlp.vocab, s)) for s in gold])
-    floats = parsed_copy(gold, [parse_in_floats(parser, unparsed_doc(nlp.vocab, s)) for s in gold])
+    docs = [unparsed_doc(nlp.vocab, sentence, needs_tags(nlp)) for sentence in gold]
+    integers = parsed_copy(gold, [nlp(doc.copy()) for doc in docs])
+    with nlp.select_pipes(disable=parser.name):
+        floats = parsed_copy(gold, [parse_in_floats(parser, nlp(doc)) for doc in docs])
     return {
         "integer LAS": score(gold, integers).metrics["LAS"].f1,
         "float LAS": score(gold, floats).metrics["LAS"].f1,

@@ -13,7 +13,7 @@ from typing import Any
 
 from common import fresh_docs, read_gold, ten_sentence_texts
 
-from spacy_fastdep.engine.cpu.native import Job
+from spacy_fastdep.engine.cpu.job import Job
 from spacy_fastdep.engine.cpu.runner import CHUNK
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
 from spacy_fastdep.pipeline.runtime import Predictions
@@ -41,13 +41,15 @@ def main() -> None:
 
     for run in range(PASSES):
         docs = fresh_docs(nlp, texts)
-        read = timed(run, "read the Docs", runtime.reader.read, docs)
+        read = timed(run, "read the Docs", runtime.read, docs)
         job = timed(run, "read the Docs", Job, runtime.engine.network, read.words, False)
         for begin in range(0, n_words, CHUNK):
             timed(run, "find sentences", job.segment, begin, begin + CHUNK)
         for begin in range(0, n_words, CHUNK):
-            timed(run, "tag", job.tag, begin, begin + CHUNK)
-            timed(run, "parse", job.parse, begin, begin + CHUNK)
+            span = job.sentences(begin, begin + CHUNK)
+            timed(run, "tag and encode", job.tag, *span)
+            encoded = timed(run, "tag and encode", runtime.engine.encode, job, *span)
+            timed(run, "parse", job.parse, *span, encoded)
         timed(run, "write the Docs", parser.set_annotations, docs, Predictions(read, job.parses))
 
     medians = {stage: statistics.median(runs) * 1e9 / n_words for stage, runs in seconds.items()}

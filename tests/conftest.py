@@ -1,3 +1,4 @@
+import functools
 import os
 from pathlib import Path
 
@@ -5,9 +6,10 @@ from pathlib import Path
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest  # noqa: E402
-import spacy  # noqa: E402
 from hypothesis import HealthCheck, settings  # noqa: E402
 from support import toy  # noqa: E402
+
+from spacy_fastdep.pipeline.loading import load_pipeline  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -37,22 +39,35 @@ def ewt(real_data):
     return lambda split: real_data / "ud" / "UD_English-EWT" / f"en_ewt-ud-{split}.conllu"
 
 
-@pytest.fixture(scope="session")
-def english():
-    """The bundled model. Shared, so tests must not change it."""
-    nlp = spacy.blank("en")
-    nlp.add_pipe("fast_dep")
-    return nlp
+@pytest.fixture(scope="session", params=["en_ewt_fast", "en_ewt_accurate"])
+def bundled_name(request):
+    return request.param
 
 
 @pytest.fixture(scope="session")
-def toy_bytes():
-    return toy.trained().get_pipe("fast_dep").to_bytes()
+def english(bundled_name):
+    """Each bundled model in turn. Shared, so tests must not change it."""
+    return _bundled(bundled_name)
+
+
+@functools.cache
+def _bundled(name):
+    return load_pipeline(name)
+
+
+@pytest.fixture(scope="session", params=["fast", "accurate"])
+def toy_blocks(request):
+    return toy.ACCURATE if request.param == "accurate" else {}
+
+
+@pytest.fixture(scope="session")
+def toy_bytes(toy_blocks):
+    return toy.trained(blocks=toy_blocks).get_pipe("fast_dep").to_bytes()
 
 
 @pytest.fixture
-def toy_nlp(toy_bytes):
-    """A small model that has learned `support.toy`'s grammar."""
-    nlp = toy.untrained()
+def toy_nlp(toy_blocks, toy_bytes):
+    """A small model of each bundled kind, which has learned `support.toy`'s grammar."""
+    nlp = toy.untrained(toy_blocks)
     nlp.get_pipe("fast_dep").from_bytes(toy_bytes)
     return nlp

@@ -7,6 +7,8 @@ from spacy_fastdep.errors import UserError
 
 from . import ontonotes, ptb, steps, ud
 from .corpus import Corpus, Splits
+from .reproduction.runs import Plan
+from .reproduction.study import reproduce
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 ASSETS = Path("assets")
@@ -42,6 +44,30 @@ def convert(corpus: str, path: str, scheme: str = "ud", url: str = "", skip_bad:
 
 @app.command()
 @friendly
+def convert_one(
+    corpus: str,
+    skip_bad: int = 0,
+    treebank: str = "",
+    release: str = "",
+    ud_url: str = "",
+    lang: str = "auto",
+    ptb: str = "",
+    ptb_scheme: str = "ud",
+    ontonotes: str = "",
+    ontonotes_scheme: str = "clear",
+    ids_url: str = "",
+) -> None:
+    licensed = {"ptb": (ptb, ptb_scheme), "ontonotes": (ontonotes, ontonotes_scheme)}
+    if corpus == "ud":
+        convert_ud(treebank, release, ud_url, lang, skip_bad)
+    elif corpus in licensed:
+        convert(corpus, *licensed[corpus], ids_url, skip_bad)
+    else:
+        raise UserError(f"corpus must be ud, ptb or ontonotes, not {corpus!r}")
+
+
+@app.command()
+@friendly
 def check_path(corpus: str, path: str, url: str = "") -> None:
     if path:
         _locate(corpus, path, url)
@@ -55,7 +81,7 @@ def if_set(
     scheme: str = "ud",
     url: str = "",
     skip_bad: int = 0,
-    config: str = "",
+    config: str = "fast",
     max_steps: int = 0,
     batch_size: int = 256,
 ) -> None:
@@ -70,7 +96,7 @@ def if_set(
 
 @app.command()
 @friendly
-def train(corpus: str, config: str = "", max_steps: int = 0) -> None:
+def train(corpus: str, config: str = "fast", max_steps: int = 0) -> None:
     steps.train(Corpus(corpus), config, max_steps)
 
 
@@ -84,6 +110,14 @@ def evaluate(corpus: str) -> None:
 @friendly
 def benchmark(corpus: str, batch_size: int = 256) -> None:
     steps.benchmark(Corpus(corpus), batch_size)
+
+
+@app.command("reproduce")
+@friendly
+def reproduce_papers(
+    corpus: str, budget: int = 2000, vectors: str = "", max_steps: int = 0, jobs: int = 1
+) -> None:
+    reproduce(Plan(corpus, budget, vectors, max_steps), jobs)
 
 
 @app.command()

@@ -26,7 +26,7 @@ def _run(module: str, *arguments: object, capture: bool = False) -> str:
 
 def train(corpus: Corpus, config: str, max_steps: int) -> None:
     data = [corpus.file("train.conllu"), "--dev", corpus.file("dev.conllu"), "--lang", corpus.lang]
-    recipe = ["--max-steps", max_steps, *(["--config", config] if config else [])]
+    recipe = ["--max-steps", max_steps, "--config", config]
     _run("spacy_fastdep", "train", *data, *recipe, "-o", corpus.pipeline, "--overwrite")
 
 

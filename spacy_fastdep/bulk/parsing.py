@@ -7,6 +7,7 @@ from pathlib import Path
 
 from spacy.language import Language
 
+from ..pipeline.loading import needs_tags
 from ..treebanks import conllu_reader
 from ..treebanks.docs import fill_predictions, sentences_of, unparsed_doc
 from ..treebanks.faults import Faults
@@ -35,7 +36,8 @@ def parse_file(nlp: Language, path: Path, faults: Faults) -> Iterator[Sentence]:
 
 
 def parse_sentences(nlp: Language, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    pairs = ((unparsed_doc(nlp.vocab, sentence), sentence) for sentence in sentences)
+    with_tags = needs_tags(nlp)
+    pairs = ((unparsed_doc(nlp.vocab, sentence, with_tags), sentence) for sentence in sentences)
     for doc, sentence in nlp.pipe(pairs, as_tuples=True, batch_size=4 * _BATCH_SIZE):
         fill_predictions(sentence, doc)
         yield sentence

@@ -54,12 +54,15 @@ def train(
     dev: Annotated[Path, typer.Option(help="CoNLL-U to choose the best checkpoint on.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The pipeline's folder.")],
     lang: Annotated[str | None, typer.Option(help="A spaCy language code, or xx for any.")] = None,
-    config: Annotated[Path | None, typer.Option(help="Default: configs/fast.cfg.")] = None,
+    config: Annotated[
+        str, typer.Option(help="fast, accurate, another bundled config, or a file.")
+    ] = "fast",
     base: Annotated[
         str | None, typer.Option("--from", metavar="MODEL", help="Fine-tune this model.")
     ] = None,
     max_steps: Annotated[
-        int, typer.Option(min=0, help="0: the config's, or without one, by the treebank's size.")
+        int,
+        typer.Option(min=0, help="0: the config's, which if bundled is scaled to the treebank."),
     ] = 0,
     overwrite: Overwrite = False,
     skip_bad: SkipBad = False,

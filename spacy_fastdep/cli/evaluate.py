@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 
 from ..bulk.parsing import paragraphs
 from ..errors import UserError
-from ..pipeline.loading import load_pipeline
+from ..pipeline.loading import load_pipeline, needs_tags
 from ..pretrained import DEFAULTS
 from ..treebanks.conllu_reader import read_conllu
 from ..treebanks.docs import fill_predictions, sentences_of, unparsed_doc
@@ -34,7 +34,11 @@ def run(
             return
     nlp = load_pipeline(DEFAULTS["en"] if model is None else model, threads)
     parsed, speed = (_from_text if raw else _from_words)(nlp, gold)
-    _print_metrics(score(gold, parsed), aligned=raw)
+    report = score(gold, parsed)
+    if needs_tags(nlp):
+        for given in ("UPOS", "XPOS"):
+            report.metrics.pop(given, None)
+    _print_metrics(report, aligned=raw)
     print(f"{'words/s':<10}{speed:>10,.0f}")
 
 
@@ -45,7 +49,9 @@ def _timed(nlp: Language, docs: list[Doc]) -> tuple[list[Doc], float]:
 
 
 def _from_words(nlp: Language, gold: list[Sentence]) -> tuple[list[Sentence], float]:
-    docs, speed = _timed(nlp, [unparsed_doc(nlp.vocab, sentence) for sentence in gold])
+    if with_tags := needs_tags(nlp):
+        say("This model reads outside tags, so it is given the file's.")
+    docs, speed = _timed(nlp, [unparsed_doc(nlp.vocab, sentence, with_tags) for sentence in gold])
     parsed = [Sentence([row.copy() for row in sentence.rows]) for sentence in gold]
     for sentence, doc in zip(parsed, docs, strict=True):
         for row in sentence.words:

@@ -12,7 +12,7 @@ from thinc.api import Config
 from ..bulk.outputs import output_pipeline
 from ..errors import UserError
 from ..pipeline.corpus import create_corpus_v1
-from ..pipeline.loading import fast_parsers, load_pipeline
+from ..pipeline.loading import fast_parsers, load_pipeline, needs_tags
 from ..treebanks.conllu_reader import read_conllu
 from ..treebanks.faults import Faults
 from ..treebanks.statistics import Statistics
@@ -28,13 +28,13 @@ def run(
     dev: Path,
     output: Path,
     lang: str | None,
-    config_path: Path | None,
+    config_name: str,
     base: str | None,
     max_steps: int,
     overwrite: bool,
     skip_bad: bool,
 ) -> None:
-    config = train_config.read_config(config_path)
+    config = train_config.read_config(config_name)
     base_nlp = None if base is None else load_pipeline(base)
     if not (lang := lang or (base_nlp.lang if base_nlp else None)):
         raise UserError("--lang is needed: a spaCy language code such as fr, or xx for any")
@@ -46,7 +46,7 @@ def run(
             n_words = _stage(treebank, work / "train.spacy", faults)
             _stage(dev, work / "dev.spacy", faults)
         config["paths"].update(train=str(work / "train.spacy"), dev=str(work / "dev.spacy"))
-        if config_path is None:
+        if config_name in train_config.bundled_configs():
             scaled = train_config.scale_steps(config, n_words, base is not None)
             max_steps = max_steps or scaled
         if max_steps:
@@ -54,7 +54,7 @@ def run(
         if base_nlp is not None:
             _start_from(base_nlp, config, work)
 
-        train(_initialized(config, config_path), work, stdout=sys.stderr)
+        train(_initialized(config, config_name), work, stdout=sys.stderr)
         best = spacy.load(work / DIR_MODEL_BEST)
         _settle_lowering(best, work / "dev.spacy")
         if base_nlp is not None and base_nlp.lang == lang:
@@ -87,27 +87,31 @@ def _start_from(base: Language, config: Config, work: Path) -> None:
     parser.extend(lambda: create_corpus_v1(work / "train.spacy")(base))
     if added := sorted(set(parser.labels) - known):
         say(f"New labels: {', '.join(added)}")
+    if parser._tok2vec is not None:
+        raise UserError(
+            "--from can't fine-tune a tok2vec model: source it in a `spacy train` config"
+        )
+    if parser._settings.reads_doc_tags:
+        config["corpora"]["dev"]["with_tags"] = True
     base.to_disk(work / "base")
     name = train_config.parser_name(config)
     config["components"][name] = {"source": str(work / "base"), "component": parser.name}
 
 
-def _initialized(config: Config, path: Path | None) -> Language:
+def _initialized(config: Config, name: str) -> Language:
     try:
         return init_nlp(config)
     except UserError:
         raise
     except Exception as error:  # a config can name any registered function
-        if path is None:
-            raise
-        raise UserError(f"cannot train with {path}: {str(error).strip()}") from None
+        raise UserError(f"cannot train with the config {name}: {str(error).strip()}") from None
 
 
 def _settle_lowering(nlp: Language, dev: Path) -> None:
     """Keep pseudo-projective decoding only if it helps on the dev data."""
 
     def las() -> float:
-        examples: list[Example] = list(create_corpus_v1(dev)(nlp))
+        examples: list[Example] = list(create_corpus_v1(dev, with_tags=needs_tags(nlp))(nlp))
         return 100 * (nlp.evaluate(examples)["dep_las"] or 0)
 
     for parser in fast_parsers(nlp):

@@ -3,25 +3,34 @@
 import math
 from importlib import resources
 from pathlib import Path
+from typing import Any
 
 import spacy
 from thinc.api import Config
 
 from ..errors import UserError
 
-# The default config's max_steps suits a treebank of this many words.
+# A bundled config's max_steps suits a treebank of this many words.
 REFERENCE_WORDS = 200_000
 MIN_STEPS = 200
 # Fine-tuning starts near a good model, so it takes fewer and smaller steps.
 FINE_TUNING_SHARE = 0.25
 
 
-def read_config(path: Path | None) -> Config:
-    source = path or resources.files("spacy_fastdep.configs") / "fast.cfg"
+def bundled_configs() -> dict[str, Any]:
+    files = resources.files("spacy_fastdep.configs").iterdir()
+    return {file.name.removesuffix(".cfg"): file for file in files if file.name.endswith(".cfg")}
+
+
+def read_config(name: str) -> Config:
+    """`name` is a bundled config's, or a path."""
+    source = bundled_configs().get(name, Path(name))
     try:
         config = Config().from_str(source.read_text("utf-8-sig"), interpolate=False)
     except OSError as error:
-        raise UserError(f"cannot read {source}: {error.strerror}") from None
+        names = ", ".join(sorted(bundled_configs()))
+        cause = f"{error.strerror}. The bundled configs are {names}"
+        raise UserError(f"cannot read {source}: {cause}") from None
     except Exception as error:  # configparser, confection and JSON each have their own
         raise UserError(f"{source} is not a spaCy config: {str(error).strip()}") from None
     if parser_name(config) is None:
@@ -52,7 +61,11 @@ def scale_steps(config: Config, n_words: int, is_fine_tuning: bool) -> int:
     steps = training["max_steps"] * math.sqrt(n_words / REFERENCE_WORDS)
     if is_fine_tuning:
         steps *= FINE_TUNING_SHARE
-        training["optimizer"]["learn_rate"]["initial_rate"] *= FINE_TUNING_SHARE
+        optimizer = training["optimizer"]
+        if isinstance(optimizer["learn_rate"], dict):
+            optimizer["learn_rate"]["initial_rate"] *= FINE_TUNING_SHARE
+        else:
+            optimizer["learn_rate"] *= FINE_TUNING_SHARE
     unit = training["eval_frequency"] if steps > training["eval_frequency"] else MIN_STEPS
     return unit * max(round(steps / unit), 1)
 

@@ -8,9 +8,11 @@ from itertools import pairwise
 
 import numpy
 
-from ..transitions.slots import Action, Area, Relation, Slot, child_columns
+from ..transitions.slots import Action, Area, Relation, Slot, child_columns, word_columns
+from . import float_reference as floats
 from .arrays import FIRST_AFFIX, OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD, Parses, Words
-from .tables import FULL_RANGE, Rows, Scorer, Tables
+from .fixed_point import BYTE_ZERO, FULL_RANGE, ByteLayer, Rows, Scorer
+from .tables import EncoderTables, HeadTables, Tables, project_vectors
 
 # (the word in each slot, every word's label so far) to (action scores, label scores)
 ScoreState = Callable[[list[int], numpy.ndarray], tuple[numpy.ndarray, numpy.ndarray]]
@@ -23,20 +25,31 @@ def parse(tables: Tables, words: Words) -> Parses:
     starts = numpy.where(words.starts, words.starts, guesses).astype("int8")
     starts[:1] = 1
 
-    scores = _score(tables.tags, _window(tables.tagger, words, starts == 1))
-    n_tags = scores.shape[1]
-    ranked = numpy.argsort(-scores, axis=1, kind="stable")
-    tag_rows = numpy.stack([1 + ranked[:, 0], numpy.zeros(length, int)], axis=1)
-    if n_tags > 1:
-        best, second = numpy.take_along_axis(scores, ranked[:, :2], axis=1).T
-        tag_rows[:, 1] = (1 + n_tags + ranked[:, 1]) * (best - second <= tables.runner_up_margin)
+    tags, tag_rows = numpy.zeros(length, "uint16"), numpy.zeros((length, 2), int)
+    if tables.tagger and tables.tags:
+        scores = _score(tables.tags, _window(tables.tagger, words, starts == 1))
+        tag_rows = _tag_rows(scores, tables.runner_up_margin)
+        tags[:] = tag_rows[:, 0] - 1
+    elif words.tags is not None:
+        tag_rows[:, 0] = words.tags
 
     heads, labels = numpy.zeros(length, "int32"), numpy.zeros(length, "uint16")
     for start, end in pairwise([*numpy.flatnonzero(starts == 1), length]):
-        score = _state_scorer(tables, words.features[start:end, WORD], tag_rows[start:end])
+        if encoder := tables.encoder:
+            encoded = _encode(encoder, words, slice(start, end))
+            slot_rows = encoded[:, : encoder.first_tag].reshape(
+                end - start, -1, tables.parser.width
+            )
+            if encoder.n_tags:
+                tags[start:end] = encoded[:, encoder.first_tag :][:, : encoder.n_tags].argmax(
+                    axis=1
+                )
+        else:
+            slot_rows = tables.parser.of("words")[words.features[start:end, WORD]]
+        score = _state_scorer(tables, slot_rows, tag_rows[start:end])
         heads[start:end], labels[start:end] = parse_sentence(end - start, tables.slots, score)
         heads[start:end] += start
-    return Parses(starts, ranked[:, 0].astype("uint16"), heads, labels, None)
+    return Parses(starts, tags, heads, labels, None)
 
 
 def parse_sentence(
@@ -48,6 +61,15 @@ def parse_sentence(
     left: list[list[int]] = [[] for _ in range(length)]
     right: list[list[int]] = [[] for _ in range(length)]
     next_word = 0
+    paths = {
+        Relation.SELF: (left, []),
+        Relation.LEFT_1: (left, [1]),
+        Relation.LEFT_2: (left, [2]),
+        Relation.RIGHT_1: (right, [1]),
+        Relation.RIGHT_2: (right, [2]),
+        Relation.LEFT_OF_LEFT: (left, [1, 1]),
+        Relation.RIGHT_OF_RIGHT: (right, [1, 1]),
+    }
 
     def read(slot: Slot) -> int:
         if slot.area == Area.BUFFER:
@@ -55,11 +77,10 @@ def parse_sentence(
         if slot.depth >= len(stack):
             return -1
         word = stack[-1 - slot.depth]
-        if slot.relation == Relation.SELF:
-            return word
-        children = (left if slot.relation in (Relation.LEFT_1, Relation.LEFT_2) else right)[word]
-        rank = 1 if slot.relation in (Relation.LEFT_1, Relation.RIGHT_1) else 2
-        return children[-rank] if rank <= len(children) else -1
+        side, ranks = paths[slot.relation]
+        for rank in ranks:
+            word = side[word][-rank] if word >= 0 and rank <= len(side[word]) else -1
+        return word
 
     while next_word < length or len(stack) > 1:
         action = Action.SHIFT
@@ -77,6 +98,12 @@ def parse_sentence(
     return heads, labels
 
 
+def split_transitions(scores: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """A combined output as action scores, and the label scores of the better kind of arc."""
+    arcs = scores[1:].reshape(2, -1)
+    return numpy.append(scores[0], arcs.max(axis=1)), arcs[arcs.max(axis=1).argmax()]
+
+
 def quartic(sums: numpy.ndarray) -> numpy.ndarray:
     values = 4 * numpy.minimum(numpy.abs(sums.astype("int64")), FULL_RANGE - 1)
     for _ in range(2):
@@ -88,6 +115,24 @@ def _score(scorer: Scorer, hidden: numpy.ndarray) -> numpy.ndarray:
     return hidden.astype("int64") @ scorer.weights + scorer.bias
 
 
+def _tag_rows(scores: numpy.ndarray, margin: int) -> numpy.ndarray:
+    n_tags, ranked = scores.shape[1], numpy.argsort(-scores, axis=1, kind="stable")
+    tag_rows = numpy.stack([1 + ranked[:, 0], numpy.zeros(len(scores), int)], axis=1)
+    if n_tags > 1:
+        best, second = numpy.take_along_axis(scores, ranked[:, :2], axis=1).T
+        tag_rows[:, 1] = (1 + n_tags + ranked[:, 1]) * (best - second <= margin)
+    return tag_rows
+
+
+def _spellings(rows: Rows, features: numpy.ndarray, place: int) -> numpy.ndarray:
+    sums = rows.of("words")[features[:, WORD], place]
+    if "affixes" in rows.offsets:
+        affixes = features[:, FIRST_AFFIX:] * (features[:, [WORD]] == 0)
+        for column in [features[:, SHAPE], *affixes.T]:
+            sums += rows.of("affixes")[column, place]
+    return sums
+
+
 def _window(rows: Rows, words: Words, opens: numpy.ndarray) -> numpy.ndarray:
     """Each word's ReLU layer, over a window that stops wherever `opens` is set."""
     length, places = len(opens), rows.shapes["words"][1]
@@ -97,30 +142,72 @@ def _window(rows: Rows, words: Words, opens: numpy.ndarray) -> numpy.ndarray:
         neighbours = numpy.arange(length) + place - places // 2
         seen = (neighbours >= 0) & (neighbours < length)
         seen[seen] = spans[neighbours[seen]] == spans[seen]
-        features = words.features[neighbours[seen]]
-        affixes = features[:, FIRST_AFFIX:] * (features[:, [WORD]] == 0)
-        sums[seen] += rows.of("words")[features[:, WORD], place]
-        for column in [features[:, SHAPE], *affixes.T]:
-            sums[seen] += rows.of("affixes")[column, place]
+        sums[seen] += _spellings(rows, words.features[neighbours[seen]], place)
         if "spaces" in rows.offsets:
             sums[seen] += rows.of("spaces")[words.flags[neighbours[seen]] & SPACE_AFTER, place]
     return numpy.maximum(sums, 0)
 
 
-def _state_scorer(tables: Tables, word_rows: numpy.ndarray, tag_rows: numpy.ndarray) -> ScoreState:
-    rows = tables.parser
-    by_word, by_tag, by_label = rows.of("words"), rows.of("tags"), rows.of("labels")
-    children = child_columns(tables.slots)
+def _encode(encoder: EncoderTables, words: Words, sentence: slice) -> numpy.ndarray:
+    if encoder.rows is None or not isinstance(encoder.projection, ByteLayer):
+        assert words.vectors is not None
+        return project_vectors(encoder, words.vectors[sentence])
+    features = words.features[sentence]
+    below = numpy.zeros((len(features), 0), "uint8")
+    for depth, layers in enumerate(encoder.layers):
+        states = []
+        for direction, layer in enumerate(layers):
+            rows = _spellings(encoder.rows, features, direction) * (depth == 0)
+            order = slice(None, None, 1 - 2 * direction)
+            states.append(_lstm(layer, below[order], rows[order])[order])
+        below = numpy.hstack(states)
+    return floats.narrow(floats.multiply_bytes(encoder.projection, below))
+
+
+def _lstm(layer: ByteLayer, below: numpy.ndarray, rows: numpy.ndarray) -> numpy.ndarray:
+    width = len(layer.bias) // 4
+    states, cells = [numpy.full(width, BYTE_ZERO, "uint8")], numpy.zeros(width, "float32")
+    for inputs, row in zip(below, rows, strict=True):
+        gates = floats.multiply_bytes(layer, numpy.append(inputs, states[-1]))
+        state, cells = floats.lstm_cell(gates, row, cells)
+        states.append(state)
+    return numpy.array(states[1:])
+
+
+def _state_scorer(tables: Tables, slot_rows: numpy.ndarray, tag_rows: numpy.ndarray) -> ScoreState:
+    rows, words, children = tables.parser, word_columns(tables.slots), child_columns(tables.slots)
+    if "tags" in rows.offsets:
+        slot_rows = slot_rows + rows.of("tags")[tag_rows[:, 0]] + rows.of("tags")[tag_rows[:, 1]]
 
     def score(slot_words: list[int], labels: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
         sums = rows.table[: rows.width].copy()
-        for place, word in enumerate(slot_words):
-            if word >= 0:
-                sums += by_word[word_rows[word], place]
-                sums += by_tag[tag_rows[word, 0], place] + by_tag[tag_rows[word, 1], place]
-                if place in children:
-                    sums += by_label[labels[word], children.index(place)]
-        hidden = quartic(sums)
-        return numpy.append(0, _score(tables.actions, hidden)), _score(tables.labels, hidden)
+        for column, word in enumerate(slot_words):
+            if word >= 0 and column in words:
+                sums += slot_rows[word, words.index(column)]
+            if word >= 0 and column in children and "labels" in rows.offsets:
+                sums += rows.of("labels")[labels[word], children.index(column)]
+        with numpy.errstate(over="ignore", invalid="ignore"):
+            return _score_head(tables.head, sums)
 
     return score
+
+
+def _score_head(head: HeadTables, sums: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
+    hidden = quartic(sums)
+    if head.steps is not None:
+        hidden = floats.ACTIVATIONS[head.activation](sums * head.steps)
+        for layer in head.extra_layers:
+            hidden = floats.ACTIVATIONS[head.extra_activation](floats.affine(layer, hidden))
+
+    def score(output: Scorer, gates: Scorer | None = None) -> numpy.ndarray:
+        if head.steps is None:
+            return _score(output, hidden)
+        logits = floats.affine(output, hidden)
+        if gates:
+            logits *= floats.sigmoid(floats.affine(gates, hidden))
+        return floats.clamp(logits * floats.F(output.per_logit), 2**30).astype("int32")
+
+    if head.actions:
+        return numpy.append(0, score(head.actions)), score(head.labels, head.label_gates)
+    assert head.right_labels
+    return split_transitions(numpy.hstack([0, score(head.labels), score(head.right_labels)]))

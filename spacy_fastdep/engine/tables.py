@@ -1,145 +1,160 @@
-"""Float weights to integer tables.
+"""A whole model in the engine's form. `fixed_point` says why it is the same on every machine."""
 
-The same weights must give the same tables on every machine. So every step here is either
-one correctly rounded IEEE operation, or a sum of integers small enough to be exact in any
-order. Changing the arithmetic changes what saved models predict.
-"""
-
-import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy
 
 from ..transitions.slots import Slot
-from .arrays import Feature, Hidden, Output, Weights
+from . import fixed_point
+from .arrays import Encoder, Head, Hidden, Output, Weights
+from .fixed_point import FULL_RANGE, ByteLayer, Rows, Scorer, unit_range
 
-# A unit's range is this many times its root mean square. The quartic clamps there, and
-# the int16 sum has room for four times as much before it wraps.
-RANGE_IN_RMS = 6.0
-FULL_RANGE = 8192
-# The widest vector register holds 32 units or 16 scores.
-UNIT_BLOCK, CLASS_BLOCK = 32, 16
-PADDING_SCORE = -(2**31)
-_ALIGNMENT = 64
-_GRID_BITS = 19
-_ROWS_AT_ONCE = 64
+# What one unit of a BiLSTM's table is worth, as in kernels.h: a gate's sum may reach 32.
+GATE_STEP = 2.0**-10
+SCAFFOLD_PER_LOGIT = 256
 
 
-class Rows(NamedTuple):
-    """A hidden layer: the row of a value in a place starts at
-    `offsets[feature] + (value * places + place) * width`. The bias is the first row."""
+class HeadTables(NamedTuple):
+    """In integers, or in floats where the head is more than one quartic layer."""
 
-    table: numpy.ndarray  # int16
-    width: int
-    offsets: dict[str, int]
-    shapes: dict[str, tuple[int, int]]  # (values, places)
-
-    def of(self, feature: str) -> numpy.ndarray:
-        values, places = self.shapes[feature]
-        start = self.offsets[feature]
-        rows = self.table[start : start + values * places * self.width]
-        return rows.reshape(values, places, self.width)
+    steps: numpy.ndarray | None  # float32, what each of the first sums is worth; None in integers
+    activation: str
+    extra_layers: Sequence[Scorer]
+    extra_activation: str
+    actions: Scorer | None  # LEFT_ARC and RIGHT_ARC, against a SHIFT that scores 0
+    labels: Scorer  # with no `actions`: of left arcs, against that SHIFT
+    right_labels: Scorer | None
+    label_gates: Scorer | None
 
 
-class Scorer(NamedTuple):
-    """An output layer, scaled so that no score can overflow 32 bits."""
+class EncoderTables(NamedTuple):
+    """A word's encoded row holds a row of the parser's for each slot, and then its tag scores."""
 
-    weights: numpy.ndarray  # int16 (units, classes)
-    bias: numpy.ndarray  # int32
-    per_logit: float
+    rows: Rows | None
+    layers: Sequence[Sequence[ByteLayer]]
+    projection: ByteLayer | Output  # in floats for an outside encoder
+    first_tag: int
+    n_tags: int
 
 
 class Tables(NamedTuple):
     segmenter: Rows
     starts: Scorer
-    tagger: Rows
-    tags: Scorer
+    tagger: Rows | None
+    tags: Scorer | None
+    encoder: EncoderTables | None
     parser: Rows
-    actions: Scorer  # LEFT_ARC and RIGHT_ARC, against a SHIFT that scores 0
-    labels: Scorer
+    head: HeadTables
     slots: Sequence[Slot]
     runner_up_margin: int
 
 
 def build_tables(weights: Weights) -> Tables:
-    def relu_step(hidden: Hidden) -> numpy.ndarray:
-        return _unit_range(hidden) / FULL_RANGE
+    def over_relu(hidden: Hidden, output: Output) -> tuple[Rows, Scorer]:
+        return fixed_point.rows(hidden), fixed_point.scorer(output, unit_range(hidden) / FULL_RANGE)
 
-    squared = _unit_range(weights.parser) * _unit_range(weights.parser)
-    quartic_step = squared * squared / 2**15
-    actions = Output(*(array[..., 1:] - array[..., :1] for array in weights.actions))
-    tags = _scorer(weights.tags, relu_step(weights.tagger))
+    tagger = tags = None
+    if weights.tagger and weights.tags:
+        tagger, tags = over_relu(weights.tagger, weights.tags)
+    segmenter, starts = over_relu(weights.segmenter, weights.starts)
+    parser, ranges = fixed_point.rows(weights.parser), unit_range(weights.parser)
     return Tables(
-        segmenter=_rows(weights.segmenter),
-        starts=_scorer(weights.starts, relu_step(weights.segmenter)),
-        tagger=_rows(weights.tagger),
+        segmenter=segmenter,
+        starts=starts,
+        tagger=tagger,
         tags=tags,
-        parser=_rows(weights.parser),
-        actions=_scorer(actions, quartic_step),
-        labels=_scorer(weights.labels, quartic_step),
+        encoder=_encoder(weights.encoder, ranges, parser.width) if weights.encoder else None,
+        parser=parser,
+        head=_head(weights.head, ranges, parser.width),
         slots=weights.slots,
-        runner_up_margin=min(int(weights.runner_up_margin * tags.per_logit), 2**32),
+        runner_up_margin=min(int(weights.runner_up_margin * tags.per_logit), 2**32) if tags else 0,
     )
 
 
-def aligned_zeros(shape: tuple[int, ...], dtype: str) -> numpy.ndarray:
-    size = math.prod(shape) * numpy.dtype(dtype).itemsize
-    memory = numpy.zeros(size + _ALIGNMENT, numpy.uint8)
-    start = -memory.ctypes.data % _ALIGNMENT
-    return memory[start : start + size].view(dtype).reshape(shape)
+def _head(head: Head, ranges: numpy.ndarray, width: int) -> HeadTables:
+    in_floats = head.activation != "quartic" or bool(head.extra_layers or head.label_gates)
+    squared = ranges * ranges
+
+    def scorer(output: Output) -> Scorer:
+        if in_floats:
+            return fixed_point.float_scorer(output)
+        return fixed_point.scorer(output, squared * squared / 2**15)
+
+    def against_shift(output: Output) -> Scorer:
+        return scorer(Output(*(array[..., 1:] - array[..., :1] for array in output)))
+
+    actions = right_labels = None
+    if head.actions:
+        actions, labels = against_shift(head.actions), scorer(head.labels)
+    else:
+        both = against_shift(head.labels)
+        halves = zip(numpy.hsplit(both.weights, 2), numpy.split(both.bias, 2), strict=True)
+        labels, right_labels = (Scorer(*half, both.per_logit) for half in halves)
+    steps = fixed_point.padded(ranges / FULL_RANGE, width).astype("float32")
+    return HeadTables(
+        steps=steps if in_floats else None,
+        activation=head.activation,
+        extra_layers=[
+            scorer(Output(*(fixed_point.padded(array, width) for array in layer)))
+            for layer in head.extra_layers
+        ],
+        extra_activation=head.extra_activation,
+        actions=actions,
+        labels=labels,
+        right_labels=right_labels,
+        label_gates=scorer(head.label_gates) if head.label_gates else None,
+    )
 
 
-def round_up(count: int, block: int) -> int:
-    return -(-count // block) * block
+def _encoder(encoder: Encoder, ranges: numpy.ndarray, width: int) -> EncoderTables:
+    if encoder.layers:
+        encoder = _with_whole_vectors(encoder)
+    to_slots = numpy.hstack(
+        list(fixed_point.padded(encoder.slot_weights * (FULL_RANGE / ranges), width))
+    )
+    first_tag = to_slots.shape[1]
+    projection = Output(to_slots, numpy.zeros(first_tag))
+    if encoder.scaffold:
+        pairs = zip(projection, encoder.scaffold, strict=True)
+        projection = Output(*(numpy.hstack([a, b * SCAFFOLD_PER_LOGIT]) for a, b in pairs))
+    n_tags = len(projection.bias) - first_tag
+    n_columns = fixed_point.round_up(len(projection.bias), fixed_point.BYTE_BLOCK)
+    projection = Output(*(fixed_point.padded(a, n_columns).astype("float32") for a in projection))
+    if not encoder.layers:
+        return EncoderTables(None, (), projection, first_tag, n_tags)
+    n_gates = len(encoder.layers[0][0].bias)
+    return EncoderTables(
+        fixed_point.rows_at_scale(encoder.features, numpy.zeros(n_gates), 1 / GATE_STEP),
+        [[fixed_point.byte_layer(direction) for direction in layer] for layer in encoder.layers],
+        fixed_point.byte_layer(projection),
+        first_tag,
+        n_tags,
+    )
 
 
-def _unit_range(hidden: Hidden) -> numpy.ndarray:
-    mean_square = hidden.mean_square.astype("float64")
-    # A dead unit's huge scale would take the grid's precision from all the others.
-    return RANGE_IN_RMS * numpy.sqrt(numpy.maximum(mean_square, max(mean_square.max() / 1e4, 1e-8)))
+def _with_whole_vectors(encoder: Encoder) -> Encoder:
+    """The BiLSTM with more cells, if its width needs them. Their weights and states are zero."""
+    width = len(encoder.layers[0][0].bias) // 4
+    wider = fixed_point.round_up(width, fixed_point.BYTE_BLOCK // 4)
+
+    def pad(array: numpy.ndarray, axis: int) -> numpy.ndarray:
+        runs = numpy.moveaxis(array, axis, -1)
+        runs = fixed_point.padded(runs.reshape(*runs.shape[:-1], -1, width), wider)
+        return numpy.moveaxis(runs.reshape(*runs.shape[:-2], -1), -1, axis)
+
+    scaffold = encoder.scaffold
+    return Encoder(
+        pad(encoder.slot_weights, 1),
+        Output(pad(scaffold.weights, 0), scaffold.bias) if scaffold else None,
+        {name: one._replace(weights=pad(one.weights, 2)) for name, one in encoder.features.items()},
+        [[Output(pad(pad(W, 0), 1), pad(b, 0)) for W, b in layer] for layer in encoder.layers],
+    )
 
 
-def _on_grid(array: numpy.ndarray) -> tuple[numpy.ndarray, float]:
-    """`array` as integers of at most _GRID_BITS bits, and the power of two that one is worth."""
-    step = math.ldexp(1.0, math.frexp(float(numpy.abs(array).max()))[1] - _GRID_BITS)
-    return numpy.rint(array.astype("float64") / step), step
-
-
-def _rows(hidden: Hidden) -> Rows:
-    scale = FULL_RANGE / _unit_range(hidden)
-    width = round_up(len(scale), UNIT_BLOCK)
-    offsets, shapes, size = {}, {}, width
-    for name, feature in hidden.features.items():
-        offsets[name], shapes[name] = size, (len(feature.vectors), len(feature.weights))
-        size += math.prod(shapes[name]) * width
-    if size >= 2**32:
-        raise ValueError("the model's tables would exceed 8 GB: use fewer words or units")
-    rows = Rows(aligned_zeros((size,), "int16"), width, offsets, shapes)
-    rows.table[: len(scale)] = numpy.rint(hidden.bias * scale).clip(-32767, 32767)
-    for name, feature in hidden.features.items():
-        _multiply_out(feature, scale, rows.of(name)[:, :, : len(scale)])
+def project_vectors(encoder: EncoderTables, vectors: numpy.ndarray) -> numpy.ndarray:
+    """An outside encoder's vectors as encoded rows."""
+    values = numpy.nan_to_num(vectors @ encoder.projection.weights + encoder.projection.bias)
+    rows = fixed_point.aligned_zeros(values.shape, "int16")
+    rows[:] = numpy.rint(values).clip(-32767, 32767)
     return rows
-
-
-def _multiply_out(feature: Feature, scale: numpy.ndarray, out: numpy.ndarray) -> None:
-    vectors, vector_step = _on_grid(feature.vectors)
-    weights, weight_step = _on_grid(feature.weights * scale)
-    # Scaling by a power of two is exact, so the product still is.
-    matrix = numpy.hstack(list(weights)) * (vector_step * weight_step)
-    for start in range(0, len(vectors), _ROWS_AT_ONCE):
-        product = vectors[start : start + _ROWS_AT_ONCE] @ matrix
-        numpy.rint(product, out=product).clip(-32767, 32767, out=product)
-        out[start : start + _ROWS_AT_ONCE] = product.reshape(-1, *out.shape[1:])
-
-
-def _scorer(output: Output, activation_step: numpy.ndarray) -> Scorer:
-    weights = output.weights * activation_step[:, None]
-    bias = output.bias.astype("float64")
-    magnitudes, step = _on_grid(numpy.abs(weights))
-    worst = float((magnitudes.sum(axis=0) * step * 32767 + numpy.abs(bias)).max())
-    # The tenth left over covers rounding at the greatest width.
-    per_logit = min(0.9 * 2**31 / max(worst, 1e-6), 32767 / max(numpy.abs(weights).max(), 1e-12))
-    padded = numpy.zeros((round_up(len(weights), UNIT_BLOCK), len(bias)), "int16")
-    padded[: len(weights)] = numpy.rint(weights * per_logit)
-    return Scorer(padded, numpy.rint(bias * per_logit).astype("int32"), float(per_logit))

@@ -1,72 +1,82 @@
-"""The transition classifier: one quartic layer under an action and a label softmax."""
+"""The transition classifier: the features in a state's slots, to its scores."""
 
-from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from thinc.api import Model, chain
+from thinc.api import Model, chain, noop
 
-from ..transitions.slots import Action, Slot, child_columns
+from ..transitions.slots import word_columns
+from .activations import activation
 from .arrays import Sizes
-from .layers import Array, dense, dropout, embed, gather, meter, quartic
+from .embeddings import embed
+from .layers import Array, Forward, dense, dropout, gather, identity_dense, meter, pick
+from .outputs import OUTPUTS
+from .settings import Settings
 
 
 class States(NamedTuple):
-    words: Array
+    words: Array  # the encoder's vectors
     tags: Array
     labels: Array
     slot_words: Array
 
 
-def transition_classifier(
-    sizes: Sizes,
-    slots: Sequence[Slot],
-    *,
-    word_width: int,
-    tag_width: int,
-    label_width: int,
-    hidden_width: int,
-    input_dropout: float,
-) -> Model:
-    """States to (action scores, label scores)."""
-    children = child_columns(slots)
-    n_in = len(slots) * (word_width + tag_width) + len(children) * label_width
-    layers = [
-        embed("parser.words", sizes.words, word_width),
-        embed("parser.tags", 1 + 2 * sizes.tags, tag_width, blank_first=True),
-        embed("parser.labels", 1 + sizes.labels, label_width, blank_first=True),
-        gather(),
-        chain(
-            dropout(input_dropout),
-            # The quartic is flat around zero, so units that start there would not learn.
-            dense("parser.hidden", n_in, hidden_width, bias=(0.1, 0.5)),
-            meter("parser.meter", hidden_width),
-            quartic(),
-            dropout(),
-        ),
-        dense("parser.action_output", hidden_width, len(Action)),
-        dense("parser.label_output", hidden_width, sizes.labels),
+def feature_columns(settings: Settings) -> dict[str, list[int]]:
+    """The slots that each feature is read in, in the order of the hidden layer's inputs."""
+    columns = {
+        "words": word_columns(settings.slots),
+        "tags": word_columns(settings.slots) if settings.tags.source != "none" else [],
+        "labels": settings.label_columns,
+    }
+    return {name: slots for name, slots in columns.items() if slots}
+
+
+def transition_classifier(settings: Settings, sizes: Sizes, word_width: int) -> Model:
+    """States to (action scores, label scores). Its backward pass gives the words' gradient."""
+    own, columns = settings.classifier, feature_columns(settings)
+    widths = {"words": word_width, "tags": settings.tags.width, "labels": own.label_width}
+    vectors = {
+        "words": noop(),
+        "tags": embed("parser.tags", 1 + 2 * sizes.tags, widths["tags"], blank_first=True),
+        "labels": embed("parser.labels", 1 + sizes.labels, widths["labels"], blank_first=True),
+    }
+    features = Model(
+        "slot_features",
+        _features_forward,
+        layers=[gather(), *(chain(pick(name), vectors[name]) for name in columns)],
+        attrs={"columns": list(columns.values())},
+    )
+    n_in = sum(len(slots) * widths[name] for name, slots in columns.items())
+    hidden = [
+        # A power is flat around zero, so units that start there would not learn.
+        dense("parser.hidden", n_in, own.width, bias=(0.1, 0.5)),
+        meter("parser.meter", own.width),
+        activation(own.activation),
+        dropout(),
     ]
-    return Model("transition_classifier", _forward, layers=layers, attrs={"children": children})
+    for depth in range(own.extra_layers):
+        layer = identity_dense(f"parser.extra.{depth}", own.width)
+        hidden += [layer, activation(own.extra_activation), dropout()]
+    output = OUTPUTS[own.output](own.width, sizes.labels)
+    return chain(features, dropout(own.dropout), *hidden, output)
 
 
-def _forward(model: Model, states: States, is_train: bool) -> tuple[tuple[Array, Array], Callable]:
-    embed_words, embed_tags, embed_labels, read, hidden_layer, to_actions, to_labels = model.layers
-    xp = model.ops.xp
-    words, backprop_words = embed_words(states.words, is_train)
-    tags, backprop_tags = embed_tags(states.tags, is_train)
-    labels, backprop_labels = embed_labels(states.labels, is_train)
-    slots, backprop_slots = read((xp.hstack([words, tags]), states.slot_words), is_train)
-    arcs, backprop_arcs = read((labels, states.slot_words[:, model.attrs["children"]]), is_train)
-    hidden, backprop_hidden = hidden_layer(xp.hstack([slots, arcs]), is_train)
-    action_scores, backprop_actions = to_actions(hidden, is_train)
-    label_scores, backprop_label_scores = to_labels(hidden, is_train)
+def _features_forward(model: Model, states: States, is_train: bool) -> Forward:
+    read, *sources = model.layers
+    parts, callbacks = [], []
+    for source, columns in zip(sources, model.attrs["columns"], strict=True):
+        vectors, backprop_source = source(states, is_train)
+        part, backprop_read = read((vectors, states.slot_words[:, columns]), is_train)
+        parts.append(part)
+        callbacks.append((backprop_source, backprop_read))
 
-    def backprop(d_scores: tuple[Array, Array]) -> None:
-        d_hidden = backprop_actions(d_scores[0]) + backprop_label_scores(d_scores[1])
-        d_features = backprop_hidden(d_hidden)
-        backprop_labels(backprop_arcs(d_features[:, slots.shape[1] :]))
-        d_vectors = backprop_slots(d_features[:, : slots.shape[1]])
-        backprop_words(d_vectors[:, : words.shape[1]])
-        backprop_tags(d_vectors[:, words.shape[1] :])
+    def backprop(d_features: Array) -> Array:
+        ends = list(accumulate(part.shape[1] for part in parts))
+        d_parts = model.ops.xp.split(d_features, ends[:-1], axis=1)
+        d_sources = [
+            backprop_source(backprop_read(d_part))
+            for d_part, (backprop_source, backprop_read) in zip(d_parts, callbacks, strict=True)
+        ]
+        return d_sources[0]
 
-    return (action_scores, label_scores), backprop
+    return model.ops.xp.hstack(parts), backprop

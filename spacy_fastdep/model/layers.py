@@ -14,42 +14,48 @@ Array = Any  # a NumPy or a CuPy array
 Forward = tuple[Array, Callable]
 
 
-def _parametric(name: str, forward: Callable, init: Callable, shapes: dict, **attrs: Any) -> Model:
+def parametric(name: str, forward: Callable, init: Callable, shapes: dict, **attrs: Any) -> Model:
     return Model(
         name, forward, init=init, params=dict.fromkeys(shapes), attrs={"shapes": shapes, **attrs}
     )
 
 
-def _normal(model: Model, param: str, deviation: float) -> Array:
+def normal(model: Model, param: str, deviation: float) -> Array:
     values = model.ops.xp.random.normal(0.0, deviation, model.attrs["shapes"][param])
     return values.astype("float32")
 
 
-def embed(name: str, n_rows: int, width: int, *, blank_first: bool = False) -> Model:
-    """Rows of ids to sums of vectors. With `blank_first`, id 0 adds nothing."""
-    shapes = {"E": (n_rows, width)}
-    return _parametric(name, _embed_forward, _embed_init, shapes, blank_first=blank_first)
+def pick(field: str) -> Model:
+    """A named tuple to one of its fields."""
+    return Model("pick", _pick_forward, attrs={"field": field})
 
 
-def _embed_init(model: Model, X: Any = None, Y: Any = None) -> None:
-    table = _normal(model, "E", 0.1)
-    if model.attrs["blank_first"]:
-        table[0] = 0
-    model.set_param("E", table)
+def _pick_forward(model: Model, inputs: Any, is_train: bool) -> Forward:
+    return getattr(inputs, model.attrs["field"]), lambda d_field: d_field
 
 
-def _embed_forward(model: Model, ids: Array, is_train: bool) -> Forward:
-    table: Array = model.get_param("E")
-    xp = model.ops.xp
+def nothing() -> Model:
+    """Stands where a model lacks an optional part: its output is None, and its gradient 0."""
+    return Model("nothing", _nothing_forward)
 
-    def backprop(d_vectors: Array) -> None:
-        d_table = xp.zeros_like(table)
-        model.ops.scatter_add(d_table, ids.ravel(), xp.repeat(d_vectors, ids.shape[1], axis=0))
-        if model.attrs["blank_first"]:
-            d_table[0] = 0
-        model.inc_grad("E", d_table)
 
-    return table[ids].sum(axis=1), backprop
+def _nothing_forward(model: Model, X: Any, is_train: bool) -> Forward:
+    return None, lambda dY: 0
+
+
+def side_by_side(left: Model, right: Model) -> Model:
+    """Two layers' vectors for one input, which has no gradient."""
+    return Model("side_by_side", _side_by_side_forward, layers=[left, right])
+
+
+def _side_by_side_forward(model: Model, X: Any, is_train: bool) -> Forward:
+    (left, backprop_left), (right, backprop_right) = (layer(X, is_train) for layer in model.layers)
+
+    def backprop(dY: Array) -> None:
+        backprop_left(dY[:, : left.shape[1]])
+        backprop_right(dY[:, left.shape[1] :])
+
+    return model.ops.xp.hstack([left, right]), backprop
 
 
 def gather() -> Model:
@@ -75,13 +81,13 @@ def _gather_forward(model: Model, inputs: tuple[Array, Array], is_train: bool) -
 def dense(name: str, n_in: int, n_out: int, *, bias: tuple[float, float] = (0.0, 0.0)) -> Model:
     """An affine layer whose bias starts uniform in the range `bias`."""
     shapes = {"W": (n_in, n_out), "b": (n_out,)}
-    return _parametric(name, _dense_forward, _dense_init, shapes, bias=bias)
+    return parametric(name, _dense_forward, _dense_init, shapes, bias=bias)
 
 
 def _dense_init(model: Model, X: Any = None, Y: Any = None) -> None:
     n_in, n_out = model.attrs["shapes"]["W"]
     low, high = model.attrs["bias"]
-    model.set_param("W", _normal(model, "W", n_in**-0.5))
+    model.set_param("W", normal(model, "W", n_in**-0.5))
     model.set_param("b", model.ops.xp.random.uniform(low, high, n_out).astype("float32"))
 
 
@@ -96,28 +102,30 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> Forward:
     return X @ W + model.get_param("b"), backprop
 
 
-def relu(penalty: float = 0.0) -> Model:
+def identity_dense(name: str, width: int) -> Model:
+    """An affine layer that starts by changing nothing."""
+    return parametric(name, _dense_forward, _identity_init, {"W": (width, width), "b": (width,)})
+
+
+def _identity_init(model: Model, X: Any = None, Y: Any = None) -> None:
+    (width,) = model.attrs["shapes"]["b"]
+    model.set_param("W", model.ops.xp.eye(width, dtype="float32"))
+    model.set_param("b", model.ops.xp.zeros(width, "float32"))
+
+
+def sparse_relu(penalty: float) -> Model:
     """The loss gains `penalty` times a row's mean sum, which makes most units zero."""
-    return Model("relu", _relu_forward, attrs={"penalty": penalty})
+    return Model("sparse_relu", _sparse_relu_forward, attrs={"penalty": penalty})
 
 
-def _relu_forward(model: Model, X: Array, is_train: bool) -> Forward:
+def _sparse_relu_forward(model: Model, X: Array, is_train: bool) -> Forward:
     active = X > 0
     return X * active, lambda dY: (dY + model.attrs["penalty"] / len(X)) * active
 
 
-def quartic() -> Model:
-    return Model("quartic", _quartic_forward)
-
-
-def _quartic_forward(model: Model, X: Array, is_train: bool) -> Forward:
-    squared = X * X
-    return squared * squared, lambda dY: 4 * dY * squared * X
-
-
 def meter(name: str, width: int) -> Model:
     """Passes its input on, and keeps each unit's mean square: the engine's integer scale."""
-    return _parametric(name, _meter_forward, _meter_init, {"mean_square": (width,)})
+    return parametric(name, _meter_forward, _meter_init, {"mean_square": (width,)})
 
 
 def _meter_init(model: Model, X: Any = None, Y: Any = None) -> None:

@@ -23,9 +23,11 @@ def set_cross_entropy(xp: Array, scores: Array, right: Array) -> tuple[Array, Ar
 
 
 def joint_loss(xp: Array, scores: Scores, right: Scores, legal: Array) -> tuple[float, Scores]:
-    """The loss a word over all four softmaxes. Only `legal` actions compete."""
+    """The loss a word over all the model's softmaxes. Only `legal` actions compete."""
     scores = scores._replace(actions=xp.where(legal, scores.actions, _EXCLUDED))
-    n_words = len(scores.tags)
-    parts = [set_cross_entropy(xp, *pair) for pair in zip(scores, right, strict=True)]
-    loss = float(sum(loss for loss, _ in parts)) / n_words
-    return loss, Scores(*(gradient / n_words for _, gradient in parts))
+    n_words, total, gradients = len(scores.starts), 0, dict.fromkeys(Scores._fields)
+    for name, logits, mask in zip(Scores._fields, scores, right, strict=True):
+        if logits is not None:
+            loss, gradient = set_cross_entropy(xp, logits, mask)
+            total, gradients[name] = total + loss, gradient / n_words
+    return float(total) / n_words, Scores(**gradients)

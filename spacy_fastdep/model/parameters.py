@@ -5,11 +5,16 @@ from collections.abc import Iterator, Mapping
 import numpy
 from thinc.api import Model
 
-from .arrays import Sizes
+
+def own_nodes(model: Model) -> list[Model]:
+    """The layers with parameters, apart from a tok2vec's, which looks after its own."""
+    tok2vec = model.maybe_get_ref("tok2vec")
+    foreign = set() if tok2vec is None else {node.id for node in tok2vec.walk()}
+    return [node for node in model.walk() if node.param_names and node.id not in foreign]
 
 
 def _walk(model: Model) -> Iterator[tuple[str, Model, str]]:
-    for node in model.walk():
+    for node in own_nodes(model):
         for param in node.param_names:
             yield f"{node.name}.{param}", node, param
 
@@ -18,9 +23,8 @@ def dump(model: Model) -> dict[str, numpy.ndarray]:
     return {name: node.ops.to_numpy(node.get_param(param)) for name, node, param in _walk(model)}
 
 
-def load(model: Model, sizes: Sizes, arrays: Mapping[str, numpy.ndarray]) -> None:
-    """Give `model` its layers and these parameters, or raise a ValueError that says why not."""
-    model.attrs["add_layers"](model, sizes)
+def load(model: Model, arrays: Mapping[str, numpy.ndarray]) -> None:
+    """Give `model`'s layers these parameters, or raise a ValueError that says why not."""
     if unexpected := set(arrays) - {name for name, _, _ in _walk(model)}:
         raise ValueError(f"the architecture has no parameter {min(unexpected)}")
     for name, node, param in _walk(model):
@@ -36,27 +40,23 @@ def load(model: Model, sizes: Sizes, arrays: Mapping[str, numpy.ndarray]) -> Non
         node.set_param(param, node.ops.xp.array(array))
 
 
-def grow(arrays: Mapping[str, numpy.ndarray], old: Sizes, new: Sizes) -> dict[str, numpy.ndarray]:
-    """Parameters with room for more words, affixes, tags and labels, which predict as before."""
-    grown = dict(arrays)
+def load_grown(model: Model, smaller: Model) -> None:
+    """Give `model`, which has more words, affixes, tags or labels, weights that predict alike."""
+    arrays = dump(smaller)
+    for name, node, param in _walk(model):
+        if arrays[name].shape != node.attrs["shapes"][param]:
+            arrays[name] = _grown(name, arrays[name], node.attrs["shapes"][param])
+    load(model, arrays)
 
-    def pad(name: str, axis: int, extra: int, fill: numpy.ndarray | float = 0.0) -> None:
-        shape = list(arrays[name].shape)
-        shape[axis] = extra
-        grown[name] = numpy.concatenate([arrays[name], numpy.full(shape, fill, "float32")], axis)
 
-    for name in ("tagger.words.E", "parser.words.E"):
-        pad(name, 0, new.words - old.words, arrays[name][0])
-    pad("tagger.affixes.E", 0, new.affixes - old.affixes)
-    pad("parser.labels.E", 0, new.labels - old.labels)
-    blank = numpy.zeros((new.tags - old.tags, arrays["parser.tags.E"].shape[1]), "float32")
-    best, runners_up = numpy.split(arrays["parser.tags.E"], [1 + old.tags])
-    grown["parser.tags.E"] = numpy.concatenate([best, blank, runners_up, blank])
-    for layer, extra in [
-        ("tagger.output", new.tags - old.tags),
-        ("parser.label_output", new.labels - old.labels),
-    ]:
-        # A new class starts under the mean score, which the best class never is.
-        pad(f"{layer}.W", 1, extra, arrays[f"{layer}.W"].mean(axis=1, keepdims=True))
-        pad(f"{layer}.b", 0, extra, arrays[f"{layer}.b"].mean() - 1)
-    return grown
+def _grown(name: str, array: numpy.ndarray, shape: tuple[int, ...]) -> numpy.ndarray:
+    is_table = name.endswith((".E", ".vectors"))
+    axis = 0 if is_table else -1
+    # A new row is like row 0: the unknown word, or blank. A new class starts under the mean
+    # score, which the best class never is.
+    fill = array[:1] if is_table else array.mean(axis=-1, keepdims=True) - name.endswith(".b")
+    # These hold one entry, and then two runs: best and second tags, or left and right arcs.
+    has_two_runs = name.startswith(("parser.tags.", "parser.combined_output."))
+    runs = numpy.split(array, [array.shape[axis] // 2 + 1] if has_two_runs else 1, axis)
+    padding = fill.repeat((shape[axis] - array.shape[axis]) // len(runs), axis)
+    return numpy.concatenate([part for run in runs for part in (run, padding)], axis)

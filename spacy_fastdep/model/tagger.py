@@ -5,46 +5,39 @@ from collections.abc import Callable
 from thinc.api import Model, chain
 
 from .arrays import Inputs, Sizes
-from .layers import Array, dense, dropout, embed, gather, meter, relu
+from .embeddings import embed
+from .layers import Array, dense, dropout, gather, meter, nothing, sparse_relu
+from .settings import WindowSettings
 
 _SPACE_WIDTH = 8
 
 
-def window_tagger(
-    sizes: Sizes,
-    *,
-    embed_width: int,
-    window: int,
-    tagger_width: int,
-    segmenter_width: int,
-    input_dropout: float,
-    sparsity: float,
-) -> Model:
+def window_tagger(settings: WindowSettings, sizes: Sizes, *, with_tags: bool) -> Model:
     """Inputs to (tag scores, sentence-start scores).
 
     The two outputs share word vectors but not hidden units, because tags must see neither
     spacing nor the next sentence, and sentence starts need both.
     """
 
-    def classifier(
-        name: str, vector_width: int, hidden_width: int, n_classes: int, penalty: float = 0.0
-    ) -> Model:
+    def classifier(name: str, n_in: int, width: int, n_classes: int, penalty: float) -> Model:
         return chain(
             gather(),
-            dropout(input_dropout),
-            dense(f"{name}.hidden", window * vector_width, hidden_width),
-            meter(f"{name}.meter", hidden_width),
-            relu(penalty),
+            dropout(settings.dropout),
+            dense(f"{name}.hidden", settings.size * n_in, width),
+            meter(f"{name}.meter", width),
+            sparse_relu(penalty),
             dropout(),
-            dense(f"{name}.output", hidden_width, n_classes),
+            dense(f"{name}.output", width, n_classes),
         )
 
+    n_in, sparsity = 2 * settings.embed_width, settings.tagger_sparsity
+    tagger = classifier("tagger", n_in, settings.tagger_width, sizes.tags, sparsity)
     layers = [
-        embed("tagger.words", sizes.words, embed_width),
-        embed("tagger.affixes", sizes.affixes, embed_width, blank_first=True),
+        embed("window.words", sizes.words, settings.embed_width),
+        embed("window.affixes", sizes.affixes, settings.embed_width, blank_first=True),
         embed("segmenter.spaces", 2, _SPACE_WIDTH),
-        classifier("tagger", 2 * embed_width, tagger_width, sizes.tags, sparsity),
-        classifier("segmenter", 2 * embed_width + _SPACE_WIDTH, segmenter_width, 2),
+        tagger if with_tags else nothing(),
+        classifier("segmenter", n_in + _SPACE_WIDTH, settings.segmenter_width, 2, 0.0),
     ]
     return Model("window_tagger", _forward, layers=layers)
 
@@ -52,7 +45,7 @@ def window_tagger(
 def _forward(model: Model, inputs: Inputs, is_train: bool) -> tuple[tuple[Array, Array], Callable]:
     embed_words, embed_affixes, embed_spaces, tagger, segmenter = model.layers
     xp = model.ops.xp
-    words, backprop_words = embed_words(inputs.words, is_train)
+    words, backprop_words = embed_words(inputs.trained_words, is_train)
     affixes, backprop_affixes = embed_affixes(inputs.affixes, is_train)
     spaces, backprop_spaces = embed_spaces(inputs.spaces, is_train)
     vectors = xp.hstack([words, affixes])

@@ -1,19 +1,21 @@
-"""Reference Docs as training batches: the model's inputs, and the right answers."""
+"""Examples as training batches: the model's inputs, and the right answers."""
 
 import re
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy
-from spacy.tokens import Doc
-from thinc.api import Model
+from spacy.training import Example
 
 from ..engine.arrays import OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD
 from ..errors import UserError
 from ..model.arrays import Inputs, Scores
+from ..model.lstm import schedule
+from ..model.settings import Settings
 from ..transitions.oracle import derive
 from ..transitions.slots import Action
-from .doc_reader import DocReader
-from .gold import GoldSentence, read_gold
+from .doc_reader import DocReader, DocWords
+from .gold import GoldSentence, aligned_tokens, outside_tags, read_gold
 from .inventory import Inventory
 
 # The shares of sentences that are read as ALL CAPS and as all lower case.
@@ -31,21 +33,19 @@ class Batch(NamedTuple):
 
 
 class BatchMaker:
-    def __init__(self, inventory: Inventory, model: Model) -> None:
-        self.inventory = inventory
-        self.slots = model.attrs["slots"]
-        settings = model.attrs["settings"]
-        self.window = settings["window"]
+    def __init__(self, inventory: Inventory, settings: Settings) -> None:
+        self.inventory, self.settings = inventory, settings
         self.reader = DocReader(inventory.word_rows, inventory.affix_rows)
         self.label_rows = {label: row for row, label in enumerate(inventory.labels, 1)}
         self.tag_masks: dict[tuple[str, str], numpy.ndarray] = {}
-        alpha = settings["word_dropout"]
+        alpha = settings.words.dropout_alpha
         self.drop_rates = alpha / (alpha + numpy.maximum(inventory.word_counts, 1))
         self.upper_shapes, self.lower_shapes = self._recased("X"), self._recased("x")
 
-    def __call__(self, docs: list[Doc]) -> Batch | None:
+    def __call__(self, examples: list[Example]) -> Batch | None:
         """Noise is drawn afresh each time, from NumPy's global generator, which spaCy seeds."""
-        words, positions, bounds = self.reader.read(docs)
+        docs = [example.reference for example in examples]
+        words, positions, bounds = read = self.reader.read(docs)
         sentences = [
             sentence
             for doc, start, end in zip(docs, bounds, bounds[1:], strict=False)
@@ -75,20 +75,46 @@ class BatchMaker:
         legal[:, Action.SHIFT] = can_shift
         inputs = Inputs(
             words=features[:, [WORD]],
+            trained_words=self.inventory.trained_rows[features[:, [WORD]]],
             affixes=numpy.ascontiguousarray(features[:, SHAPE:]),
             spaces=((words.flags & SPACE_AFTER) | is_spaced).astype("int32")[:, None],
-            tag_windows=windows(is_first, self.window),
-            start_windows=windows(opens, self.window),
+            tag_windows=windows(is_first, self.settings.window.size),
+            start_windows=windows(opens, self.settings.window.size),
+            schedule=schedule(lengths),
             slot_words=slot_words,
             labels=labels[:, None],
+            **self._outside_inputs(examples, read),
         )
+        tags = None
+        if self.settings.predicts_tags:
+            tags = numpy.array([self._tag_mask(tag) for one in sentences for tag in one.tags])
         right = Scores(
-            tags=numpy.array([self._tag_mask(tag) for one in sentences for tag in one.tags]),
+            tags=tags,
+            scaffold=tags,
             starts=numpy.stack([~is_first, is_first], 1) & (start_is_known & ~opens)[:, None],
             actions=right_actions,
             labels=arc_labels[:, None] == numpy.arange(1, len(self.inventory.labels) + 1),
         )
-        return Batch(inputs, right, legal)
+        batch = Batch(inputs, right, legal)
+        return _combined(batch) if self.settings.classifier.output == "combined" else batch
+
+    def _outside_inputs(self, examples: list[Example], read: DocWords) -> dict[str, Any]:
+        """What other components give the parser: tags, and Docs for a tok2vec."""
+        by_doc = list(zip(examples, numpy.split(read.positions, read.bounds[1:-1]), strict=True))
+        inputs: dict[str, Any] = {}
+        if self.settings.reads_doc_tags:
+            source = self.settings.tags.source
+            row_of = self.inventory.outside_tag_rows(source)
+            rows = [row_of.get(tag, 0) for pair in by_doc for tag in outside_tags(*pair, source)]
+            wrong = numpy.random.choice([0, *row_of.values()], len(rows))
+            is_wrong = numpy.random.random(len(rows)) < self.settings.tags.noise
+            inputs["tags"] = numpy.where(is_wrong, wrong, rows).astype("int32")[:, None]
+        if self.settings.encoder.kind == "tok2vec":
+            inputs["docs"] = [example.predicted for example in examples]
+            firsts = accumulate(map(len, inputs["docs"]), initial=0)
+            tokens = [n + aligned_tokens(*pair) for n, pair in zip(firsts, by_doc, strict=False)]
+            inputs["tokens"] = numpy.concatenate(tokens).astype("int32")
+        return inputs
 
     def _with_noise(self, features: numpy.ndarray, lengths: list[int]) -> numpy.ndarray:
         rows, shapes = features[:, WORD], features[:, SHAPE]
@@ -112,9 +138,9 @@ class BatchMaker:
 
     def _decisions(self, sentences: list[GoldSentence], firsts: numpy.ndarray) -> tuple:
         """For each state: its slots, its right action, the word attached, and if it can shift."""
-        no_states = derive(numpy.zeros(0, "int32"), self.slots)
+        no_states = derive(numpy.zeros(0, "int32"), self.settings.slots)
         derivations = [
-            no_states if sentence.heads is None else derive(sentence.heads, self.slots)
+            no_states if sentence.heads is None else derive(sentence.heads, self.settings.slots)
             for sentence in sentences
         ]
         slot_words, actions, top_words, can_shift = map(
@@ -156,6 +182,17 @@ class BatchMaker:
                 )
             self.tag_masks[tag] = numpy.array(mask) & any(tag)
         return self.tag_masks[tag]
+
+
+def _combined(batch: Batch) -> Batch:
+    """The same answers for one softmax over transitions. An unknown label allows every label."""
+    right = batch.right
+    labels = right.labels | ~right.labels.any(axis=1, keepdims=True)
+    repeats = [1, labels.shape[1], labels.shape[1]]
+    transitions = right.actions.repeat(repeats, axis=1)
+    transitions[:, 1:] &= numpy.tile(labels, 2)
+    legal = batch.legal_actions.repeat(repeats, axis=1)
+    return Batch(batch.inputs, right._replace(actions=transitions, labels=None), legal)
 
 
 def windows(opens: numpy.ndarray, size: int) -> numpy.ndarray:

@@ -1,7 +1,7 @@
 """Counting a training corpus, to choose the inventory."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from spacy.training import Example
@@ -46,13 +46,15 @@ class Census:
                 census.n_unknown_heads += int((~sentence.head_is_known).sum())
         return census
 
+    def count_by(self, key: Callable[[str], str]) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for text, count in self.texts.items():
+            counts[key(plain(text))] += count
+        return counts
+
     def extend(self, base: Inventory, *, pseudo_projective: bool = False) -> Inventory:
         """`base`, followed by what this corpus adds to it, most frequent first."""
-        words: Counter[str] = Counter()
-        shapes: Counter[str] = Counter()
-        for text, count in self.texts.items():
-            words[word_key(plain(text))] += count
-            shapes[shape_key(plain(text))] += count
+        words, shapes = self.count_by(word_key), self.count_by(shape_key)
         affixes = Counter(key for word in words for key in affix_keys(word))
         new_words = _frequent(words, MIN_WORD_COUNT, base.words)
         new_affixes = _frequent(shapes, MIN_SHAPE_COUNT, base.affixes)

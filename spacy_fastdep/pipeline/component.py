@@ -5,6 +5,7 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ from thinc.api import Model, Optimizer
 
 from .. import pretrained
 from ..errors import UserError
-from ..model.architectures import ARCHITECTURES
+from ..model.architectures import MAIN_V1, build
+from ..model.settings import Settings
 from . import host, noun_chunks, probabilities, storage, training
 from .batches import BatchMaker
 from .census import Census
@@ -49,8 +51,8 @@ class FastDependencyParser(TrainablePipe):
         set_probabilities: bool,
         scorer: Callable | None,
     ) -> None:
-        if model.name not in ARCHITECTURES:
-            raise UserError(f"fast_dep needs one of the architectures {', '.join(ARCHITECTURES)}")
+        if model.name != MAIN_V1:
+            raise UserError(f"fast_dep needs the architecture {MAIN_V1}")
         if n_threads < 1:
             raise UserError(f"n_threads must be at least 1, not {n_threads}")
         super().__init__(vocab, model, name)
@@ -61,7 +63,8 @@ class FastDependencyParser(TrainablePipe):
         self.scorer = scorer
         self._name = name
         # What `initialize` starts from. Loaded weights bring their own architecture.
-        self._configured_model = model
+        self._configured: Settings = model.attrs["settings"]
+        self._configured_tok2vec = model.maybe_get_ref("tok2vec")
         self._added_labels: list[str] = []
         self._host: Callable[[], Language | None] = lambda: None
         self._host_is_checked = False
@@ -78,8 +81,7 @@ class FastDependencyParser(TrainablePipe):
         self._name = name
         if (nlp := host.linking_pipeline(sys._getframe(1))) is not None:
             self._host, self._host_is_checked = weakref.ref(nlp), False
-            host.declare_tags(nlp, name, self.set_tags)
-            self._prepare_vocabs()
+            self._tell_host()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -131,10 +133,10 @@ class FastDependencyParser(TrainablePipe):
     def set_annotations(self, docs: Iterable[Doc], scores: Predictions) -> None:
         docs, runtime = list(docs), self._ready_runtime()
         if not self._host_is_checked:
-            if self.set_tags and (nlp := self._host()) is not None:
+            if self._sets_tags and (nlp := self._host()) is not None:
                 host.warn_of_silenced_taggers(nlp, self.name)
             self._host_is_checked = True
-        runtime.writer.write(docs, scores.read, scores.parses, self.set_tags, self.overwrite_tags)
+        runtime.writer.write(docs, scores.read, scores.parses, self._sets_tags, self.overwrite_tags)
         probabilities.write(docs, scores)
         if runtime.is_universal:
             noun_chunks.follow_vocab(docs)
@@ -142,7 +144,7 @@ class FastDependencyParser(TrainablePipe):
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
         scores = super().score(examples, **kwargs)
-        if self.set_tags and self.scorer is not None:
+        if self._sets_tags and self.scorer is not None:
             scores |= Scorer.score_token_attr(examples, "pos")
             scores |= Scorer.score_token_attr(examples, "tag")
         return scores
@@ -172,10 +174,12 @@ class FastDependencyParser(TrainablePipe):
                 "them use nlp.resume_training(); to start afresh quietly, set pretrained=null.",
                 stacklevel=2,
             )
-        training.report(self.name, census, inventory)
-        model = training.blank_copy(self._configured_model)
-        model.initialize(Y=inventory.sizes)
-        self._adopt(storage.Saved(model, inventory))
+        training.report(self.name, census, inventory, self._configured)
+        sample = [example.predicted for example in islice(get_examples(), 10)]
+        tok2vec = self._tok2vec
+        self._adopt(
+            training.start(self._configured, tok2vec, inventory, census, self.vocab, sample)
+        )
 
     def add_label(self, label: str) -> int:
         inventory = self._loaded_inventory()
@@ -186,7 +190,7 @@ class FastDependencyParser(TrainablePipe):
         if inventory is None:
             self._added_labels.append(label)
         else:
-            self._adopt(training.grow(self.model, old, new))
+            self._adopt(training.grow(self.model, new))
         return 1
 
     def extend(self, get_examples: GetExamples) -> None:
@@ -194,7 +198,7 @@ class FastDependencyParser(TrainablePipe):
         old = self._required_inventory()
         lifts = any(sought for _, sought in old.labels)
         new = Census.of(get_examples()).extend(old, pseudo_projective=lifts)
-        self._adopt(training.grow(self.model, old, new))
+        self._adopt(training.grow(self.model, new))
 
     def update(
         self,
@@ -209,8 +213,8 @@ class FastDependencyParser(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, "FastDependencyParser.update")
         inventory = self._required_inventory()
-        self._make_batch = self._make_batch or BatchMaker(inventory, self.model)
-        batch = self._make_batch([example.reference for example in examples])
+        self._make_batch = self._make_batch or BatchMaker(inventory, self._settings)
+        batch = self._make_batch(examples)
         if batch is not None:
             self._runtime = None
             losses[self.name] += training.learn(self.model, batch, drop)
@@ -235,19 +239,32 @@ class FastDependencyParser(TrainablePipe):
         return storage.to_bytes(self._saved())
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "FastDependencyParser":
-        return self._load(storage.from_bytes(data))
+        return self._load(storage.from_bytes(data, self._tok2vec))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         storage.to_disk(self._saved(), Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "FastDependencyParser":
-        return self._load(storage.from_disk(Path(path)))
+        return self._load(storage.from_disk(Path(path), self._tok2vec))
 
     def __reduce__(self) -> tuple:
-        configured = storage.to_bytes(storage.Saved(self._configured_model, None))
+        configured = self._configured, self._tok2vec
         options = {name: getattr(self, name) for name in _OPTIONS}
         state = {"error_handler": self.get_error_handler(), "_added_labels": self._added_labels}
         return _unpickle, (self.vocab, configured, self.name, options, self.to_bytes(), state)
+
+    @property
+    def _settings(self) -> Settings:
+        return self.model.attrs["settings"]
+
+    @property
+    def _sets_tags(self) -> bool:
+        return self.set_tags and self._settings.predicts_tags
+
+    @property
+    def _tok2vec(self) -> Model | None:
+        # `replace_listeners` changes the model's own.
+        return self.model.maybe_get_ref("tok2vec") or self._configured_tok2vec
 
     def _stop_lowering(self) -> bool:
         """Leave lifted arcs lifted from now on. Returns whether that is a change."""
@@ -297,12 +314,14 @@ class FastDependencyParser(TrainablePipe):
         self._runtime = runtime
         self._make_batch = None
         self._deferred = None
-        self._prepare_vocabs()
+        self._tell_host()
 
-    def _prepare_vocabs(self) -> None:
+    def _tell_host(self) -> None:
         """Done ahead of parsing, which under `n_process` happens in another process."""
+        nlp = self._host()
+        if nlp is not None and self.name in nlp.component_names:
+            host.declare_tags(nlp, self.name, self._sets_tags, self._settings.tags.source)
         if self._inventory is not None:
-            nlp = self._host()
             for vocab in [self.vocab] if nlp is None else [self.vocab, nlp.vocab]:
                 noun_chunks.follow_labels(
                     vocab, noun_chunks.is_universal(self._inventory.relations)
@@ -310,9 +329,9 @@ class FastDependencyParser(TrainablePipe):
 
 
 def _unpickle(
-    vocab: Vocab, configured: bytes, name: str, options: dict, data: bytes, state: dict
+    vocab: Vocab, configured: tuple, name: str, options: dict, data: bytes, state: dict
 ) -> FastDependencyParser:
-    parser = FastDependencyParser(vocab, storage.from_bytes(configured).model, name, **options)
+    parser = FastDependencyParser(vocab, build(*configured), name, **options)
     for attribute, value in state.items():
         setattr(parser, attribute, value)
     return parser.from_bytes(data)

@@ -14,9 +14,12 @@ from ..errors import UserError
 
 
 def create_corpus_v1(
-    path: Path | None, max_sentences: int = 0
+    path: Path | None, max_sentences: int = 0, with_tags: bool = False
 ) -> Callable[[Language], Iterator[Example]]:
-    """Examples from `.spacy` files, cut into runs of at most `max_sentences` (0: uncut)."""
+    """Examples from `.spacy` files, cut into runs of at most `max_sentences` (0: uncut).
+
+    `with_tags` puts the file's tags on the predicted Docs, for models that read outside tags.
+    """
     if max_sentences < 0:
         raise UserError(f"max_sentences must be at least 0, not {max_sentences}")
 
@@ -30,7 +33,11 @@ def create_corpus_v1(
                 "make one with `python -m spacy_fastdep convert`"
             )
         for doc in Corpus(path).read_docbin(nlp.vocab, files):
-            yield from _examples(doc, max_sentences)
+            for example in _examples(doc, max_sentences):
+                if with_tags:
+                    tags: Any = example.reference.to_array([POS, TAG])
+                    example.predicted.from_array([POS, TAG], tags)
+                yield example
 
     return read
 

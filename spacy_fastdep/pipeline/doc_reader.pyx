@@ -1,6 +1,6 @@
 """Docs to the engine's arrays. Whitespace tokens are left out, so they can change no arc."""
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy
 from spacy.structs cimport TokenC
@@ -21,6 +21,7 @@ from collections import namedtuple
 import numpy
 
 from ..engine.arrays import Words
+from ..errors import UserError
 
 # `positions` gives each word's token index, and Doc i has the words bounds[i]:bounds[i + 1].
 DocWords = namedtuple("DocWords", "words positions bounds")
@@ -131,6 +132,31 @@ cdef class DocReader:
         # Written whole and last, because another thread may have run during the calls above.
         self.cache[orth % CACHE_SIZE] = entry
         return 0
+
+
+def read_tags(list docs not None, read, str source, dict rows not None):
+    """The row of each word's "upos" or "xpos", or 0. `read` must be of these Docs."""
+    cdef const int32_t[::1] positions = read.positions
+    tags = numpy.zeros(positions.shape[0], numpy.uint16)
+    cdef uint16_t[::1] view = tags
+    cdef bint is_upos = source == "upos", has_tags
+    cdef const TokenC* token
+    cdef uint64_t tag
+    cdef int32_t word, first, end
+    cdef Doc doc
+    for doc, first, end in zip(docs, read.bounds, read.bounds[1:]):
+        has_tags = first == end
+        for word in range(first, end):
+            token = &doc.c[positions[word]]
+            tag = <uint64_t>token.pos if is_upos else token.tag
+            has_tags |= tag != 0
+            view[word] = rows.get(tag, 0)
+        if not has_tags:
+            raise UserError(
+                f"this fast_dep model reads {source.upper()} tags, and {doc[:8].text!r} has none: "
+                "put a component that sets them before it, or give it tagged input"
+            )
+    return tags
 
 
 cdef int _count_line_breaks(str space):

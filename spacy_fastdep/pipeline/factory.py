@@ -40,7 +40,8 @@ def make_fast_dep(
     set_probabilities: bool,
     scorer: Callable | None,
 ) -> Any:
-    from ..pretrained import choose
+    from ..model.settings import Settings
+    from ..pretrained import AUTO, choose
     from .component import FastDependencyParser
     from .host import is_being_restored
 
@@ -54,5 +55,8 @@ def make_fast_dep(
         set_probabilities=set_probabilities,
         scorer=scorer,
     )
+    if pretrained == AUTO and parser._configured != Settings.from_json({}):
+        # Whoever configures an architecture means to train it.
+        pretrained = None
     parser._use_bundled(choose(pretrained, nlp.lang), defer=is_being_restored(nlp, name))
     return parser

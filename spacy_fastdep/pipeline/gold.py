@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy
 from spacy.attrs import DEP, HEAD, ORTH, POS, SENT_START, TAG
 from spacy.tokens import Doc
+from spacy.training import Example
 
 from ..errors import UserError
 from ..transitions.partial import UNKNOWN, complete
@@ -30,6 +31,24 @@ class GoldSentence(NamedTuple):
 
 def word_texts(doc: Doc, positions: numpy.ndarray) -> list[str]:
     return _strings(doc, doc.to_array(ORTH)[positions])
+
+
+def aligned_tokens(example: Example, positions: numpy.ndarray) -> numpy.ndarray:
+    """For the reference's tokens at `positions`, the predicted token that each starts in."""
+    predicted, reference = example.predicted, example.reference
+    if not len(positions) or numpy.array_equal(predicted.to_array(ORTH), reference.to_array(ORTH)):
+        return positions
+    y2x = example.alignment.y2x
+    return y2x.data.ravel()[(numpy.cumsum(y2x.lengths) - y2x.lengths)[positions]]
+
+
+def outside_tags(example: Example, positions: numpy.ndarray, source: str) -> list[str]:
+    """The tags that the parser will meet, where the predicted Doc has them, or else the gold."""
+    attribute = {"upos": POS, "xpos": TAG}[source]
+    doc = example.reference
+    if example.predicted.has_annotation(attribute):
+        doc, positions = example.predicted, aligned_tokens(example, positions)
+    return _annotations(doc, doc.to_array(attribute)[positions])
 
 
 def read_gold(doc: Doc, positions: numpy.ndarray) -> list[GoldSentence]:

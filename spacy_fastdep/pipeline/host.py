@@ -27,11 +27,14 @@ def is_being_restored(nlp: Language, name: str) -> bool:
     return nlp.path is None and name in nlp._meta.get("components", ())
 
 
-def declare_tags(nlp: Language, name: str, set_tags: bool) -> None:
+def declare_tags(nlp: Language, name: str, sets_tags: bool, tag_source: str) -> None:
     """Keep `analyze_pipes` true: spaCy knows what a factory assigns, not what an instance does."""
     meta = nlp.get_pipe_meta(name)
     assigns = [attribute for attribute in meta.assigns if attribute not in TAG_ATTRIBUTES]
-    nlp._pipe_meta[name] = dataclasses.replace(meta, assigns=assigns + TAG_ATTRIBUTES * set_tags)
+    requires = {"upos": ["token.pos"], "xpos": ["token.tag"]}.get(tag_source, [])
+    nlp._pipe_meta[name] = dataclasses.replace(
+        meta, assigns=assigns + TAG_ATTRIBUTES * sets_tags, requires=requires
+    )
 
 
 def warn_of_silenced_taggers(nlp: Language, name: str) -> None:

@@ -41,6 +41,16 @@ class Inventory:
         return {affix: row for row, affix in enumerate(self.affixes)}
 
     @cached_property
+    def trained_rows(self) -> numpy.ndarray:
+        """Each word's row, or 0 if only the pretrained vectors know it."""
+        return numpy.arange(len(self.words), dtype="int32") * (numpy.array(self.word_counts) > 0)
+
+    def outside_tag_rows(self, source: str) -> dict[str, int]:
+        """For each "upos" or "xpos" value, 1 + the first class that has it."""
+        values = [tag[("upos", "xpos").index(source)] for tag in self.tags]
+        return {value: 1 + values.index(value) for value in values if value}
+
+    @cached_property
     def word_affixes(self) -> numpy.ndarray:
         """The affix rows of each known word."""
         row_of = self.affix_rows.get

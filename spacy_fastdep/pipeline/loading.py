@@ -24,6 +24,19 @@ def fast_parsers(nlp: Language) -> list[FastDependencyParser]:
     return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, FastDependencyParser)]
 
 
+def needs_tags(nlp: Language) -> bool:
+    """Whether a parser reads tags that no component before it sets."""
+    assigned: set[str] = set()
+    for name, pipe in nlp.pipeline:
+        meta = nlp.get_pipe_meta(name)
+        if isinstance(pipe, FastDependencyParser) and set(meta.requires) - assigned:
+            return True
+        assigned.update(meta.assigns)
+        # These set UPOS by rule, and don't declare it.
+        assigned.update(["token.pos"] if meta.factory == "attribute_ruler" else [])
+    return False
+
+
 def _open(model: str) -> Language:
     if model in pretrained.LANGUAGES:
         nlp = spacy.blank(pretrained.LANGUAGES[model])

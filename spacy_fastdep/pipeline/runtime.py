@@ -3,14 +3,16 @@
 from typing import NamedTuple
 
 import numpy
+from spacy.parts_of_speech import IDS as POS_IDS
+from spacy.strings import get_string_id
 from spacy.tokens import Doc
-from thinc.api import Model
+from thinc.api import Model, to_numpy
 
 from ..engine.arrays import Parses
 from ..engine.cpu.runner import CpuEngine
 from ..engine.tables import build_tables
 from ..transitions.projectivity import lower
-from .doc_reader import DocReader, DocWords
+from .doc_reader import DocReader, DocWords, read_tags
 from .doc_writer import DocWriter
 from .export import export
 from .inventory import Inventory
@@ -25,6 +27,12 @@ class Predictions(NamedTuple):
 class Runtime:
     def __init__(self, model: Model, inventory: Inventory) -> None:
         self.engine = CpuEngine(build_tables(export(model, inventory)))
+        self.model, self.tag_source = model, model.attrs["settings"].tags.source
+        self.tag_rows = None
+        if model.attrs["settings"].reads_doc_tags:
+            rows = inventory.outside_tag_rows(self.tag_source)
+            key = POS_IDS.get if self.tag_source == "upos" else get_string_id
+            self.tag_rows = {int(key(tag)): row for tag, row in rows.items()}
         self.reader = DocReader(inventory.word_rows, inventory.affix_rows)
         self.writer = DocWriter([relation for relation, _ in inventory.labels], inventory.tags)
         self.is_universal = is_universal(inventory.relations)
@@ -35,9 +43,24 @@ class Runtime:
         )
         self.lowers_arcs = bool((self.sought_by >= 0).any())
 
-    def predict(self, docs: list[Doc], n_threads: int, with_probabilities: bool) -> Predictions:
+    def read(self, docs: list[Doc]) -> DocWords:
         read = self.reader.read(docs)
+        if self.tag_rows is not None:
+            tags = read_tags(docs, read, self.tag_source, self.tag_rows)
+            read = read._replace(words=read.words._replace(tags=tags))
+        if self.model.has_ref("tok2vec") and len(read.positions):
+            read = read._replace(words=read.words._replace(vectors=self._vectors(docs, read)))
+        return read
+
+    def predict(self, docs: list[Doc], n_threads: int, with_probabilities: bool) -> Predictions:
+        read = self.read(docs)
         parses = self.engine.parse(read.words, n_threads, with_probabilities)
         if self.lowers_arcs:
             lower(parses.heads, parses.labels, self.relation_of, self.sought_by)
         return Predictions(read, parses)
+
+    def _vectors(self, docs: list[Doc], read: DocWords) -> numpy.ndarray:
+        by_doc = self.model.get_ref("tok2vec").predict(docs)
+        positions = numpy.split(read.positions, read.bounds[1:-1])
+        chosen = [to_numpy(one)[at] for one, at in zip(by_doc, positions, strict=True) if len(at)]
+        return numpy.concatenate(chosen)

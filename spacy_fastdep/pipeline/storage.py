@@ -14,11 +14,13 @@ from thinc.api import Model
 
 from ..errors import UserError
 from ..model import parameters
-from ..model.architectures import ARCHITECTURES
+from ..model.architectures import MAIN_V1, add_layers, build
+from ..model.settings import Settings
 from .inventory import Inventory
 
 FORMAT_VERSION = 1
-DESCRIPTION, WEIGHTS = "model.json", "weights.npz"
+DESCRIPTION, WEIGHTS, TOK2VEC = "model.json", "weights.npz", "tok2vec.bin"
+_OUTSIDE_WIDTHS = ("vector_width", "tok2vec_width")
 
 
 class Saved(NamedTuple):
@@ -30,14 +32,15 @@ def to_bytes(saved: Saved) -> bytes:
     return srsly.msgpack_dumps(_encode(saved))
 
 
-def from_bytes(data: bytes) -> Saved:
+def from_bytes(data: bytes, tok2vec: Model | None) -> Saved:
+    """Only a config can build a tok2vec, so a saved one is loaded into `tok2vec`."""
     try:
         files = srsly.msgpack_loads(data)
     except Exception as error:  # msgpack has no common class for malformed input
         raise _damaged("the saved bytes", f"they are cut short or not msgpack ({error})") from None
-    if not isinstance(files, dict) or set(files) != {DESCRIPTION, WEIGHTS}:
+    if not isinstance(files, dict) or set(files) - {TOK2VEC} != {DESCRIPTION, WEIGHTS}:
         raise _damaged("the saved bytes", "they hold no fast_dep model")
-    return _decode(files, "")
+    return _decode(files, "", tok2vec)
 
 
 def to_disk(saved: Saved, folder: Path) -> None:
@@ -54,9 +57,9 @@ def to_disk(saved: Saved, folder: Path) -> None:
             draft.unlink(missing_ok=True)
 
 
-def from_disk(folder: Path) -> Saved:
+def from_disk(folder: Path, tok2vec: Model | None) -> Saved:
     files = {}
-    for name in (DESCRIPTION, WEIGHTS):
+    for name in [DESCRIPTION, WEIGHTS] + [TOK2VEC] * (folder / TOK2VEC).exists():
         try:
             files[name] = (folder / name).read_bytes()
         except OSError as error:
@@ -64,43 +67,70 @@ def from_disk(folder: Path) -> Saved:
                 # A newer format may have other files, and that is the better thing to say.
                 _read_description(files[DESCRIPTION], str(folder / DESCRIPTION))
             raise _damaged(str(folder / name), error.strerror) from None
-    return _decode(files, f"{folder}{os.sep}")
+    return _decode(files, f"{folder}{os.sep}", tok2vec)
 
 
 def _encode(saved: Saved) -> dict[str, bytes]:
+    model, inventory = saved
     description = {
         "format_version": FORMAT_VERSION,
-        "architecture": saved.model.name,
-        "settings": saved.model.attrs["settings"],
-        "inventory": saved.inventory and saved.inventory.to_json(),
+        "architecture": model.name,
+        "settings": model.attrs["settings"].to_json(),
+        "inventory": inventory and inventory.to_json(),
     }
+    arrays: dict[str, Any] = {}
+    files = {}
+    if inventory:
+        description |= {name: getattr(model.attrs["sizes"], name) for name in _OUTSIDE_WIDTHS}
+        arrays = parameters.dump(model)
+        if model.has_ref("tok2vec"):
+            files[TOK2VEC] = model.get_ref("tok2vec").to_bytes()
     weights = io.BytesIO()
-    arrays: dict[str, Any] = parameters.dump(saved.model) if saved.inventory else {}
     numpy.savez(weights, **arrays)
-    return {DESCRIPTION: json.dumps(description).encode(), WEIGHTS: weights.getvalue()}
+    return {DESCRIPTION: json.dumps(description).encode(), WEIGHTS: weights.getvalue(), **files}
 
 
-def _decode(files: Mapping[str, bytes], prefix: str) -> Saved:
+def _decode(files: Mapping[str, bytes], prefix: str, tok2vec: Model | None) -> Saved:
     description = _read_description(files[DESCRIPTION], prefix + DESCRIPTION)
     try:
-        if description["architecture"] not in ARCHITECTURES:
-            raise ValueError(
-                f"the architecture {description['architecture']!r} is unknown to this release"
-            )
-        model = ARCHITECTURES[description["architecture"]](**description["settings"])
-        if description["inventory"] is None:
-            return Saved(model, None)
-        inventory = Inventory.from_json(description["inventory"])
+        model, inventory = _described(description, tok2vec)
     except KeyError as error:
         raise _damaged(prefix + DESCRIPTION, f"the key {error} is missing") from None
-    except (TypeError, ValueError) as error:
+    except (AttributeError, TypeError, ValueError) as error:
         raise _damaged(prefix + DESCRIPTION, error) from None
+    if inventory is None:
+        return Saved(model, None)
     arrays = _read_arrays(files[WEIGHTS], prefix + WEIGHTS)
     try:
-        parameters.load(model, inventory.sizes, arrays)
+        parameters.load(model, arrays)
     except ValueError as error:
         raise _damaged(prefix + WEIGHTS, error) from None
+    if model.has_ref("tok2vec"):
+        try:
+            model.get_ref("tok2vec").from_bytes(files[TOK2VEC])
+        except Exception as error:  # any layer's loader may fail in its own way
+            cause = f"it is missing, damaged, or not the config's tok2vec ({error})"
+            raise _damaged(prefix + TOK2VEC, cause) from None
     return Saved(model, inventory)
+
+
+def _described(description: dict[str, Any], tok2vec: Model | None) -> Saved:
+    if description["architecture"] != MAIN_V1:
+        name = description["architecture"]
+        raise ValueError(f"the architecture {name!r} is unknown to this release")
+    settings = Settings.from_json(description["settings"])
+    if settings.encoder.kind != "tok2vec":
+        tok2vec = None
+    elif tok2vec is None:
+        raise ValueError("it reads a tok2vec, so open its pipeline, whose config builds that")
+    model = build(settings, tok2vec)
+    if description["inventory"] is None:
+        return Saved(model, None)
+    inventory = Inventory.from_json(description["inventory"])
+    widths = {name: description[name] for name in _OUTSIDE_WIDTHS}
+    if not all(type(width) is int and width >= 0 for width in widths.values()):
+        raise ValueError(f"{' and '.join(widths)} must be whole numbers")
+    return Saved(add_layers(model, inventory.sizes._replace(**widths)), inventory)
 
 
 def _read_description(data: bytes, source: str) -> dict[str, Any]:

@@ -5,14 +5,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from spacy.tokens import Doc
 from spacy.util import logger
+from spacy.vocab import Vocab
 from thinc.api import Model, set_dropout_rate
 
 from ..errors import UserError
 from ..model import parameters
-from ..model.architectures import ARCHITECTURES
-from ..model.arrays import Inputs, Scores
+from ..model.architectures import add_layers, build
+from ..model.arrays import on_device
 from ..model.loss import joint_loss
+from ..model.settings import Settings
+from . import word_vectors
 from .batches import Batch
 from .census import Census
 from .inventory import Inventory
@@ -22,9 +26,29 @@ from .storage import Saved
 PSEUDO_PROJECTIVE_SHARE = 0.01
 
 
-def blank_copy(model: Model) -> Model:
-    """The same architecture without weights. Its new ids keep old optimizer state away."""
-    return ARCHITECTURES[model.name](**model.attrs["settings"])
+def start(
+    settings: Settings,
+    tok2vec: Model | None,
+    inventory: Inventory,
+    census: Census,
+    vocab: Vocab,
+    sample: list[Doc],
+) -> Saved:
+    """A model with random weights. Its new ids keep old optimizer state away."""
+    vectors = None
+    if settings.words.pretrained:
+        inventory, vectors = word_vectors.adopt(vocab, inventory, census, settings.words)
+    sizes = inventory.sizes._replace(vector_width=0 if vectors is None else vectors.shape[1])
+    if tok2vec is not None:
+        tok2vec.initialize(X=sample)
+        width = (
+            tok2vec.get_dim("nO") if tok2vec.has_dim("nO") else tok2vec.predict(sample)[0].shape[1]
+        )
+        sizes = sizes._replace(tok2vec_width=width)
+    model = build(settings, tok2vec).initialize(Y=sizes)
+    if vectors is not None:
+        parameters.load(model, parameters.dump(model) | {"parser.words.vectors": vectors})
+    return Saved(model, inventory)
 
 
 def choose_inventory(census: Census, labels: Any, pseudo_projective: bool | None) -> Inventory:
@@ -47,7 +71,7 @@ def with_relations(inventory: Inventory, relations: Iterable[str]) -> Inventory:
     return replace(inventory, labels=inventory.labels + tuple(new))
 
 
-def report(name: str, census: Census, inventory: Inventory) -> None:
+def report(name: str, census: Census, inventory: Inventory, settings: Settings) -> None:
     logger.info(
         "%s: %d sentences, %d of them non-projective (%d arcs lifted); %d words lack a head",
         name,
@@ -56,7 +80,12 @@ def report(name: str, census: Census, inventory: Inventory) -> None:
         census.n_lifted_arcs,
         census.n_unknown_heads,
     )
-    if not any(map(any, inventory.tags)):
+    if settings.reads_doc_tags and not inventory.outside_tag_rows(settings.tags.source):
+        raise UserError(
+            f"'{name}' is to read {settings.tags.source.upper()} tags, and the training data has "
+            "none: change tags.source"
+        )
+    if settings.predicts_tags and not any(map(any, inventory.tags)):
         warnings.warn(
             f"The training data has no tags, so '{name}' will set none, and will parse less "
             "accurately than with UPOS or XPOS.",
@@ -64,18 +93,19 @@ def report(name: str, census: Census, inventory: Inventory) -> None:
         )
 
 
-def grow(model: Model, old: Inventory, new: Inventory) -> Saved:
-    grown = blank_copy(model)
-    parameters.load(grown, new.sizes, parameters.grow(parameters.dump(model), old.sizes, new.sizes))
-    return Saved(grown, new)
+def grow(model: Model, inventory: Inventory) -> Saved:
+    old = model.attrs["sizes"]
+    sizes = inventory.sizes._replace(vector_width=old.vector_width, tok2vec_width=old.tok2vec_width)
+    grown = add_layers(build(model.attrs["settings"], model.maybe_get_ref("tok2vec")), sizes)
+    parameters.load_grown(grown, model)
+    return Saved(grown, inventory)
 
 
 def learn(model: Model, batch: Batch, drop: float) -> float:
     """Add the batch's gradient to the model's, and return the loss a word."""
-    xp = model.ops.xp
+    inputs, right, legal = on_device(model.ops.xp, batch)
     set_dropout_rate(model, drop)
-    scores, backprop = model.begin_update(Inputs(*map(xp.asarray, batch.inputs)))
-    right = Scores(*map(xp.asarray, batch.right))
-    loss, d_scores = joint_loss(xp, scores, right, xp.asarray(batch.legal_actions))
+    scores, backprop = model.begin_update(inputs)
+    loss, d_scores = joint_loss(model.ops.xp, scores, right, legal)
     backprop(d_scores)
     return loss

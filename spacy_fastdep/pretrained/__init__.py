@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..errors import UserError
 
-LANGUAGES = {"en_ewt_fast": "en"}
+LANGUAGES = {"en_ewt_fast": "en", "en_ewt_accurate": "en"}
 DEFAULTS = {"en": "en_ewt_fast"}
 AUTO = "auto"
 

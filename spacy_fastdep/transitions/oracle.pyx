@@ -63,10 +63,7 @@ def derive(const int32_t[::1] heads, slots):
 
         for column in range(slot_rows.shape[0]):
             slot = <const st.Slot*>&slot_rows[column, 0]
-            if slot.area == st.STACK:
-                slot_words[step, column] = st.stack_slot_word(&state, slot)
-            else:
-                slot_words[step, column] = st.buffer_slot_word(&state, slot)
+            slot_words[step, column] = st.slot_word(&state, slot)
         actions[step] = action
         top_words[step, 0] = first
         top_words[step, 1] = second

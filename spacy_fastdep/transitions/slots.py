@@ -27,23 +27,41 @@ class Relation(IntEnum):
     LEFT_2 = 2
     RIGHT_1 = 3
     RIGHT_2 = 4
+    LEFT_OF_LEFT = 5
+    RIGHT_OF_RIGHT = 6
 
 
 class Slot(NamedTuple):
     area: Area
     depth: int
     relation: Relation = Relation.SELF
+    reads_word: bool = True  # and its tag; otherwise only its label
 
 
 MAX_DEPTH = 3
 _CHILDREN = (Relation.LEFT_1, Relation.LEFT_2, Relation.RIGHT_1, Relation.RIGHT_2)
+_GRANDCHILDREN = (Relation.LEFT_OF_LEFT, Relation.RIGHT_OF_RIGHT)
+_BUFFER = tuple(Slot(Area.BUFFER, depth) for depth in range(3))
+_STACK = tuple(Slot(Area.STACK, depth) for depth in range(3))
 
-# Vacariu (2017), section 5.1. Saved weights depend on this order.
-THESIS_SLOTS = (
-    *(Slot(Area.BUFFER, depth) for depth in range(3)),
-    *(Slot(Area.STACK, depth) for depth in range(3)),
-    *(Slot(Area.STACK, depth, child) for depth in range(2) for child in _CHILDREN),
-)
+
+def _under_top_two(relations: Sequence[Relation], reads_word: bool = True) -> tuple[Slot, ...]:
+    return tuple(Slot(Area.STACK, depth, r, reads_word) for depth in range(2) for r in relations)
+
+
+# Vacariu (2017), section 5.1. Saved weights depend on the order within each set.
+THESIS_SLOTS = _BUFFER + _STACK + _under_top_two(_CHILDREN)
+SLOT_SETS = {
+    "thesis": THESIS_SLOTS,
+    "grandchildren": THESIS_SLOTS + _under_top_two(_GRANDCHILDREN),
+    "no_arcs": _BUFFER + _STACK,
+    # For an encoder, whose vectors already know the words around them.
+    "compact": _BUFFER[:1] + _STACK + _under_top_two(_CHILDREN, reads_word=False),
+}
+
+
+def word_columns(slots: Sequence[Slot]) -> list[int]:
+    return [i for i, slot in enumerate(slots) if slot.reads_word]
 
 
 def child_columns(slots: Sequence[Slot]) -> list[int]:
@@ -58,4 +76,4 @@ def slot_array(slots: tuple[Slot, ...]) -> numpy.ndarray:
         childless = slot.area == Area.BUFFER and slot.relation != Relation.SELF
         if childless or not 0 <= slot.depth < MAX_DEPTH:
             raise ValueError(f"{slot} is not a place in a parser state")
-    return numpy.array(slots, dtype=numpy.int32).reshape(len(slots), 3)
+    return numpy.array([slot[:3] for slot in slots], dtype=numpy.int32).reshape(len(slots), 3)

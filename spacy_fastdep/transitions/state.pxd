@@ -18,7 +18,9 @@ cdef enum:
     LEFT_2 = 2
     RIGHT_1 = 3
     RIGHT_2 = 4
-    N_RELATIONS = 5
+    LEFT_OF_LEFT = 5
+    RIGHT_OF_RIGHT = 6
+    N_RELATIONS = 7
 
 cdef enum:
     ABSENT = -1
@@ -83,6 +85,10 @@ cdef inline int32_t buffer_slot_word(const State* state, const Slot* slot) noexc
     return word if word < state.length else ABSENT
 
 
+cdef inline int32_t slot_word(const State* state, const Slot* slot) noexcept nogil:
+    return stack_slot_word(state, slot) if slot.area == STACK else buffer_slot_word(state, slot)
+
+
 cdef inline void shift(State* state) noexcept nogil:
     state.top += 1
     state.height += 1
@@ -94,14 +100,16 @@ cdef inline void shift(State* state) noexcept nogil:
 cdef inline int32_t attach(State* state, int action) noexcept nogil:
     # Returns the dependent, and leaves its head on top of the stack.
     cdef Item* below = state.top - 1
-    cdef int32_t dependent
+    cdef int32_t dependent, grandchild
     if action == LEFT_ARC:
-        dependent = below.words[SELF]
+        dependent, grandchild = below.words[SELF], below.words[LEFT_1]
         below[0] = state.top[0]
+        below.words[LEFT_OF_LEFT] = grandchild
         below.words[LEFT_2] = below.words[LEFT_1]
         below.words[LEFT_1] = dependent
     else:
         dependent = state.top.words[SELF]
+        below.words[RIGHT_OF_RIGHT] = state.top.words[RIGHT_1]
         below.words[RIGHT_2] = below.words[RIGHT_1]
         below.words[RIGHT_1] = dependent
     state.top = below

@@ -38,10 +38,11 @@ def words_and_spaces(sentence: Sentence) -> tuple[list[str], list[bool]]:
     return words, spaces
 
 
-def unparsed_doc(vocab: Vocab, sentence: Sentence) -> Doc:
-    """The sentence's words alone, marked as one sentence."""
+def unparsed_doc(vocab: Vocab, sentence: Sentence, with_tags: bool = False) -> Doc:
+    """The sentence's words, marked as one sentence."""
     words, spaces = words_and_spaces(sentence)
-    return Doc(vocab, words, spaces, sent_starts=[i == 0 for i in range(len(words))])
+    tags = _tags(sentence.words) if with_tags else {}
+    return Doc(vocab, words, spaces, sent_starts=[i == 0 for i in range(len(words))], **tags)
 
 
 def gold_docs(vocab: Vocab, sentences: Iterable[Sentence], per_doc: int) -> Iterator[Doc]:
@@ -90,12 +91,16 @@ def _gold_doc(vocab: Vocab, sentences: list[Sentence]) -> Doc:
         vocab,
         words,
         spaces,
-        pos=[row[UPOS] if row[UPOS] in UD_TAGS else "" for row in rows],
-        tags=[_fine_tag(row) for row in rows],
         lemmas=[_value(row[LEMMA]) for row in rows],
         morphs=[_features(row[FEATS]) for row in rows],
+        **_tags(rows),
         **tree,
     )
+
+
+def _tags(rows: list[Row]) -> dict:
+    upos = [row[UPOS] if row[UPOS] in UD_TAGS else "" for row in rows]
+    return {"pos": upos, "tags": [_fine_tag(row) for row in rows]}
 
 
 def _value(column: str) -> str:

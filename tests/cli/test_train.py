@@ -18,7 +18,7 @@ def data(tmp_path):
 @pytest.fixture
 def small_config(tmp_path):
     config = Config().from_disk(FAST, interpolate=False)
-    config["components"]["fast_dep"]["model"] = toy.MODEL
+    config["components"]["fast_dep"]["model"] = toy.model()
     config["training"].update(max_steps=300, eval_frequency=150)
     config["training"]["batcher"]["size"] = 100
     config["training"]["optimizer"]["learn_rate"]["initial_rate"] = 0.01
@@ -35,24 +35,36 @@ def test_from_conllu_to_a_pipeline(data, small_config, tmp_path):
     assert str(tmp_path) not in (output / "config.cfg").read_text()
 
 
-def test_fine_tuning_keeps_what_was_known_and_adds_labels(data, english, tmp_path):
+def test_fine_tuning_keeps_what_was_known_and_adds_labels(data, english, bundled_name, tmp_path):
     for path in (data[0], data[-1]):
         path.write_text(path.read_text().replace("amod", "colour"))
     output = tmp_path / "model"
-    result = succeeds("train", *data, "--from", "en_ewt_fast", "--max-steps", 5, "-o", output)
+    result = succeeds("train", *data, "--from", bundled_name, "--max-steps", 5, "-o", output)
     assert "New labels: colour" in result.stderr
     text = "She gave the book to her brother."
     assert [t.dep_ for t in spacy.load(output)(text)] == [t.dep_ for t in english(text)]
 
 
-def test_spacy_train_starts_from_fresh_weights(data, tmp_path):
+@pytest.mark.parametrize("config", sorted(FAST.parent.glob("*.cfg")), ids=lambda path: path.stem)
+def test_plain_spacy_train_runs_each_config_from_fresh_weights(config, data, tmp_path):
     corpus = tmp_path / "train.spacy"
     succeeds("convert", data[0], "-o", corpus)
     paths = ["--paths.train", corpus, "--paths.dev", corpus, "-o", tmp_path / "out"]
-    result = python("-m", "spacy", "train", FAST, *paths, "--training.max_steps", 2)
+    result = python("-m", "spacy", "train", config, *paths, "--training.max_steps", 2)
     assert "discards" not in result.stderr
     labels = spacy.load(tmp_path / "out" / "model-last").get_pipe("fast_dep").labels
     assert "nsubj" in labels and "xcomp" not in labels
+
+
+def test_a_model_that_reads_outside_tags(data, tmp_path):
+    options = ["--lang", "xx", "--config", "thesis_main", "--max-steps", 100]
+    succeeds("train", *data, *options, "-o", tmp_path / "model")
+    found = figures(succeeds("evaluate", data[-1], "--model", tmp_path / "model").stdout)
+    assert found["LAS"] > 90 and "UPOS" not in found
+    assert "\tnsubj\t" in succeeds("parse", data[-1], "--model", tmp_path / "model").stdout
+    assert "reads UPOS tags" in error_of("parse", "-", "--model", tmp_path / "model", stdin="Hi")
+    tuning = ["--from", tmp_path / "model", "--max-steps", 2, "-o", tmp_path / "tuned"]
+    succeeds("train", *data, *tuning)
 
 
 def test_bad_input_is_refused_and_leaves_nothing(data, edge_cases, tmp_path):

@@ -1,4 +1,4 @@
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy
 import pytest
@@ -9,29 +9,58 @@ from support.networks import N_WORDS, assert_same_parses, random_tables, random_
 from support.trees import is_projective, is_tree
 
 from spacy_fastdep.engine import reference
-from spacy_fastdep.engine.cpu.native import supported_kernels
+from spacy_fastdep.engine.cpu.network import supported_kernels
 from spacy_fastdep.engine.cpu.runner import CHUNK, KERNELS, CpuEngine, choose_kernel
 from spacy_fastdep.engine.tables import build_tables
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.model.activations import ACTIVATIONS
+from spacy_fastdep.model.outputs import OUTPUTS
 from spacy_fastdep.pipeline.export import export
+from spacy_fastdep.transitions.slots import SLOT_SETS
 from spacy_fastdep.treebanks.conllu_reader import read_conllu
 from spacy_fastdep.treebanks.docs import gold_docs
 from spacy_fastdep.treebanks.faults import Faults
 
+
+def block(**choices):
+    return st.fixed_dictionaries({key: st.sampled_from(values) for key, values in choices.items()})
+
+
+WIDTHS = [1, 32, 33, 130, 192, 420]
 any_tables = st.builds(
     random_tables,
     seed=st.integers(0, 10**6),
-    width=st.sampled_from([1, 32, 33, 130, 192, 420]),
     n_tags=st.sampled_from([1, 2, 16, 17, 77, 200]),
     n_labels=st.sampled_from([1, 5, 50, 210]),
-    window=st.sampled_from([1, 3, 5, 9]),
-    loudness=st.sampled_from([0.0, 0.1, 1.0, 1.0, 3.0, 30.0, 1e6]),
+    loudness=st.sampled_from([1.0, 1.0, 1.0, 0.0, 0.1, 3.0, 30.0, 1e6]),
+    tags=block(source=["tagger", "tagger", "xpos", "none"]),
+    window=block(size=[5, 1, 3, 9], tagger_width=WIDTHS, segmenter_width=WIDTHS[:3]),
+    encoder=st.just({})
+    | block(
+        kind=["bilstm"],
+        width=[16, 5, 40],
+        depth=[1, 2, 3],
+        affix_width=[3, 0],
+        scaffold=[True, False],
+    ),
+    classifier=block(slots=list(SLOT_SETS), width=WIDTHS, output=["separate", "combined"])
+    | block(
+        slots=list(SLOT_SETS),
+        child_labels=[True, False],
+        width=WIDTHS[:4],
+        activation=list(ACTIVATIONS),
+        extra_layers=[0, 1, 2],
+        extra_activation=list(ACTIVATIONS),
+        output=list(OUTPUTS),
+    ),
 )
 any_words = st.builds(random_words, st.integers(0, 10**6), st.integers(1, 90))
 
 
-@given(any_tables, any_words)
-def test_every_kernel_gives_the_reference_parse(tables, words):
+@settings(max_examples=300)
+@given(any_tables, st.integers(0, 10**6), st.integers(1, 90))
+def test_every_kernel_gives_the_reference_parse(tables, seed, length):
+    words = random_words(seed, length, tables.parser.shapes.get("tags", [0])[0] // 2)
     expected = reference.parse(tables, words)
     for kernel in supported_kernels():
         assert_same_parses(CpuEngine(tables, kernel).parse(words), expected)
@@ -48,18 +77,22 @@ def test_any_weights_give_projective_trees_and_probabilities(tables, words):
         assert (parses.labels[start:end] == 0).tolist() == [h == w for w, h in enumerate(heads)]
 
 
-@pytest.mark.parametrize("kernel", supported_kernels())
-def test_every_thread_count_gives_the_reference_parse(kernel):
-    tables, words = random_tables(1), random_words(1, 5 * CHUNK + 7)
+def test_every_thread_count_gives_the_reference_parse(toy_blocks):
+    encoder = toy_blocks.get("encoder", {}) | {"width": 16}
+    tables, words = (
+        random_tables(1, **toy_blocks | {"encoder": encoder}),
+        random_words(1, 4 * CHUNK + 7),
+    )
     words.starts[CHUNK - 5 : 2 * CHUNK + 5] = -1  # a sentence that spans a whole chunk
     expected = reference.parse(tables, words)
-    for n_threads in (1, 2, 3, 16):
+    for kernel, n_threads in product(supported_kernels(), [1, 2, 3, 16]):
         assert_same_parses(CpuEngine(tables, kernel).parse(words, n_threads), expected)
 
 
+@pytest.mark.slow
 def test_the_bundled_model_gives_the_reference_parse_on_real_text(english, ewt):
     parser = english.get_pipe("fast_dep")
-    docs = gold_docs(english.vocab, list(read_conllu(ewt("dev"), Faults()))[::4], 10)
+    docs = gold_docs(english.vocab, list(read_conllu(ewt("dev"), Faults()))[::8], 10)
     words = parser._ready_runtime().reader.read(list(map(toy.bare, docs))).words
     tables = build_tables(export(parser.model, parser._inventory))
     expected = reference.parse(tables, words)

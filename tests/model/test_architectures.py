@@ -1,7 +1,10 @@
 from importlib.metadata import distribution
+from pathlib import Path
 
 import pytest
+from support import toy
 from support.commands import python
+from thinc.api import Config
 
 from spacy_fastdep.model.architectures import build_main_v1
 
@@ -20,10 +23,27 @@ def test_other_pipelines_do_not_pay_for_the_engine():
 
 
 @pytest.mark.parametrize(
-    "setting",
-    [{"window": 4}, {"hidden_width": 0}, {"hidden_width": 5000}, {"parser_dropout": 1.0}],
-    ids=str,
+    ("blocks", "cause"),
+    [
+        ({"window": {"size": 4}}, "window.size must be from 1 to 9 in steps of 2"),
+        ({"classifier": {"width": 5000}}, "classifier.width"),
+        ({"classifier": {"width": True}}, "classifier.width"),
+        ({"classifier": {"dropout": 1.0}}, "below 1"),
+        ({"classifier": {"activation": "gelu"}}, "one of identity, quadratic"),
+        ({"classifier": {"widht": 3}}, "no setting 'widht'"),
+        ({"tags": {"noise": 0.1}}, "needs outside tags"),
+        ({"encoder": {"scaffold": True}}, "needs an encoder"),
+        ({"encoder": {"kind": "tok2vec"}}, "each need the other"),
+        ({"encoder": {"kind": "tok2vec"}, "words": {"pretrained": True}}, "no effect"),
+    ],
 )
-def test_bad_settings_are_named(setting):
-    with pytest.raises(ValueError, match=next(iter(setting))):
-        build_main_v1(**setting)
+def test_bad_settings_are_refused_when_the_config_is_read(blocks, cause):
+    with pytest.raises(ValueError, match=cause):
+        toy.untrained(blocks)
+
+
+def test_the_defaults_are_the_fast_recipe():
+    config = Config().from_disk(Path(__file__).parents[2] / "configs" / "fast.cfg")
+    blocks = config["components"]["fast_dep"]["model"]
+    del blocks["@architectures"]
+    assert build_main_v1(**blocks).attrs["settings"] == build_main_v1().attrs["settings"]

@@ -5,7 +5,8 @@ import pytest
 from support import toy
 from thinc.api import NumpyOps, set_dropout_rate
 
-from spacy_fastdep.model import layers
+from spacy_fastdep.model import embeddings, layers, lstm
+from spacy_fastdep.model.activations import ACTIVATIONS, activation
 from spacy_fastdep.model.loss import joint_loss, set_cross_entropy
 from spacy_fastdep.pipeline.batches import BatchMaker
 
@@ -53,18 +54,22 @@ IDS = numpy.array([[1, 2], [2, 2], [3, 0]], "int32")
     ("layer", "X"),
     [
         (layers.dense("dense", 4, 3), FLOATS),
-        (layers.relu(), FLOATS),
-        (layers.relu(penalty=0.5), FLOATS),
-        (layers.quartic(), FLOATS),
+        (layers.identity_dense("identity_dense", 4), FLOATS),
+        (layers.sparse_relu(penalty=0.5), FLOATS),
+        *((activation(name), FLOATS) for name in ACTIVATIONS),
+        (lstm.bilstm("bilstm", 4, 3), (FLOATS, lstm.schedule([1, 3, 1]))),
         (layers.meter("meter", 4), FLOATS),
         (layers.dropout(0.5), FLOATS),
         (layers.gather(), (FLOATS, IDS - 1)),
-        (layers.embed("embed", 4, 3), IDS),
+        (embeddings.embed("embed", 4, 3), IDS),
+        (embeddings.projected_embed("projected_embed", 5, 4, 3), IDS),
     ],
     ids=lambda value: getattr(value, "name", ""),
 )
 def test_layer(layer, X):
     layer = in_doubles(layer.initialize())
+    if "vectors" in layer.param_names:
+        layer.set_param("vectors", FLOATS * [[1], [1], [1], [0], [1]])
     Y, backprop = run(layer, X)
     dY = numpy.random.default_rng(2).normal(size=Y.shape)
     dX = backprop(dY)
@@ -74,7 +79,7 @@ def test_layer(layer, X):
 
     if X is not IDS:
         assert_gradient(loss, FLOATS, dX)
-    for name in set(layer.param_names) - {"mean_square"}:
+    for name in set(layer.param_names) - {"mean_square", "vectors"}:
         assert_gradient(loss, layer.get_param(name), layer.get_grad(name))
 
 
@@ -85,15 +90,41 @@ def test_loss_with_one_several_and_no_right_answers():
     assert_gradient(lambda: set_cross_entropy(numpy, FLOATS, right)[0], FLOATS, gradient)
 
 
-def test_the_whole_model():
+def test_the_lstm_follows_its_equations_within_each_sentence():
+    layer, lengths = lstm.bilstm("bilstm", 4, 3).initialize(), [2, 3]
+    layer.set_param("b", numpy.linspace(-1, 1, 24).reshape(2, 12))
+    found = layer.predict((FLOATS, lstm.schedule(lengths)))
+    for direction, words in [(0, [0, 1]), (0, [2, 3, 4]), (1, [1, 0]), (1, [4, 3, 2])]:
+        W, U, b = (layer.get_param(name)[direction] for name in "WUb")
+        h = c = numpy.zeros(3)
+        for word in words:
+            *gates, candidate = numpy.split(FLOATS[word] @ W + h @ U + b, 4)
+            enter, keep, show = 1 / (1 + numpy.exp(-numpy.array(gates)))
+            c = keep * c + enter * numpy.tanh(candidate)
+            h = show * numpy.tanh(c)
+            assert found[word].reshape(2, 3)[direction] == pytest.approx(h)
+
+
+@pytest.mark.parametrize(
+    "blocks",
+    [
+        {},
+        toy.ACCURATE,
+        {"classifier": {"output": "scaled", "extra_layers": 2}, "tags": {"source": "upos"}},
+        {"classifier": {"output": "shifted", "slots": "no_arcs"}},
+        {"classifier": {"output": "combined", "slots": "grandchildren"}},
+    ],
+    ids=str,
+)
+def test_the_whole_model(blocks):
     numpy.random.seed(0)
-    nlp = toy.untrained(model=toy.MODEL | {"tagger_sparsity": 0.0})
+    nlp = toy.untrained(blocks | {"window": {"tagger_sparsity": 0}})
     examples = toy.examples(nlp)
     nlp.initialize(lambda: examples)
     parser = nlp.get_pipe("fast_dep")
     model = in_doubles(parser.model)
     set_dropout_rate(model, 0.2)
-    batch = BatchMaker(parser._inventory, model)([examples[0].reference])
+    batch = BatchMaker(parser._inventory, parser._settings)(examples[:1])
 
     def loss():
         return joint_loss(numpy, run(model, batch.inputs)[0], batch.right, batch.legal_actions)[0]

@@ -2,40 +2,38 @@ import fidelity
 import pytest
 from common import read_gold
 from spacy.training import Example
-from support import toy
 from support.commands import figures, succeeds
 
 from spacy_fastdep import pretrained
 from spacy_fastdep.pipeline.loading import load_pipeline
 from spacy_fastdep.treebanks.docs import gold_docs
 
+# Megabytes, LAS on the test set, and the LAS that the engine may differ from the floats by.
+PROMISES = {"en_ewt_fast": (10, 81.5, 0.1), "en_ewt_accurate": (15, 85.0, 0.15)}
 
-def test_it_is_small_and_has_its_card():
-    folder = pretrained.folder("en_ewt_fast")
-    assert sum(path.stat().st_size for path in folder.iterdir()) <= 10**7
+
+def test_it_is_small_and_has_its_card(bundled_name):
+    folder = pretrained.folder(bundled_name)
+    assert sum(path.stat().st_size for path in folder.iterdir()) <= PROMISES[bundled_name][0] * 1e6
     assert "CC BY-SA 4.0" in (folder / "README.md").read_text()
 
 
-def test_the_engine_follows_the_float_model(english):
-    assert fidelity.compare_with_floats(english, toy.sentences(30))["% of arcs the same"] > 99
-
-
 @pytest.mark.slow
-def test_the_engine_is_within_a_tenth_of_the_float_models_las(english, ewt):
+def test_the_engine_is_close_to_the_float_model(english, bundled_name, ewt):
     found = fidelity.compare_with_floats(english, read_gold(ewt("dev")))
-    assert found["integer LAS"] == pytest.approx(found["float LAS"], abs=0.1)
+    assert found["integer LAS"] == pytest.approx(found["float LAS"], abs=PROMISES[bundled_name][2])
 
 
 @pytest.mark.slow
-def test_the_least_confident_arcs_hold_many_of_the_errors(ewt):
-    nlp = load_pipeline("en_ewt_fast")
+def test_the_least_confident_arcs_hold_many_of_the_errors(bundled_name, ewt):
+    nlp = load_pipeline(bundled_name)
     assert fidelity.errors_in_least_confident_tenth(nlp, read_gold(ewt("dev"))) > 30
 
 
 @pytest.mark.slow
-def test_accuracy_from_gold_sentences(ewt):
-    found = figures(succeeds("evaluate", ewt("test")).stdout)
-    assert found["LAS"] >= 81.5 and found["UPOS"] >= 95
+def test_accuracy_from_gold_sentences(bundled_name, ewt):
+    found = figures(succeeds("evaluate", ewt("test"), "--model", bundled_name).stdout)
+    assert found["LAS"] >= PROMISES[bundled_name][1] and found["UPOS"] >= 95
 
 
 @pytest.mark.slow

@@ -48,9 +48,9 @@ def test_retokenize_and_parse_again(english):
     assert_sound(english(doc))
 
 
-def test_merge_noun_chunks():
+def test_merge_noun_chunks(bundled_name):
     nlp = spacy.blank("en")
-    nlp.add_pipe("fast_dep")
+    nlp.add_pipe("fast_dep", config={"pretrained": bundled_name})
     nlp.add_pipe("merge_noun_chunks")
     assert [token.text for token in nlp(TEXT) if " " in token.text] == CHUNKS
 
@@ -94,9 +94,9 @@ def test_other_pipelines_and_other_labels_keep_spacys_rule(english):
     assert nlp.vocab.get_noun_chunks is rule
 
 
-def test_probabilities_are_set_only_on_request(english):
+def test_probabilities_are_set_only_on_request(english, bundled_name):
     nlp = spacy.blank("en")
-    nlp.add_pipe("fast_dep", config={"set_probabilities": True})
+    nlp.add_pipe("fast_dep", config={"pretrained": bundled_name, "set_probabilities": True})
     doc, plain = nlp(f"{TEXT}\n"), english(f"{TEXT}\n")
     assert annotations(doc) == annotations(plain)
     assert all(0 < token._.arc_prob <= 1 for token in doc[:-1])

@@ -13,7 +13,7 @@ from support.commands import python
 from support.trees import annotations
 
 from spacy_fastdep.engine.arrays import Parses
-from spacy_fastdep.engine.cpu.native import Job
+from spacy_fastdep.engine.cpu.job import Job
 from spacy_fastdep.pipeline.runtime import Predictions
 
 TEXTS = [sentence.text() * 3 for sentence in toy.sentences(40, seed=5)]
@@ -39,7 +39,7 @@ def test_pipe_is_lazy_and_keeps_contexts(toy_nlp):
 @pytest.mark.parametrize(
     "method", sorted({"fork", "spawn"} & {*multiprocessing.get_all_start_methods()})
 )
-def test_n_process(method, tmp_path):
+def test_n_process(bundled_name, method, tmp_path):
     script = tmp_path / "job.py"
     script.write_text(f"""
 import multiprocessing, spacy
@@ -51,7 +51,9 @@ def view(doc):
 if __name__ == "__main__":
     multiprocessing.set_start_method({method!r})
     nlp = spacy.blank("en")
-    nlp.add_pipe("fast_dep", config=dict(n_threads=2, set_probabilities=True))
+    nlp.add_pipe("fast_dep", config=dict(
+        pretrained={bundled_name!r}, n_threads=2, set_probabilities=True
+    ))
     texts = ["The nurse handed the boy a towel near the pool. " * n for n in (1, 300, 0, 2)]
     spread = [view(doc) for doc in nlp.pipe(texts, n_process=2, batch_size=1)]
     assert spread == [view(doc) for doc in nlp.pipe(texts)]
@@ -125,25 +127,37 @@ def test_predictions_for_other_docs_are_refused(toy_nlp):
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers")
-def test_a_signal_stops_the_native_loop_inside_one_sentence(toy_nlp):
-    runtime = toy_nlp.get_pipe("fast_dep")._ready_runtime()
-    words = runtime.reader.read([one_sentence(toy_nlp, 500_000)]).words
-    job = Job(runtime.engine.network, words, False)
+def test_a_signal_stops_the_native_loops_inside_one_sentence(toy_nlp):
+    runtime, length = toy_nlp.get_pipe("fast_dep")._ready_runtime(), 300_000
+    job = Job(
+        runtime.engine.network, runtime.reader.read([one_sentence(toy_nlp, length)]).words, False
+    )
+    encoded = runtime.engine.encode(job, 0, length)
+    labels = job.parses.labels
+    labels[:] = 0
 
     def interrupt_once_begun(*_):
-        if job.parses.tags.any():
+        if labels.any():
             signal.setitimer(signal.ITIMER_REAL, 0)
             raise KeyboardInterrupt
 
-    job.tag(0, 1)
-    assert job.parses.tags[-1000:].any()
-    job.parses.tags[:] = 0
     previous = signal.signal(signal.SIGALRM, interrupt_once_begun)
     try:
         with pytest.raises(KeyboardInterrupt):
             signal.setitimer(signal.ITIMER_REAL, 0.0005, 0.0005)
-            job.tag(0, 1)
+            job.parse(0, length, encoded)
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
-    assert not job.parses.tags[-1000:].any()
+    assert numpy.count_nonzero(labels) < length - 1
+
+
+def test_a_cancelled_job_stops_the_tagger_or_the_encoder(toy_nlp):
+    runtime, length = toy_nlp.get_pipe("fast_dep")._ready_runtime(), 40_000
+    job = Job(
+        runtime.engine.network, runtime.reader.read([one_sentence(toy_nlp, length)]).words, False
+    )
+    job.cancelled = True
+    with pytest.raises(InterruptedError):
+        job.tag(0, length)
+        runtime.engine.encode(job, 0, length)

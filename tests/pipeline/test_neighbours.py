@@ -85,8 +85,8 @@ def test_sourced_into_another_pipeline(toy_nlp, tmp_path):
         assert [chunk.text for chunk in doc.noun_chunks][:2] == ["the grey otter", "the frog"]
 
 
-def test_replace_pipe(english):
+def test_replace_pipe(english, bundled_name):
     nlp = spacy.blank("en")
     nlp.add_pipe("sentencizer", "parser")
-    nlp.replace_pipe("parser", "fast_dep")
+    nlp.replace_pipe("parser", "fast_dep", config={"pretrained": bundled_name})
     assert arcs(nlp(TEXT)) == arcs(english(TEXT))

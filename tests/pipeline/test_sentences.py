@@ -1,4 +1,4 @@
-"""Presets, whitespace and re-parsing, on the bundled model and on random weights."""
+"""Presets, whitespace and re-parsing, on the bundled models and on random weights."""
 
 import json
 
@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 from support import toy
 from support.trees import annotations, arcs, assert_sound, word_arcs
+
+from spacy_fastdep.pipeline.loading import load_pipeline
 
 WORDS = ["The", "the", "otter", "sees", "near", "pond", "grey", "and", ".", "?", ",", "(", "Zq9"]
 SPACES = [" ", "\n", "\t", "\r\n", "\n\n", " \n \n", "\u00a0"]
@@ -22,12 +24,14 @@ tokens = st.lists(
 )
 
 
-@pytest.fixture(scope="module", params=["bundled", "random"])
+@pytest.fixture(
+    scope="module", params=["en_ewt_fast", "en_ewt_accurate", {}, toy.ACCURATE], ids=str
+)
 def nlp(request):
-    if request.param == "bundled":
-        return request.getfixturevalue("english")
+    if isinstance(request.param, str):
+        return load_pipeline(request.param)
     numpy.random.seed(0)
-    nlp = toy.untrained()
+    nlp = toy.untrained(request.param)
     nlp.initialize(lambda: toy.examples(nlp))
     return nlp
 

@@ -18,9 +18,10 @@ TEXT = "the grey otter sees the newt near the pond . the heron likes the frog ."
 FORMAT_1 = Path(__file__).parents[1] / "data" / "format-1"
 
 
-def test_format_1_opens_and_parses_as_it_did():
-    nlp = spacy.load(FORMAT_1 / "pipeline")
-    for text, expected in json.loads((FORMAT_1 / "parses.json").read_text()).items():
+@pytest.mark.parametrize("name", ["tables", "bilstm"])
+def test_format_1_opens_and_parses_as_it_did(name):
+    nlp = spacy.load(FORMAT_1 / name)
+    for text, expected in json.loads((FORMAT_1 / f"{name}.json").read_text()).items():
         assert annotations(nlp(text)) == list(map(tuple, expected))
 
 
@@ -54,7 +55,7 @@ def test_an_untrained_pipeline_can_be_saved_and_then_trained(tmp_path):
 
 @pytest.fixture
 def saved(tmp_path):
-    return shutil.copytree(FORMAT_1 / "pipeline", tmp_path / "pipeline") / "fast_dep"
+    return shutil.copytree(FORMAT_1 / "tables", tmp_path / "pipeline") / "fast_dep"
 
 
 def assert_refused(folder, file, cause):
@@ -98,7 +99,9 @@ def test_damaged_weights(saved, damage, cause):
         (lambda d: d.update(format_version=2), "model.json", "version 2.*upgrade"),
         (lambda d: d.pop("format_version"), "model.json", "no format version"),
         (lambda d: d.update(architecture="os.system"), "model.json", "unknown to this release"),
-        (lambda d: d["settings"].update(window=99), "model.json", "window"),
+        (lambda d: d["settings"]["window"].update(size=99), "model.json", "window.size"),
+        (lambda d: d.update(settings=[]), "model.json", "cannot load"),
+        (lambda d: d.update(vector_width=-1), "model.json", "whole numbers"),
         (lambda d: d["inventory"]["tags"].append(["NOPE", ""]), "model.json", "NOPE"),
         # Each would give an index past the end of a table.
         (lambda d: d["inventory"]["affixes"].append(">zz"), "weights.npz", "has the shape"),

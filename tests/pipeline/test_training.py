@@ -10,6 +10,7 @@ from thinc.api import Adam
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.pipeline.batches import BatchMaker
 from spacy_fastdep.pipeline.census import Census
+from spacy_fastdep.pipeline.inventory import Inventory
 from spacy_fastdep.treebanks.sentence import DEPREL, HEAD, UPOS, XPOS
 
 TEXT = "the grey otter sees the frog near the pond ."
@@ -38,26 +39,25 @@ def test_the_seed_decides_the_weights():
 
 def test_word_dropout_is_drawn_for_each_batch(toy_nlp):
     parser = toy_nlp.get_pipe("fast_dep")
-    make_batch = BatchMaker(parser._inventory, parser.model)
+    make_batch = BatchMaker(parser._inventory, parser._settings)
     make_batch.drop_rates[:] = 0.5
-    docs = [example.reference for example in toy.examples(toy_nlp)]
-    first, second = (make_batch(docs).inputs.words == 0 for _ in range(2))
+    first, second = (make_batch(toy.examples(toy_nlp)).inputs.words == 0 for _ in range(2))
     assert 0.4 < first.mean() < 0.6 and (first != second).any()
 
 
-def test_one_sentence_a_doc_still_teaches_splitting():
-    assert toy.scores(toy.trained(per_doc=1))["sents_f"] == 1
+def test_one_sentence_a_doc_still_teaches_splitting(toy_blocks):
+    assert toy.scores(toy.trained(per_doc=1, blocks=toy_blocks))["sents_f"] == 1
 
 
-def test_missing_heads():
-    nlp = toy.trained(blanked(HEAD, DEPREL, share=0.2))
+def test_missing_heads(toy_blocks):
+    nlp = toy.trained(blanked(HEAD, DEPREL, share=0.2), blocks=toy_blocks)
     assert toy.scores(nlp)["dep_las"] > 0.95
     assert "_" not in nlp.get_pipe("fast_dep").labels
 
 
 @pytest.mark.parametrize(("column", "expected"), [(UPOS, ("", "DT")), (XPOS, ("DET", ""))])
-def test_only_one_kind_of_tag(column, expected):
-    token = toy.trained(blanked(column))(TEXT)[0]
+def test_only_one_kind_of_tag(toy_blocks, column, expected):
+    token = toy.trained(blanked(column), blocks=toy_blocks)(TEXT)[0]
     assert (token.pos_, token.tag_) == expected
 
 
@@ -66,6 +66,15 @@ def test_no_tags():
         nlp = toy.trained(blanked(UPOS, XPOS))
     assert toy.scores(nlp)["dep_las"] > 0.95
     assert not nlp(TEXT).has_annotation("TAG")
+
+
+def test_a_rare_pair_of_tags_gets_no_class_but_teaches_its_upos(toy_nlp):
+    census = Census()
+    census.tags.update({("NOUN", "NN"): 100_000, ("NOUN", "ODD"): 1, ("SYM", "$"): 1})
+    assert census.extend(Inventory()).tags == (("NOUN", "NN"), ("SYM", "$"))
+    parser = toy_nlp.get_pipe("fast_dep")
+    mask = BatchMaker(parser._inventory, parser._settings)._tag_mask(("NOUN", "ODD"))
+    assert mask.tolist() == [tag == ("NOUN", "NN") for tag in parser._inventory.tags]
 
 
 def test_no_arcs_are_refused():
@@ -133,6 +142,10 @@ def test_initialize_warns_before_discarding_weights(toy_nlp):
     with pytest.warns(UserWarning, match="discards the weights"):
         toy_nlp.initialize(lambda: toy.examples(toy_nlp))
     assert toy.scores(toy_nlp)["dep_las"] < 0.5
+
+
+def test_a_configured_architecture_gets_no_bundled_weights():
+    assert spacy.blank("en").add_pipe("fast_dep", config={"model": toy.model()}).labels == ()
 
 
 def test_an_untrained_component_says_how_to_train():

@@ -6,20 +6,22 @@ import spacy
 from spacy.training import Example
 from thinc.api import Adam, fix_random_seed
 
+from spacy_fastdep.pipeline.loading import needs_tags
 from spacy_fastdep.treebanks.docs import gold_docs
 from spacy_fastdep.treebanks.sentence import Sentence
 
-MODEL = {
-    "@architectures": "spacy_fastdep.Main.v1",
-    "hidden_width": 32,
-    "word_width": 8,
-    "tag_width": 8,
-    "label_width": 4,
-    "tagger_width": 24,
-    "tagger_embed_width": 8,
-    "segmenter_width": 8,
-    "tagger_dropout": 0.05,
-    "parser_dropout": 0.05,
+BLOCKS = {
+    "words": {"width": 8},
+    "tags": {"width": 8},
+    "window": {"embed_width": 8, "tagger_width": 24, "segmenter_width": 8, "dropout": 0.05},
+    "encoder": {"width": 12, "affix_width": 8, "dropout": 0.05},
+    "classifier": {"width": 32, "label_width": 4, "dropout": 0.05},
+}
+# The shape of configs/accurate.cfg.
+ACCURATE = {
+    "tags": {"source": "none"},
+    "encoder": {"kind": "bilstm", "scaffold": True},
+    "classifier": {"slots": "compact"},
 }
 NOUNS = ["otter", "heron", "frog", "pond", "reed", "ferry"]
 VERBS = ["sees", "follows", "likes"]
@@ -73,22 +75,27 @@ def bare(doc):
     return spacy.tokens.Doc(doc.vocab, list(words), list(spaces))
 
 
-def untrained(lang="en", **config):
+def model(**blocks):
+    merged = {name: BLOCKS.get(name, {}) | blocks.get(name, {}) for name in BLOCKS | blocks}
+    return {"@architectures": "spacy_fastdep.Main.v1", **merged}
+
+
+def untrained(blocks=None, lang="en", **config):
     nlp = spacy.blank(lang)
-    nlp.add_pipe("fast_dep", config={"pretrained": None, "model": MODEL, **config})
+    nlp.add_pipe("fast_dep", config={"pretrained": None, "model": model(**blocks or {}), **config})
     return nlp
 
 
-def fit(nlp, data, steps=150):
-    optimizer, losses = Adam(0.01), []
+def fit(nlp, data, steps=150, optimizer=None):
+    optimizer, losses = optimizer or Adam(0.01), []
     for step in range(steps):
         losses.append(nlp.update(data[step % 3 :: 3], sgd=optimizer)["fast_dep"])
     return losses
 
 
-def trained(treebank=None, per_doc=3, seed=0, steps=150):
+def trained(treebank=None, per_doc=3, seed=0, steps=150, blocks=None):
     fix_random_seed(seed)
-    nlp = untrained()
+    nlp = untrained(blocks)
     data = examples(nlp, treebank, per_doc)
     nlp.initialize(lambda: data)
     fit(nlp, data, steps)
@@ -96,5 +103,8 @@ def trained(treebank=None, per_doc=3, seed=0, steps=150):
 
 
 def scores(nlp, **options):
-    """On sentences that were not trained on."""
-    return nlp.evaluate(examples(nlp, sentences(30, seed=99, **options)))
+    """On sentences that were not trained on, with gold tags if the model needs them."""
+    data = examples(nlp, sentences(30, seed=99, **options))
+    for example in data if needs_tags(nlp) else ():
+        example.predicted.from_array(["POS", "TAG"], example.reference.to_array(["POS", "TAG"]))
+    return nlp.evaluate(data)

@@ -6,15 +6,15 @@ from support.trees import any_trees
 from spacy_fastdep.engine.reference import parse_sentence
 from spacy_fastdep.transitions.oracle import derive
 from spacy_fastdep.transitions.projectivity import lift
-from spacy_fastdep.transitions.slots import THESIS_SLOTS, Action, Area, Relation, Slot
+from spacy_fastdep.transitions.slots import SLOT_SETS, THESIS_SLOTS, Action, Area, Relation, Slot
 from spacy_fastdep.treebanks.conllu_reader import read_conllu
 from spacy_fastdep.treebanks.faults import Faults
 from spacy_fastdep.treebanks.statistics import has_crossing_arcs
 
 
-def replay(heads):
+def replay(heads, slots=THESIS_SLOTS):
     """The tree that the oracle's actions build in the Python transition system."""
-    derivation = derive(numpy.array(heads, "int32"), THESIS_SLOTS)
+    derivation = derive(numpy.array(heads, "int32"), slots)
     steps = zip(derivation.slot_words.tolist(), derivation.actions.tolist(), strict=True)
 
     def follow(slot_words, labels):
@@ -22,13 +22,14 @@ def replay(heads):
         assert slot_words == expected
         return numpy.eye(3)[action], numpy.zeros(1)
 
-    return parse_sentence(len(heads), THESIS_SLOTS, follow)[0].tolist()
+    return parse_sentence(len(heads), slots, follow)[0].tolist()
 
 
+@pytest.mark.parametrize("name", SLOT_SETS)
 @given(any_trees())
-def test_rebuilds_any_projective_tree(heads):
+def test_rebuilds_any_projective_tree(name, heads):
     projective = lift(heads).tolist()
-    assert replay(projective) == projective
+    assert replay(projective, SLOT_SETS[name]) == projective
 
 
 @pytest.mark.slow
@@ -49,11 +50,12 @@ def test_attaches_as_early_as_it_can():
 
 
 def test_slots_hold_the_outermost_children():
-    derivation = derive(numpy.array([3, 3, 3, 3, 3, 3, 3, 3, 7], "int32"), THESIS_SLOTS)
-    last = dict(zip(THESIS_SLOTS, derivation.slot_words[-1].tolist(), strict=True))
-    assert len(last) == 14
-    assert [last[Slot(Area.STACK, 1, relation)] for relation in Relation] == [3, 0, 1, 6, 5]
-    assert [last[Slot(Area.STACK, 0, relation)] for relation in Relation] == [7, -1, -1, 8, -1]
+    slots = SLOT_SETS["grandchildren"]
+    derivation = derive(numpy.array([1, 3, 3, 3, 3, 3, 5, 3, 7], "int32"), slots)
+    last = dict(zip(slots, derivation.slot_words[-1].tolist(), strict=True))
+    assert [len(SLOT_SETS[name]) for name in ("thesis", "grandchildren", "no_arcs")] == [14, 18, 6]
+    assert [last[Slot(Area.STACK, 1, relation)] for relation in Relation] == [3, 1, 2, 5, 4, 0, 6]
+    assert [last[Slot(Area.STACK, 0, r)] for r in Relation] == [7, -1, -1, 8, -1, -1, -1]
     assert last[Slot(Area.BUFFER, 0)] == last[Slot(Area.STACK, 2)] == -1
 
 

@@ -23,6 +23,8 @@ typedef __m256i v32;
     _mm256_slli_epi16(_mm256_min_epu16(_mm256_abs_epi16(x), splat16(FD_QUARTIC_LIMIT)), 2)
 #define square_q15(x) _mm256_mulhrs_epi16(x, x)
 #define add_products(sums, x, y) add32(sums, _mm256_madd_epi16(x, y))
+#define add_byte_products(sums, x, y) add_products(sums, _mm256_maddubs_epi16(x, y), splat16(1))
+#define BYTE_VECTORS 2
 #define splat_pair(p) splat32(fd_pair_bits(p))
 #define equal32(x, y) _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(x, y)))
 #define nonzero_pairs(x) (equal32(x, splat32(0)) ^ 0xFF)

@@ -1,4 +1,4 @@
-/* The engine's integer arithmetic, behind one table of functions per instruction set.
+/* The engine's arithmetic, behind one table of functions per instruction set.
  *
  * Every implementation gives identical results. Widths are multiples of 32, class counts
  * are multiples of 16, and vectors are 64-byte aligned. The caller's weights are scaled so
@@ -22,10 +22,22 @@
 #define fd_prefetch(address) ((void)(address))
 #endif
 
-#define FD_QUARTIC_LIMIT 8191
+#ifdef _MSC_VER
+#define restrict __restrict
+#endif
 
-/* Two neighbouring units as one 32-bit lane. */
-static inline int32_t fd_pair_bits(const int16_t *pair) {
+#define FD_QUARTIC_LIMIT 8191
+#define FD_GATE_STEP (1.0f / 1024)
+#define FD_BYTE_BLOCK 64
+
+/* In the order of ACTIVATIONS in arrays.py. */
+enum {
+    FD_IDENTITY, FD_QUADRATIC, FD_CUBIC, FD_QUARTIC, FD_QUINTIC, FD_SEXTIC,
+    FD_RELU, FD_TANH, FD_SIGMOID, FD_TANH_CUBE
+};
+
+/* Two neighbouring units, or four bytes, as one 32-bit lane. */
+static inline int32_t fd_pair_bits(const void *pair) {
     int32_t bits;
     memcpy(&bits, pair, sizeof bits);
     return bits;
@@ -49,9 +61,27 @@ typedef struct {
                          const int32_t *bias, int width, int n_classes);
     /* The first index of the greatest score. */
     int (*argmax)(const int32_t *scores, int n_classes);
+    /* out[n_rows][n_out] = start + bytes[n_rows][n_in] . weights. The weights are within 63,
+     * and laid out as [n_out / FD_BYTE_BLOCK][n_in / 4][FD_BYTE_BLOCK][4]. */
+    void (*multiply_bytes)(int32_t *out, const uint8_t *bytes, const int8_t *weights,
+                           const int32_t *start, int n_rows, int n_in, int n_out);
+
+    /* out = units * steps */
+    void (*widen)(float *out, const int16_t *units, const float *steps, int width);
+    void (*activate)(float *units, int width, int activation);
+    /* out = bias + units . weights[width][n_out], added in the order of the units. */
+    void (*affine)(float *out, const float *units, const float *weights, const float *bias,
+                   int width, int n_out);
+    /* out = sums * scales + bias, clamped and rounded. */
+    void (*narrow)(int16_t *out, const int32_t *sums, const float *scales, const float *bias,
+                   int width);
+    /* One step of `width` cells. The gates, in the order input, forget, output, candidate, are
+     * sums * scales + bias + rows * FD_GATE_STEP. out = 128 + 127 * the state. */
+    void (*lstm_cell)(uint8_t *out, float *cells, const int32_t *sums, const float *scales,
+                      const float *bias, const int16_t *rows, int width);
 } fd_kernels;
 
-extern const fd_kernels fd_scalar, fd_avx2, fd_avx512, fd_neon;
+extern const fd_kernels fd_scalar, fd_avx2, fd_avx512, fd_avx512vnni, fd_neon;
 
 /* The kernels that this CPU can run, fastest first; NULL past the last. */
 const fd_kernels *fd_supported(int rank);

@@ -18,6 +18,19 @@ cdef extern from "kernels.h" nogil:
             int32_t*, const int16_t*, const int16_t*, const int32_t*, int, int
         ) noexcept nogil
         int (*argmax)(const int32_t*, int) noexcept nogil
+        void (*multiply_bytes)(
+            int32_t*, const uint8_t*, const int8_t*, const int32_t*, int, int, int
+        ) noexcept nogil
+        void (*widen)(float*, const int16_t*, const float*, int) noexcept nogil
+        void (*activate)(float*, int, int) noexcept nogil
+        void (*affine)(float*, const float*, const float*, const float*, int, int) noexcept nogil
+        void (*narrow)(int16_t*, const int32_t*, const float*, const float*, int) noexcept nogil
+        void (*lstm_cell)(
+            uint8_t*, float*, const int32_t*, const float*, const float*, const int16_t*, int
+        ) noexcept nogil
+
+    enum:
+        FD_SIGMOID
 
     const fd_kernels* fd_supported(int rank)
     void fd_prefetch(const void* address)
@@ -58,8 +71,8 @@ cdef struct Hidden:
 
 
 cdef struct Output:
-    const int16_t* weights
-    const int32_t* bias
+    const void* weights  # int16 or float
+    const void* bias  # int32 or float
     int n_classes
     int n_padded
     double per_logit
@@ -71,7 +84,7 @@ cdef struct Batch:
     const uint8_t* flags
     int8_t* starts
     uint16_t* tags
-    uint16_t* runners_up  # 1 + the second tag, or 0 if it is not close
+    uint16_t* tag_rows  # two a word, in the parser's table: its tag and any close runner-up
     int32_t* heads
     uint16_t* labels
     float* probabilities  # NULL unless asked for
@@ -81,10 +94,32 @@ cdef struct Scratch:
     int16_t* units
     int16_t* buffer_sums
     int32_t* scores
+    float* floats
+    float* logits
 
 
 cdef inline uint32_t first_row(Feature feature, uint32_t value) noexcept nogil:
     return feature.offset + value * feature.stride
+
+
+cdef inline const int32_t* features_of(const Batch* batch, int32_t word) noexcept nogil:
+    return batch.features + <size_t>word * N_FEATURES
+
+
+cdef inline int spelling_rows(
+    const Hidden* layer, const int32_t* features, uint32_t place, uint32_t* rows
+) noexcept nogil:
+    # Lists a word's rows in one place, and returns their number. A known word's has its affixes.
+    cdef int column, n_rows = 2
+    rows[0] = first_row(layer.words, features[WORD]) + place
+    if not layer.affixes.offset:
+        return 1
+    rows[1] = first_row(layer.affixes, features[SHAPE]) + place
+    if features[WORD] == 0:
+        for column in range(FIRST_AFFIX, N_FEATURES):
+            rows[n_rows] = first_row(layer.affixes, features[column]) + place
+            n_rows += features[column] != 0
+    return n_rows
 
 
 cdef inline void prefetch_units(const int16_t* start, int count) noexcept nogil:

@@ -33,6 +33,16 @@ static inline v32 add_products(v32 sums, v16 x, v16 y) {
     return add32(sums, vpaddq_s32(low, vmull_high_s16(x, y)));
 }
 
+/* NEON has no product of unsigned and signed bytes, so x is split as (x - 128) + 128. */
+static inline v32 add_byte_products(v32 sums, v16 x, v16 y) {
+    int8x16_t centred = veorq_s8(vreinterpretq_s8_s16(x), vdupq_n_s8(-128));
+    int8x16_t weights = vreinterpretq_s8_s16(y);
+    v16 low = vmull_s8(vget_low_s8(centred), vget_low_s8(weights));
+    v16 pairs = vpaddq_s16(low, vmull_high_s8(centred, weights));
+    return vpadalq_s16(sums, vmlaq_n_s16(pairs, vpaddlq_s8(weights), 128));
+}
+#define BYTE_VECTORS 4
+
 static inline uint32_t equal32(v32 x, v32 y) {
     static const uint32_t bits[4] = {1, 2, 4, 8};
     return vaddvq_u32(vandq_u32(vceqq_s32(x, y), vld1q_u32(bits)));

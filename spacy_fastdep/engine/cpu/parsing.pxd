@@ -1,28 +1,39 @@
 # The greedy transition loop.
 from libc.math cimport exp
-from libc.stdint cimport int32_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, uint16_t, uint32_t
 
 from ...transitions cimport state as st
+from . cimport head as hd
 from . cimport layers as ly
+
+
+cdef enum:
+    # The three buffer slots and the top two of the stack, which nearly every word passes through.
+    PREFETCH_PLACES = 5
 
 
 cdef struct Place:
     st.Slot slot
+    int reads_word
     # Where this slot's row lies among a word's or a tag's rows, and among a label's.
     uint32_t row
     uint32_t label_row
 
 
+cdef struct Places:
+    int count
+    Place[ly.MAX_PLACES] places
+
+
 cdef struct Parser:
     const ly.fd_kernels* kernels
     ly.Hidden hidden
-    ly.Output actions
-    ly.Output labels
-    int n_tags
-    int n_stack_places
-    int n_buffer_places
-    Place[ly.MAX_PLACES] stack_places
-    Place[ly.MAX_PLACES] buffer_places
+    hd.Head head
+    Places stack
+    Places buffer
+    # The slots that read an encoder's rows, of which each word has `encoded_stride` units.
+    Places encoded
+    uint32_t encoded_stride
 
 
 cdef struct WordRows:
@@ -37,6 +48,7 @@ cdef struct Sentence:
     st.State state
     int32_t first
     WordRows* words  # words[ABSENT] exists, and is all zeros
+    const int16_t* encoded
     bint buffer_is_summed
 
 
@@ -47,25 +59,25 @@ cdef inline Sentence start_sentence(
     int32_t end,
     st.Item* items,
     WordRows* words,
+    const int16_t* encoded,
 ) noexcept nogil:
     # `words` needs room for one more than the sentence.
     cdef Sentence sentence
     cdef WordRows* rows
+    cdef const uint16_t* tags
     cdef int32_t word
     sentence.state = st.start_state(items, end - first)
     sentence.first = first
+    sentence.encoded = encoded
     sentence.words = words + 1
     sentence.buffer_is_summed = False
     words.word = words.tag = words.runner_up = words.label = 0
     for word in range(first, end):
         rows = &sentence.words[word - first]
-        rows.word = ly.first_row(
-            parser.hidden.words, batch.features[<size_t>word * ly.N_FEATURES + ly.WORD]
-        )
-        rows.tag = ly.first_row(parser.hidden.tags, 1 + batch.tags[word])
-        rows.runner_up = (batch.runners_up[word] != 0) * ly.first_row(
-            parser.hidden.tags, parser.n_tags + batch.runners_up[word]
-        )
+        tags = batch.tag_rows + 2 * <size_t>word
+        rows.word = ly.first_row(parser.hidden.words, ly.features_of(batch, word)[ly.WORD])
+        rows.tag = (tags[0] != 0) * ly.first_row(parser.hidden.tags, tags[0])
+        rows.runner_up = (tags[1] != 0) * ly.first_row(parser.hidden.tags, tags[1])
         rows.label = 0
         batch.heads[word] = word
         batch.labels[word] = 0
@@ -77,10 +89,11 @@ cdef inline int add_rows(
 ) noexcept nogil:
     # No branches: which slots are filled is as good as random to the branch predictor.
     rows[n_rows] = word.word + place.row
-    rows[n_rows + 1] = word.tag + place.row
-    n_rows += 2 * (word.word != 0)
+    n_rows += (word.word != 0) & place.reads_word
+    rows[n_rows] = word.tag + place.row
+    n_rows += (word.tag != 0) & place.reads_word
     rows[n_rows] = word.runner_up + place.row
-    n_rows += word.runner_up != 0
+    n_rows += (word.runner_up != 0) & place.reads_word
     # Only attached words have a label, and only child slots hold those.
     rows[n_rows] = word.label + place.label_row
     return n_rows + (word.label != 0)
@@ -95,8 +108,8 @@ cdef inline void read_state(
     cdef int32_t word
     cdef int i, n_rows = 0
     if not sentence.buffer_is_summed:
-        for i in range(parser.n_buffer_places):
-            place = &parser.buffer_places[i]
+        for i in range(parser.buffer.count):
+            place = &parser.buffer.places[i]
             word = st.buffer_slot_word(&sentence.state, &place.slot)
             n_rows = add_rows(rows, n_rows, &sentence.words[word], place)
         parser.kernels.sum_rows(
@@ -104,25 +117,40 @@ cdef inline void read_state(
         )
         sentence.buffer_is_summed = True
         n_rows = 0
-    for i in range(parser.n_stack_places):
-        place = &parser.stack_places[i]
+    for i in range(parser.stack.count):
+        place = &parser.stack.places[i]
         word = st.stack_slot_word(&sentence.state, &place.slot)
         n_rows = add_rows(rows, n_rows, &sentence.words[word], place)
     parser.kernels.sum_rows(
         scratch.units, scratch.buffer_sums, layer.table, rows, n_rows, layer.width
     )
-    parser.kernels.quartic(scratch.units, layer.width)
+    if sentence.encoded:
+        add_encoded(parser, sentence, scratch.units)
+
+
+cdef inline void add_encoded(
+    const Parser* parser, const Sentence* sentence, int16_t* units
+) noexcept nogil:
+    cdef uint32_t[ly.MAX_PLACES] rows
+    cdef const Place* place
+    cdef int32_t word
+    cdef int i, n_rows = 0
+    for i in range(parser.encoded.count):
+        place = &parser.encoded.places[i]
+        word = st.slot_word(&sentence.state, &place.slot)
+        rows[n_rows] = <uint32_t>word * parser.encoded_stride + place.row
+        n_rows += word != st.ABSENT
+    parser.kernels.sum_rows(units, units, sentence.encoded, rows, n_rows, parser.hidden.width)
 
 
 cdef inline void prefetch_word(
     const Parser* parser, const ly.Batch* batch, int32_t word
 ) noexcept nogil:
-    # The rows that every word needs: those of the buffer and of the top of the stack.
+    cdef const ly.Hidden* layer = &parser.hidden
     if word < batch.length:
-        word = batch.features[<size_t>word * ly.N_FEATURES + ly.WORD]
         ly.prefetch_units(
-            parser.hidden.table + ly.first_row(parser.hidden.words, word),
-            5 * parser.hidden.width,
+            layer.table + ly.first_row(layer.words, ly.features_of(batch, word)[ly.WORD]),
+            min(layer.places, <int>PREFETCH_PLACES) * layer.width,
         )
 
 
@@ -130,14 +158,12 @@ cdef inline void step(
     const Parser* parser, const ly.Batch* batch, Sentence* sentence, const ly.Scratch* scratch
 ) noexcept nogil:
     cdef st.State* state = &sentence.state
-    cdef const ly.Output* labels = &parser.labels
+    cdef const ly.Output* labels = &parser.head.labels
     cdef int32_t[2] arcs
-    cdef int action = st.SHIFT, width = parser.hidden.width
+    cdef int action = st.SHIFT
     if st.can_attach(state):
         read_state(parser, sentence, scratch)
-        parser.kernels.dot_pair(arcs, scratch.units, parser.actions.weights, width)
-        arcs[0] += parser.actions.bias[0]
-        arcs[1] += parser.actions.bias[1]
+        hd.score_arcs(&parser.head, scratch, arcs)
         if max(arcs[0], arcs[1]) > 0 or not st.can_shift(state):
             action = st.LEFT_ARC if arcs[0] >= arcs[1] else st.RIGHT_ARC
         if batch.probabilities:
@@ -149,15 +175,13 @@ cdef inline void step(
         return
 
     cdef int32_t dependent = st.attach(state, action)
-    parser.kernels.score(
-        scratch.scores, scratch.units, labels.weights, labels.bias, width, labels.n_padded
-    )
-    cdef int label = parser.kernels.argmax(scratch.scores, labels.n_padded)
+    cdef const int32_t* scores = hd.score_labels(&parser.head, scratch, action == st.RIGHT_ARC)
+    cdef int label = parser.kernels.argmax(scores, labels.n_padded)
     sentence.words[dependent].label = ly.first_row(parser.hidden.labels, 1 + label)
     batch.heads[sentence.first + dependent] = sentence.first + st.stack_word(state, 0)
     batch.labels[sentence.first + dependent] = 1 + label
     if batch.probabilities:
-        batch.probabilities[sentence.first + dependent] *= softmax_at(labels, scratch.scores, label)
+        batch.probabilities[sentence.first + dependent] *= softmax_at(labels, scores, label)
 
 
 cdef inline void weigh_action(
@@ -168,8 +192,9 @@ cdef inline void weigh_action(
     int action,
 ) noexcept nogil:
     # Each of the top two words either takes the other as its head or turns it down.
-    cdef double left = arcs[0] / parser.actions.per_logit
-    cdef double right = arcs[1] / parser.actions.per_logit
+    cdef const hd.Head* head = &parser.head
+    cdef double unit = head.actions.per_logit if head.actions.n_classes else head.labels.per_logit
+    cdef double left = arcs[0] / unit, right = arcs[1] / unit
     cdef bint can_shift = st.can_shift(&sentence.state)
     cdef double top = max(left, right, 0.0) if can_shift else max(left, right)
     cdef double shift = exp(-top) if can_shift else 0.0

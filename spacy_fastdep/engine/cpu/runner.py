@@ -8,10 +8,12 @@ import numpy
 
 from ...errors import UserError
 from ..arrays import Parses, Words
-from ..tables import Tables
-from .native import Job, Network, supported_kernels
+from ..tables import Tables, project_vectors
+from .bilstm import BiLSTM
+from .job import Job
+from .network import Network, supported_kernels
 
-KERNELS = ("scalar", "avx2", "avx512", "neon")
+KERNELS = ("scalar", "avx2", "avx512", "avx512vnni", "neon")
 # Words that a thread takes at a time: about a millisecond, so that threads end together.
 CHUNK = 1024
 
@@ -32,6 +34,8 @@ class CpuEngine:
     def __init__(self, tables: Tables, kernel: str | None = None) -> None:
         self.kernel = kernel or choose_kernel()
         self.network = Network(tables, self.kernel)
+        self.encoder = encoder = tables.encoder
+        self.bilstm = BiLSTM(self.network, encoder) if encoder and encoder.layers else None
 
     def parse(self, words: Words, n_threads: int = 1, with_probabilities: bool = False) -> Parses:
         length = len(words.starts)
@@ -41,8 +45,10 @@ class CpuEngine:
         job = Job(self.network, words, with_probabilities)
 
         def tag_and_parse(begin: int, stop: int) -> None:
-            job.tag(begin, stop)
-            job.parse(begin, stop)
+            first, end = job.sentences(begin, stop)
+            if first < end:
+                job.tag(first, end)
+                job.parse(first, end, self.encode(job, first, end))
 
         n_helpers = min(n_threads, length // CHUNK) - 1
         if n_helpers < 1:
@@ -59,6 +65,20 @@ class CpuEngine:
             finally:
                 job.cancelled = True
         return job.parses
+
+    def encode(self, job: Job, first: int, end: int) -> numpy.ndarray | None:
+        """The rows that the parser reads, if it has an encoder. Sets a scaffold's tags."""
+        if self.encoder is None:
+            return None
+        if self.bilstm is not None:
+            rows = self.bilstm.encode(job, first, end)
+        else:
+            assert job.words.vectors is not None
+            rows = project_vectors(self.encoder, job.words.vectors[first:end])
+        if self.encoder.n_tags:
+            scores = rows[:, self.encoder.first_tag :][:, : self.encoder.n_tags]
+            job.parses.tags[first:end] = scores.argmax(axis=1)
+        return rows
 
 
 def _share(

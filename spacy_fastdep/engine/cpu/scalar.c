@@ -52,4 +52,20 @@ static int argmax(const int32_t *scores, int n_classes) {
     return best;
 }
 
-const fd_kernels fd_scalar = {"scalar", sum_rows, relu, quartic, dot_pair, score, score, argmax};
+static void multiply_bytes(int32_t *out, const uint8_t *bytes, const int8_t *weights,
+                           const int32_t *start, int n_rows, int n_in, int n_out) {
+    for (int row = 0; row < n_rows; row++, out += n_out, bytes += n_in) {
+        const int8_t *w = weights;
+        for (int i = 0; i < n_out; i++) out[i] = start[i];
+        for (int block = 0; block < n_out; block += FD_BYTE_BLOCK)
+            for (const uint8_t *x = bytes; x < bytes + n_in; x += 4)
+                for (int i = block; i < block + FD_BYTE_BLOCK; i++, w += 4)
+                    out[i] += x[0] * w[0] + x[1] * w[1] + x[2] * w[2] + x[3] * w[3];
+    }
+}
+
+#define TARGET
+#define score_sparse score
+#include "float_kernels.h"
+
+const fd_kernels fd_scalar = KERNEL_TABLE("scalar");

@@ -5,7 +5,9 @@
  *   clamped_magnitude(x): 4 * min(|x|, FD_QUARTIC_LIMIT)
  *   square_q15(x): (x * x + 2^14) >> 15
  *   add_products(sums, x, y): sums + the sums of neighbouring products
- *   splat_pair(p): p[0] and p[1] in every pair of lanes
+ *   add_byte_products(sums, x, y): the same for fours of bytes, unsigned in x and signed in y
+ *   BYTE_VECTORS: how many vectors of sums a row of a byte product may keep in registers
+ *   splat_pair(p): the four bytes at p, in every 32-bit lane
  *   nonzero_pairs(x), equal32(x, y): a bit for each 32-bit lane
  *   total32, greatest32: across the lanes */
 
@@ -134,4 +136,43 @@ TARGET static int argmax(const int32_t *scores, int n_classes) {
     }
 }
 
-#define KERNEL_TABLE(name) {name, sum_rows, relu, quartic, dot_pair, score, score_sparse, argmax}
+#define BYTE_ROWS 4
+
+INLINE void byte_tile(int32_t *out, const uint8_t *bytes, const int8_t *weights,
+                      const int32_t *start, int n_in, int n_out, const int rows) {
+    v32 sums[BYTE_ROWS][BYTE_VECTORS];
+    UNROLL for (int r = 0; r < rows; r++)
+        UNROLL for (int v = 0; v < BYTE_VECTORS; v++) sums[r][v] = load32(start + v * HALF);
+    for (size_t at = 0; at < (size_t)n_in; at += 4, weights += 4 * FD_BYTE_BLOCK) {
+        v16 columns[BYTE_VECTORS];
+        UNROLL for (int v = 0; v < BYTE_VECTORS; v++)
+            columns[v] = load16((const int16_t *)weights + v * LANES);
+        UNROLL for (int r = 0; r < rows; r++) {
+            v16 four = splat_pair(bytes + r * (size_t)n_in + at);
+            UNROLL for (int v = 0; v < BYTE_VECTORS; v++)
+                sums[r][v] = add_byte_products(sums[r][v], four, columns[v]);
+        }
+    }
+    UNROLL for (int r = 0; r < rows; r++)
+        UNROLL for (int v = 0; v < BYTE_VECTORS; v++) store32(out + r * n_out + v * HALF, sums[r][v]);
+}
+
+TARGET static void multiply_bytes(int32_t *out, const uint8_t *bytes, const int8_t *weights,
+                                  const int32_t *start, int n_rows, int n_in, int n_out) {
+    for (int at = 0; at < n_out; at += BYTE_VECTORS * HALF) {
+        int within = at % FD_BYTE_BLOCK;
+        const int8_t *columns = weights + (size_t)(at - within) * n_in + 4 * within;
+        for (int row = 0; row < n_rows; row += BYTE_ROWS) {
+#define TILE(rows) \
+    byte_tile(out + row * n_out + at, bytes + row * n_in, columns, start + at, n_in, n_out, rows)
+            switch (n_rows - row) {
+            case 1: TILE(1); break;
+            case 2: TILE(2); break;
+            case 3: TILE(3); break;
+            default: TILE(BYTE_ROWS);
+            }
+        }
+    }
+}
+
+#include "float_kernels.h"

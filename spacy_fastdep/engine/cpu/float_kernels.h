@@ -1,0 +1,89 @@
+/* The float kernels, as plain loops that the compiler vectorises for each TARGET.
+ *
+ * Each value is a fixed sequence of IEEE operations, so the vector width changes nothing.
+ * That needs -ffp-contract=off: a fused multiply-add rounds differently. */
+
+#define FLOAT_BLOCK 64
+
+/* NaN becomes the lower limit. */
+TARGET static inline float clamp(float x, float limit) {
+    x = x > -limit ? x : -limit;
+    return x < limit ? x : limit;
+}
+
+/* Lambert's continued fraction, cut at seven terms: within 1e-4, and never past 1. */
+TARGET static inline float fast_tanh(float x) {
+    x = clamp(x, 4.97f);
+    float s = x * x;
+    return x * (((s + 378.0f) * s + 17325.0f) * s + 135135.0f) /
+           (((28.0f * s + 3150.0f) * s + 62370.0f) * s + 135135.0f);
+}
+
+TARGET static inline float fast_sigmoid(float x) { return 0.5f + 0.5f * fast_tanh(0.5f * x); }
+
+TARGET static void widen(float *restrict out, const int16_t *units, const float *steps, int width) {
+    for (int i = 0; i < width; i++) out[i] = units[i] * steps[i];
+}
+
+#define EACH(expression)              \
+    for (int i = 0; i < width; i++) { \
+        float x = units[i];           \
+        units[i] = expression;        \
+    }                                 \
+    break
+
+TARGET static void activate(float *units, int width, int activation) {
+    switch (activation) {
+    case FD_QUADRATIC: EACH(x * x);
+    case FD_CUBIC: EACH(x * x * x);
+    case FD_QUARTIC: EACH(x * x * x * x);
+    case FD_QUINTIC: EACH(x * x * x * x * x);
+    case FD_SEXTIC: EACH(x * x * x * x * x * x);
+    case FD_RELU: EACH(x > 0 ? x : 0);
+    case FD_TANH: EACH(fast_tanh(x));
+    case FD_SIGMOID: EACH(fast_sigmoid(x));
+    case FD_TANH_CUBE: EACH(fast_tanh(x * x * x + x));
+    }
+}
+
+TARGET static inline void affine_block(float *out, const float *units, const float *weights,
+                                       const float *bias, int width, int n_out, const int count) {
+    float sums[FLOAT_BLOCK];
+    for (int i = 0; i < count; i++) sums[i] = bias[i];
+    for (int unit = 0; unit < width; unit++, weights += n_out)
+        for (int i = 0; i < count; i++) sums[i] += units[unit] * weights[i];
+    for (int i = 0; i < count; i++) out[i] = sums[i];
+}
+
+TARGET static void affine(float *out, const float *units, const float *weights, const float *bias,
+                          int width, int n_out) {
+    int at = 0;
+    for (; at + FLOAT_BLOCK <= n_out; at += FLOAT_BLOCK)
+        affine_block(out + at, units, weights + at, bias + at, width, n_out, FLOAT_BLOCK);
+    for (; at < n_out; at += 16)
+        affine_block(out + at, units, weights + at, bias + at, width, n_out, 16);
+}
+
+TARGET static void narrow(int16_t *restrict out, const int32_t *sums, const float *scales,
+                          const float *bias, int width) {
+    for (int i = 0; i < width; i++) {
+        float value = clamp((float)sums[i] * scales[i] + bias[i], 32767.0f);
+        out[i] = (int16_t)((int32_t)(value + 32768.5f) - 32768);
+    }
+}
+
+#define GATE_AT(j) ((float)sums[j] * scales[j] + bias[j] + rows[j] * FD_GATE_STEP)
+#define GATE(k) GATE_AT(k * (size_t)width + i)
+
+TARGET static void lstm_cell(uint8_t *restrict out, float *restrict cells, const int32_t *sums,
+                             const float *scales, const float *bias, const int16_t *rows,
+                             int width) {
+    for (size_t i = 0; i < (size_t)width; i++)
+        cells[i] = fast_sigmoid(GATE(1)) * cells[i] + fast_sigmoid(GATE(0)) * fast_tanh(GATE(3));
+    for (size_t i = 0; i < (size_t)width; i++)
+        out[i] = (uint8_t)(int32_t)(fast_sigmoid(GATE(2)) * fast_tanh(cells[i]) * 127.0f + 128.5f);
+}
+
+#define KERNEL_TABLE(name)                                                                       \
+    {name, sum_rows, relu, quartic, dot_pair, score, score_sparse, argmax, multiply_bytes, widen, \
+     activate, affine, narrow, lstm_cell}

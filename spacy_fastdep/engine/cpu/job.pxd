@@ -1,0 +1,15 @@
+from libc.stdint cimport int32_t
+
+from . cimport layers as ly
+from .network cimport Network
+
+
+cdef class Job:
+    cdef Network network
+    cdef ly.Batch batch
+    cdef readonly object words, parses
+    cdef object tag_rows
+    cdef public bint cancelled
+
+    cdef int32_t next_start(self, int32_t word, int32_t limit) noexcept nogil
+    cdef int poll(self) except -1 with gil

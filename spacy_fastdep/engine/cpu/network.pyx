@@ -1,0 +1,144 @@
+"""A model's tables, laid out as the native loops read them."""
+from libc.stdint cimport int16_t, int32_t, uintptr_t
+from libc.stdlib cimport malloc
+
+from ...transitions cimport state as st
+from . cimport layers as ly
+from . cimport parsing
+
+import numpy
+
+from ...transitions.slots import child_columns, slot_array, word_columns
+from ..arrays import ACTIVATIONS
+from ..fixed_point import CLASS_BLOCK, PADDING_SCORE, aligned_zeros, padded, round_up
+
+cdef enum:
+    ALIGNMENT = 64
+
+
+def supported_kernels():
+    """The instruction sets that this CPU can run, fastest first."""
+    names = []
+    while ly.fd_supported(len(names)) != NULL:
+        names.append(ly.fd_supported(len(names)).name.decode())
+    return names
+
+
+cdef class Network:
+    """For one instruction set. Any number of threads may share it."""
+
+    def __init__(self, tables, kernel):
+        self.kernels = ly.fd_supported(supported_kernels().index(kernel))
+        self.memory = []
+        self.segmenter = self._hidden(tables.segmenter)
+        self.starts = self._output(tables.starts, True)
+        self.n_words = tables.segmenter.shapes["words"][0]
+        self.n_affixes = tables.segmenter.shapes["affixes"][0]
+        self.n_tags = tables.parser.shapes.get("tags", (0, 0))[0] // 2
+        if tables.tagger:
+            self.tagger = self._hidden(tables.tagger)
+            self.tags = self._output(tables.tags)
+            self.runner_up_margin = tables.runner_up_margin
+        if tables.encoder:
+            self.parser.encoded_stride = len(tables.encoder.projection.bias)
+            if tables.encoder.rows:
+                self.encoder = self._hidden(tables.encoder.rows)
+        self.parser.kernels = self.kernels
+        self.parser.hidden = self._hidden(tables.parser)
+        self._place_head(tables.head)
+        self._place_slots(tables.slots, tables.encoder is not None)
+
+    cdef void* keep(self, array) except NULL:
+        self.memory.append(array)
+        return <void*><uintptr_t>array.ctypes.data
+
+    cdef void* allocate(self, ly.Scratch* scratch) except NULL:
+        # Room for two sets of scores, of which each may be as long as a layer.
+        cdef int width = max(self.segmenter.width, self.tagger.width, self.parser.hidden.width)
+        cdef int n_scores = 2 * max(width, self.tags.n_padded, self.parser.head.labels.n_padded)
+        cdef char* memory = <char*>malloc(ALIGNMENT + 8 * width + 8 * n_scores)
+        if memory == NULL:
+            raise MemoryError
+        scratch.units = <int16_t*>(memory + ALIGNMENT - <uintptr_t>memory % ALIGNMENT)
+        scratch.buffer_sums = scratch.units + width
+        scratch.scores = <int32_t*>(scratch.buffer_sums + width)
+        scratch.floats = <float*>(scratch.scores + n_scores)
+        scratch.logits = scratch.floats + width
+        return memory
+
+    cdef ly.Hidden _hidden(self, rows) except *:
+        cdef ly.Hidden layer
+        layer.table = <const int16_t*>self.keep(rows.table)
+        layer.width = rows.width
+        layer.places = rows.shapes.get("words", (0, 0))[1]
+        layer.words = _feature(rows, "words")
+        layer.affixes = _feature(rows, "affixes")
+        layer.spaces = _feature(rows, "spaces")
+        layer.tags = _feature(rows, "tags")
+        layer.labels = _feature(rows, "labels")
+        return layer
+
+    cdef ly.Output _output(self, scorer, bint as_pair=False) except *:
+        if scorer is None:
+            return ly.Output(NULL, NULL, 0, 0, 1)
+        width, n_classes = scorer.weights.shape
+        if n_classes >= 2**15 - 1:
+            raise ValueError("the engine allows at most 32,766 tags or labels")
+        n_padded = round_up(n_classes, CLASS_BLOCK)
+        bias = aligned_zeros((n_padded,), scorer.bias.dtype)
+        bias[:n_classes], bias[n_classes:] = scorer.bias, PADDING_SCORE
+        if scorer.weights.dtype == numpy.float32:
+            layout = padded(scorer.weights, n_padded)
+        elif as_pair:
+            layout = scorer.weights.T
+        else:
+            layout = padded(scorer.weights, n_padded).reshape(width // 2, 2, -1).transpose(0, 2, 1)
+        weights = aligned_zeros(layout.shape, layout.dtype)
+        weights[:] = layout
+        return ly.Output(self.keep(weights), self.keep(bias), n_classes, n_padded, scorer.per_logit)
+
+    cdef int _place_head(self, head) except -1:
+        cdef ly.Output* layers = <ly.Output*>self.keep(
+            aligned_zeros(((len(head.extra_layers) + 1) * sizeof(ly.Output),), "uint8")
+        )
+        for depth, layer in enumerate(head.extra_layers):
+            layers[depth] = self._output(layer)
+        self.parser.head.kernels = self.kernels
+        self.parser.head.width = self.parser.hidden.width
+        if head.steps is not None:
+            self.parser.head.steps = <const float*>self.keep(head.steps)
+        self.parser.head.activation = ACTIVATIONS.index(head.activation)
+        self.parser.head.extra_activation = ACTIVATIONS.index(head.extra_activation)
+        self.parser.head.n_extra_layers = len(head.extra_layers)
+        self.parser.head.extra_layers = layers
+        self.parser.head.actions = self._output(head.actions, True)
+        self.parser.head.labels = self._output(head.labels)
+        self.parser.head.right_labels = self._output(head.right_labels)
+        self.parser.head.label_gates = self._output(head.label_gates)
+        return 0
+
+    cdef int _place_slots(self, slots, bint is_encoded) except -1:
+        cdef parsing.Place place
+        cdef parsing.Places* places
+        if len(slots) > ly.MAX_PLACES:
+            raise ValueError(f"the engine reads at most {ly.MAX_PLACES} slots")
+        words, children, width = word_columns(slots), child_columns(slots), self.parser.hidden.width
+        for column, (area, depth, relation) in enumerate(slot_array(tuple(slots)).tolist()):
+            place.slot.area, place.slot.depth, place.slot.relation = area, depth, relation
+            place.reads_word = column in words
+            place.row = words.index(column) * width if column in words else 0
+            place.label_row = children.index(column) * width if column in children else 0
+            places = &self.parser.stack if area == st.STACK else &self.parser.buffer
+            places.places[places.count] = place
+            places.count += 1
+            if is_encoded and place.reads_word:
+                self.parser.encoded.places[self.parser.encoded.count] = place
+                self.parser.encoded.count += 1
+        return 0
+
+
+cdef ly.Feature _feature(rows, name) except *:
+    cdef ly.Feature feature
+    feature.offset = rows.offsets.get(name, 0)
+    feature.stride = rows.shapes.get(name, (0, 0))[1] * rows.width
+    return feature

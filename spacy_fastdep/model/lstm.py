@@ -1,0 +1,99 @@
+"""A bidirectional LSTM layer on `xp`. Thinc's own gives wrong gradients."""
+
+from typing import Any, NamedTuple
+
+import numpy
+from thinc.api import Model
+
+from .layers import Array, Forward, normal, parametric
+
+
+class Schedule(NamedTuple):
+    """The words of a batch in the order that the LSTM reads them, longest sentence first.
+
+    A step reads one word of each unfinished sentence, so no work goes on padding.
+    """
+
+    order: Array  # (2, words) indices: forwards, and backwards
+    step_sizes: list[int]
+
+
+def schedule(lengths: list[int]) -> Schedule:
+    ranked = numpy.argsort(lengths, kind="stable")[::-1]
+    ends, sizes = numpy.cumsum(lengths)[ranked], numpy.array(lengths)[ranked]
+    steps, sentences = numpy.nonzero(numpy.arange(sizes[0])[:, None] < sizes)
+    order = numpy.stack([(ends - sizes)[sentences] + steps, ends[sentences] - 1 - steps])
+    return Schedule(order, numpy.bincount(steps).tolist())
+
+
+def bilstm(name: str, n_in: int, width: int) -> Model:
+    """(vectors, schedule) to each word's forward and backward states, side by side.
+
+    The gates lie in the order input, forget, output, candidate.
+    """
+    shapes = {"W": (2, n_in, 4 * width), "U": (2, width, 4 * width), "b": (2, 4 * width)}
+    return parametric(name, _forward, _init, shapes)
+
+
+def _init(model: Model, X: Any = None, Y: Any = None) -> None:
+    shapes = model.attrs["shapes"]
+    n_in, width = shapes["W"][1], shapes["U"][1]
+    model.set_param("W", normal(model, "W", n_in**-0.5))
+    model.set_param("U", normal(model, "U", 0.5 * width**-0.5))
+    model.set_param("b", model.ops.xp.zeros(shapes["b"], "float32"))
+
+
+def _forward(model: Model, inputs: tuple[Array, Schedule], is_train: bool) -> Forward:
+    xp = model.ops.xp
+    X, (order, step_sizes) = inputs
+    W, U, b = (xp.asarray(model.get_param(name)) for name in ("W", "U", "b"))
+    width, ends = U.shape[1], numpy.cumsum(step_sizes).tolist()
+    steps = [slice(end - size, end) for end, size in zip(ends, step_sizes, strict=True)]
+    # One tanh serves all four gates, as sigmoid(x) = (1 + tanh(x / 2)) / 2.
+    scale = xp.repeat(xp.array([0.5, 0.5, 0.5, 1], X.dtype), width)
+    offset = 1 - scale
+
+    packed = X[order]
+    gates = packed @ W + b[:, None]
+    enter, keep, show, candidate = xp.split(gates, 4, axis=2)
+    h, squashed, h_before, c_before = (xp.zeros_like(enter) for _ in range(4))
+    last_h = last_c = h[:, : step_sizes[0]].copy()
+    for step, size in zip(steps, step_sizes, strict=True):
+        h_before[:, step], c_before[:, step] = last_h[:, :size], last_c[:, :size]
+        gates[:, step] = xp.tanh((gates[:, step] + last_h[:, :size] @ U) * scale) * scale + offset
+        last_c = keep[:, step] * last_c[:, :size] + enter[:, step] * candidate[:, step]
+        squashed[:, step] = xp.tanh(last_c)
+        h[:, step] = last_h = show[:, step] * squashed[:, step]
+    places = xp.argsort(order, axis=1)
+
+    def backprop(dY: Array) -> Array:
+        d_h = xp.stack([dY[order[0], :width], dY[order[1], width:]])
+        c_slope = show * (1 - squashed * squashed)
+        # Each gate's slope, which the loop multiplies by the gradient of the cell or of h.
+        d_gates = xp.stack(
+            [
+                candidate * enter * (1 - enter),
+                c_before * keep * (1 - keep),
+                squashed * show * (1 - show),
+                enter * (1 - candidate * candidate),
+            ],
+            axis=2,
+        )
+        transposed = xp.ascontiguousarray(U.transpose(0, 2, 1))
+        later_h = later_c = d_h[:, :0]
+        for step, size in zip(steps[::-1], step_sizes[::-1], strict=True):
+            now_h, now_gates = d_h[:, step], d_gates[:, step]
+            now_h[:, : later_h.shape[1]] += later_h
+            now_c = now_h * c_slope[:, step]
+            now_c[:, : later_c.shape[1]] += later_c
+            now_gates *= xp.stack([now_c, now_c, now_h, now_c], axis=2)
+            later_h = now_gates.reshape(2, size, -1) @ transposed
+            later_c = now_c * keep[:, step]
+        d_gates = d_gates.reshape(gates.shape)
+        model.inc_grad("W", packed.transpose(0, 2, 1) @ d_gates)
+        model.inc_grad("U", h_before.transpose(0, 2, 1) @ d_gates)
+        model.inc_grad("b", d_gates.sum(axis=1))
+        d_packed = d_gates @ W.transpose(0, 2, 1)
+        return d_packed[0, places[0]] + d_packed[1, places[1]]
+
+    return xp.hstack([h[0, places[0]], h[1, places[1]]]), backprop

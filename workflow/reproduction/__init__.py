@@ -1,0 +1,1 @@
+"""Trains the variants of the two papers, and sets the results beside theirs."""
