@@ -5,11 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import spacy
-
 from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.pipeline.loading import fast_parsers
+from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline, needs_tags
 
 from .corpus import Corpus
 
@@ -24,6 +22,12 @@ def _run(module: str, *arguments: object, capture: bool = False) -> str:
     return result.stdout
 
 
+def _suits_spacy(corpus: Corpus, command: str) -> bool:
+    if is_unsuited := needs_tags(load_pipeline(str(corpus.pipeline))):
+        say(f"Skipping `spacy {command}`: it gives no tags, and this model reads them.")
+    return not is_unsuited
+
+
 def train(corpus: Corpus, config: str, max_steps: int) -> None:
     data = [corpus.file("train.conllu"), "--dev", corpus.file("dev.conllu"), "--lang", corpus.lang]
     recipe = ["--max-steps", max_steps, "--config", config]
@@ -36,16 +40,18 @@ def evaluate(corpus: Corpus) -> None:
     scores = _run("spacy_fastdep", "evaluate", gold, "--model", corpus.pipeline, capture=True)
     (metrics / "conll2018.txt").write_text(scores)
     print(f"From gold words and sentences, as CoNLL 2018 counts:\n{scores}", flush=True)
-    test = corpus.file("test.spacy")
-    _run("spacy", "evaluate", corpus.pipeline, test, "--output", metrics / "spacy.json")
+    if _suits_spacy(corpus, "evaluate"):
+        test = corpus.file("test.spacy")
+        _run("spacy", "evaluate", corpus.pipeline, test, "--output", metrics / "spacy.json")
 
 
 def benchmark(corpus: Corpus, batch_size: int) -> None:
-    test = corpus.file("test.spacy")
-    _run("spacy", "benchmark", "speed", corpus.pipeline, test, "--batch-size", batch_size)
+    if _suits_spacy(corpus, "benchmark speed"):
+        test = corpus.file("test.spacy")
+        _run("spacy", "benchmark", "speed", corpus.pipeline, test, "--batch-size", batch_size)
 
 
 def bundle(corpus: Corpus, name: str) -> None:
     folder = Path("spacy_fastdep", "pretrained", name)
-    fast_parsers(spacy.load(corpus.pipeline))[0].to_disk(folder)
+    fast_parsers(load_pipeline(str(corpus.pipeline)))[0].to_disk(folder)
     say(f"Wrote {folder}. Bring its model card up to date.")

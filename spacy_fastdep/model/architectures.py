@@ -34,7 +34,7 @@ def build_main_v1(
     return build(Settings.from_json(blocks | {"classifier": classifier}), tok2vec)
 
 
-def build(settings: Settings, tok2vec: Model | None) -> Model[Inputs, Scores]:
+def build(settings: Settings, tok2vec: Model | None) -> Model:
     """A model whose own layers are yet to be added, by `add_layers`."""
     if (settings.encoder.kind == "tok2vec") != (tok2vec is not None):
         raise UserError('encoder.kind = "tok2vec" and a tok2vec block each need the other')

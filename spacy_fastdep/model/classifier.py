@@ -40,7 +40,7 @@ def transition_classifier(settings: Settings, sizes: Sizes, word_width: int) -> 
         "tags": embed("parser.tags", 1 + 2 * sizes.tags, widths["tags"], blank_first=True),
         "labels": embed("parser.labels", 1 + sizes.labels, widths["labels"], blank_first=True),
     }
-    features = Model(
+    features: Model = Model(
         "slot_features",
         _features_forward,
         layers=[gather(), *(chain(pick(name), vectors[name]) for name in columns)],

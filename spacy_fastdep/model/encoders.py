@@ -29,10 +29,8 @@ def _bilstm(settings: Settings, sizes: Sizes, tok2vec: Model | None) -> tuple[Mo
         vectors = side_by_side(vectors, chain(pick("affixes"), affixes))
         width += own.affix_width
     for depth in range(own.depth):
-        layers = [
-            chain(vectors, dropout(own.dropout)),
-            bilstm(f"encoder.{depth}", width, own.width),
-        ]
+        layer = bilstm(f"encoder.{depth}", width, own.width, own.recurrent_dropout)
+        layers = [chain(vectors, dropout(own.dropout)), layer]
         vectors, width = Model("in_context", _in_context_forward, layers=layers), 2 * own.width
     return vectors, width
 

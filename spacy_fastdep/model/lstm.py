@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy
 from thinc.api import Model
 
-from .layers import Array, Forward, normal, parametric
+from .layers import Array, Forward, dropout, normal, parametric
 
 
 class Schedule(NamedTuple):
@@ -26,13 +26,16 @@ def schedule(lengths: list[int]) -> Schedule:
     return Schedule(order, numpy.bincount(steps).tolist())
 
 
-def bilstm(name: str, n_in: int, width: int) -> Model:
+def bilstm(name: str, n_in: int, width: int, recurrent_dropout: float = 0.0) -> Model:
     """(vectors, schedule) to each word's forward and backward states, side by side.
 
-    The gates lie in the order input, forget, output, candidate.
+    The gates lie in the order input, forget, output, candidate. Recurrent dropout drops
+    weights, once a batch (Merity, Keskar and Socher 2018), so it costs nothing a step.
     """
     shapes = {"W": (2, n_in, 4 * width), "U": (2, width, 4 * width), "b": (2, 4 * width)}
-    return parametric(name, _forward, _init, shapes)
+    model = parametric(name, _forward, _init, shapes)
+    model.layers.append(dropout(recurrent_dropout))
+    return model
 
 
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
@@ -47,6 +50,7 @@ def _forward(model: Model, inputs: tuple[Array, Schedule], is_train: bool) -> Fo
     xp = model.ops.xp
     X, (order, step_sizes) = inputs
     W, U, b = (xp.asarray(model.get_param(name)) for name in ("W", "U", "b"))
+    U, backprop_dropout = model.layers[0](U, is_train)
     width, ends = U.shape[1], numpy.cumsum(step_sizes).tolist()
     steps = [slice(end - size, end) for end, size in zip(ends, step_sizes, strict=True)]
     # One tanh serves all four gates, as sigmoid(x) = (1 + tanh(x / 2)) / 2.
@@ -91,7 +95,7 @@ def _forward(model: Model, inputs: tuple[Array, Schedule], is_train: bool) -> Fo
             later_c = now_c * keep[:, step]
         d_gates = d_gates.reshape(gates.shape)
         model.inc_grad("W", packed.transpose(0, 2, 1) @ d_gates)
-        model.inc_grad("U", h_before.transpose(0, 2, 1) @ d_gates)
+        model.inc_grad("U", backprop_dropout(h_before.transpose(0, 2, 1) @ d_gates))
         model.inc_grad("b", d_gates.sum(axis=1))
         d_packed = d_gates @ W.transpose(0, 2, 1)
         return d_packed[0, places[0]] + d_packed[1, places[1]]

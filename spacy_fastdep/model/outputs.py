@@ -36,7 +36,7 @@ def _adjusted(squash: Callable[[], Model], combine: Callable) -> Callable[[int, 
         return (actions, adjusted), backprop
 
     def build(width: int, n_labels: int) -> Model:
-        adjust = chain(dense("parser.label_adjustment", len(Action), n_labels), squash())
+        adjust: Model = chain(dense("parser.label_adjustment", len(Action), n_labels), squash())
         return _separate(width, n_labels, adjust, forward=forward)
 
     return build

@@ -44,6 +44,7 @@ def _switch(default: bool) -> Any:
 class WordSettings:
     width: int = _whole(40)
     dropout_alpha: float = _real(1.5, below=1000)
+    dropout_floor: float = _real(0.0)
     pretrained: bool = _switch(False)
     max_pretrained: int = _whole(20_000, high=500_000)
 
@@ -72,6 +73,7 @@ class EncoderSettings:
     depth: int = _whole(2, high=16)
     affix_width: int = _whole(48, low=0)
     dropout: float = _real(0.3)
+    recurrent_dropout: float = _real(0.0)
     scaffold: bool = _switch(False)
 
 

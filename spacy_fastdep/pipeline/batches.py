@@ -39,7 +39,8 @@ class BatchMaker:
         self.label_rows = {label: row for row, label in enumerate(inventory.labels, 1)}
         self.tag_masks: dict[tuple[str, str], numpy.ndarray] = {}
         alpha = settings.words.dropout_alpha
-        self.drop_rates = alpha / (alpha + numpy.maximum(inventory.word_counts, 1))
+        by_count = alpha / (alpha + numpy.maximum(inventory.word_counts, 1))
+        self.drop_rates = numpy.maximum(by_count, settings.words.dropout_floor)
         self.upper_shapes, self.lower_shapes = self._recased("X"), self._recased("x")
 
     def __call__(self, examples: list[Example]) -> Batch | None:

@@ -22,7 +22,7 @@ from .census import Census
 from .inventory import Inventory
 from .storage import Saved
 
-# Below this share of lifted arcs, labels that record the lift gained nothing on dev data.
+# Below this share of lifted arcs there is little to gain, and each extra label slows every arc.
 PSEUDO_PROJECTIVE_SHARE = 0.01
 
 

@@ -57,7 +57,7 @@ IDS = numpy.array([[1, 2], [2, 2], [3, 0]], "int32")
         (layers.identity_dense("identity_dense", 4), FLOATS),
         (layers.sparse_relu(penalty=0.5), FLOATS),
         *((activation(name), FLOATS) for name in ACTIVATIONS),
-        (lstm.bilstm("bilstm", 4, 3), (FLOATS, lstm.schedule([1, 3, 1]))),
+        (lstm.bilstm("bilstm", 4, 3, recurrent_dropout=0.3), (FLOATS, lstm.schedule([1, 3, 1]))),
         (layers.meter("meter", 4), FLOATS),
         (layers.dropout(0.5), FLOATS),
         (layers.gather(), (FLOATS, IDS - 1)),

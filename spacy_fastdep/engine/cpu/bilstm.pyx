@@ -51,7 +51,7 @@ cdef class BiLSTM:
 
     def __init__(self, Network network not None, encoder):
         self.network, self.depth = network, len(encoder.layers)
-        self.layers = <Layer*>network.keep(aligned_zeros((2 * self.depth * sizeof(Layer),), "uint8"))
+        self.layers = <Layer*>network.keep(aligned_zeros((2 * self.depth, sizeof(Layer)), "uint8"))
         for index, layer in enumerate([one for pair in encoder.layers for one in pair]):
             self.layers[index] = self._layer(layer)
         self.projection = self._layer(encoder.projection)
@@ -85,12 +85,14 @@ cdef class BiLSTM:
         encoded = aligned_zeros((n_words, n_out), "int16")
         cdef int16_t[:, ::1] out = encoded
         cdef Work work = Work(&inputs[0], &cells[0], &sums[0], &rows[0], NULL, NULL)
+        cdef const Layer* layer
         cdef int depth, direction
         with nogil:
             for depth in range(self.depth):
                 work.below, work.states = work.states, &states[depth % 2, 0, 0]
                 for direction in range(2):
-                    self._run(job, &self.layers[2 * depth + direction], direction, first, end, &work)
+                    layer = &self.layers[2 * depth + direction]
+                    self._run(job, layer, direction, first, end, &work)
                 memset(work.rows, 0, 4 * width * sizeof(int16_t))
             self._project(job, work.states, n_words, work.sums, &out[0, 0])
         return encoded
