@@ -16,7 +16,7 @@ from ..pipeline.loading import fast_parsers, load_pipeline, needs_tags
 from ..treebanks.conllu_reader import read_conllu
 from ..treebanks.faults import Faults
 from ..treebanks.statistics import Statistics
-from . import train_config
+from . import fine_tuning, train_config
 from .console import Progress, count, reported_faults, say
 from .convert import write_treebank
 
@@ -43,7 +43,7 @@ def run(
     with output_pipeline(output, overwrite) as draft, tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         with reported_faults(skip_bad) as faults:
-            n_words = _stage(treebank, work / "train.spacy", faults)
+            n_words = _stage(treebank, work / "train.spacy", faults, base_nlp)
             _stage(dev, work / "dev.spacy", faults)
         config["paths"].update(train=str(work / "train.spacy"), dev=str(work / "dev.spacy"))
         if config_name in train_config.bundled_configs():
@@ -52,23 +52,24 @@ def run(
         if max_steps:
             train_config.set_steps(config, max_steps)
         if base_nlp is not None:
-            _start_from(base_nlp, config, work)
+            fine_tuning.start_from(base_nlp, config, work)
 
         train(_initialized(config, config_name), work, stdout=sys.stderr)
         best = spacy.load(work / DIR_MODEL_BEST)
         _settle_lowering(best, work / "dev.spacy")
-        if base_nlp is not None and base_nlp.lang == lang:
-            best.tokenizer = base_nlp.tokenizer
-            best.config["nlp"]["tokenizer"] = base_nlp.config["nlp"]["tokenizer"]
         best.config["paths"].update(train=None, dev=None)
+        if base_nlp is not None:
+            best = fine_tuning.put_back(best, base_nlp)
         best.to_disk(draft)
     say(f"Saved the best checkpoint to {output}")
 
 
-def _stage(path: Path, docbin: Path, faults: Faults) -> int:
+def _stage(path: Path, docbin: Path, faults: Faults, base: Language | None = None) -> int:
     """Convert a treebank for spaCy's loop, and return its number of words."""
     statistics = Statistics()
     sentences = statistics.count(Progress("Reading")(read_conllu(path, faults)))
+    if base is not None and not needs_tags(base):
+        sentences = fine_tuning.tagged_by(base, sentences)
     write_treebank(sentences, docbin, SENTENCES_PER_DOC, overwrite=False)
     if not statistics.n_labelled_arcs:
         raise UserError(f"{path} has no labelled arcs: it needs HEAD and DEPREL values")
@@ -78,24 +79,6 @@ def _stage(path: Path, docbin: Path, faults: Faults) -> int:
         f"{count(statistics.n_headless, 'word')} without a head"
     )
     return statistics.n_words
-
-
-def _start_from(base: Language, config: Config, work: Path) -> None:
-    if not (parsers := fast_parsers(base)):
-        raise UserError("--from needs a pipeline with a fast_dep component")
-    parser, known = parsers[0], set(parsers[0].labels)
-    parser.extend(lambda: create_corpus_v1(work / "train.spacy")(base))
-    if added := sorted(set(parser.labels) - known):
-        say(f"New labels: {', '.join(added)}")
-    if parser._tok2vec is not None:
-        raise UserError(
-            "--from can't fine-tune a tok2vec model: source it in a `spacy train` config"
-        )
-    if parser._settings.reads_doc_tags:
-        config["corpora"]["dev"]["with_tags"] = True
-    base.to_disk(work / "base")
-    name = train_config.parser_name(config)
-    config["components"][name] = {"source": str(work / "base"), "component": parser.name}
 
 
 def _initialized(config: Config, name: str) -> Language:

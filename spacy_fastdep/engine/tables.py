@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy
 
+from ..errors import UserError
 from ..transitions.slots import Slot
 from . import fixed_point
 from .arrays import Encoder, Head, Hidden, Output, Weights
@@ -154,7 +155,9 @@ def _with_whole_vectors(encoder: Encoder) -> Encoder:
 
 def project_vectors(encoder: EncoderTables, vectors: numpy.ndarray) -> numpy.ndarray:
     """An outside encoder's vectors as encoded rows."""
-    values = numpy.nan_to_num(vectors @ encoder.projection.weights + encoder.projection.bias)
+    values = vectors @ encoder.projection.weights + encoder.projection.bias
+    if not numpy.isfinite(values).all():
+        raise UserError("the tok2vec gave NaN or infinite vectors")
     rows = fixed_point.aligned_zeros(values.shape, "int16")
     rows[:] = numpy.rint(values).clip(-32767, 32767)
     return rows

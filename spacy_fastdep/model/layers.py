@@ -120,7 +120,13 @@ def sparse_relu(penalty: float) -> Model:
 
 def _sparse_relu_forward(model: Model, X: Array, is_train: bool) -> Forward:
     active = X > 0
-    return X * active, lambda dY: (dY + model.attrs["penalty"] / len(X)) * active
+
+    def backprop(dY: Array) -> Array:
+        # On a row with no loss of its own, the penalty alone would switch every unit off.
+        is_taught = dY.any(axis=1, keepdims=True).astype(dY.dtype)
+        return (dY + is_taught * (model.attrs["penalty"] / len(X))) * active
+
+    return X * active, backprop
 
 
 def meter(name: str, width: int) -> Model:

@@ -36,7 +36,9 @@ class BatchMaker:
     def __init__(self, inventory: Inventory, settings: Settings) -> None:
         self.inventory, self.settings = inventory, settings
         self.reader = DocReader(inventory.word_rows, inventory.affix_rows)
-        self.label_rows = {label: row for row, label in enumerate(inventory.labels, 1)}
+        # A model that has stopped lowering arcs has several classes for one label.
+        self.label_rows = {label: 1 + inventory.labels.index(label) for label in inventory.labels}
+        self.class_rows = numpy.array([self.label_rows[label] for label in inventory.labels])
         self.tag_masks: dict[tuple[str, str], numpy.ndarray] = {}
         alpha = settings.words.dropout_alpha
         by_count = alpha / (alpha + numpy.maximum(inventory.word_counts, 1))
@@ -44,7 +46,10 @@ class BatchMaker:
         self.upper_shapes, self.lower_shapes = self._recased("X"), self._recased("x")
 
     def __call__(self, examples: list[Example]) -> Batch | None:
-        """Noise is drawn afresh each time, from NumPy's global generator, which spaCy seeds."""
+        """None if there is nothing to learn.
+
+        Noise is drawn afresh each time, from NumPy's global generator, which spaCy seeds.
+        """
         docs = [example.reference for example in examples]
         words, positions, bounds = read = self.reader.read(docs)
         sentences = [
@@ -64,8 +69,7 @@ class BatchMaker:
         opens = words.flags & OPENS_PARAGRAPH > 0
         doc_firsts = numpy.unique(bounds)[:-1]
         opens[doc_firsts] = numpy.random.random(len(doc_firsts)) >= JOINED_RATE
-        start_is_known = numpy.repeat([sentence.is_unbroken for sentence in sentences], lengths)
-        start_is_known[firsts] = [sentence.start_is_known for sentence in sentences]
+        start_is_known = numpy.concatenate([sentence.start_is_known for sentence in sentences])
 
         labels = numpy.array(
             [self._label_row(label) for sentence in sentences for label in sentence.labels], "int32"
@@ -94,8 +98,12 @@ class BatchMaker:
             scaffold=tags,
             starts=numpy.stack([~is_first, is_first], 1) & (start_is_known & ~opens)[:, None],
             actions=right_actions,
-            labels=arc_labels[:, None] == numpy.arange(1, len(self.inventory.labels) + 1),
+            labels=arc_labels[:, None] == self.class_rows,
         )
+        teaches = any(mask is not None and mask.any() for mask in right)
+        # Other components may be waiting for a listener's backward pass.
+        if not teaches and self.settings.encoder.kind != "tok2vec":
+            return None
         batch = Batch(inputs, right, legal)
         return _combined(batch) if self.settings.classifier.output == "combined" else batch
 

@@ -273,9 +273,12 @@ class FastDependencyParser(TrainablePipe):
         self._adopt(storage.Saved(self.model, new))
         return new != old
 
-    def _use_bundled(self, name: str | None, *, defer: bool = False) -> None:
-        if defer:
+    def _use_bundled(self, setting: str | None, *, defer: bool = False) -> None:
+        name = pretrained.choose(setting, self.vocab.lang)
+        if name is not None and defer:
             self._deferred = name
+            # Every bundled model gives UD trees, and under `n_process` this one may never load.
+            noun_chunks.follow_labels(self.vocab, True)
         elif name is not None:
             self.from_disk(pretrained.folder(name))
 
@@ -286,10 +289,11 @@ class FastDependencyParser(TrainablePipe):
     def _required_inventory(self) -> Inventory:
         if (inventory := self._loaded_inventory()) is None:
             raise UserError(
-                f"'{self.name}' has no weights: bundled models exist only for "
-                f"{', '.join(pretrained.DEFAULTS)}, and only if `pretrained` is not null. Train "
-                "one with `python -m spacy_fastdep train TRAIN.conllu --dev DEV.conllu --lang "
-                f"{self.vocab.lang or 'xx'} -o DIR`, or call nlp.initialize."
+                f"'{self.name}' has no weights: the bundled models are for "
+                f"{', '.join(pretrained.DEFAULTS)}, and load unasked only if `model` and "
+                "`pretrained` are the defaults. Train one with `python -m spacy_fastdep train "
+                f"TRAIN.conllu --dev DEV.conllu --lang {self.vocab.lang or 'xx'} -o DIR`, or call "
+                "nlp.initialize."
             )
         return inventory
 

@@ -1,5 +1,6 @@
 """Registers `fast_dep`. Every `Language()` imports this, so the rest is imported on use."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -41,9 +42,9 @@ def make_fast_dep(
     scorer: Callable | None,
 ) -> Any:
     from ..model.settings import Settings
-    from ..pretrained import AUTO, choose
+    from ..pretrained import AUTO
     from .component import FastDependencyParser
-    from .host import is_being_restored
+    from .host import is_built_from_config
 
     parser = FastDependencyParser(
         nlp.vocab,
@@ -58,5 +59,5 @@ def make_fast_dep(
     if pretrained == AUTO and parser._configured != Settings.from_json({}):
         # Whoever configures an architecture means to train it.
         pretrained = None
-    parser._use_bundled(choose(pretrained, nlp.lang), defer=is_being_restored(nlp, name))
+    parser._use_bundled(pretrained, defer=is_built_from_config(nlp, sys._getframe()))
     return parser

@@ -24,9 +24,8 @@ class GoldSentence(NamedTuple):
     labels: list[tuple[str, str] | None]
     tags: list[tuple[str, str]]
     n_lifted: int
-    # Whether the sentence surely starts where it does, and surely holds no other start.
-    start_is_known: bool
-    is_unbroken: bool
+    # For each word, whether it is sure to start a sentence, or sure not to.
+    start_is_known: numpy.ndarray
 
 
 def word_texts(doc: Doc, positions: numpy.ndarray) -> list[str]:
@@ -73,18 +72,31 @@ def read_gold(doc: Doc, positions: numpy.ndarray) -> list[GoldSentence]:
     # spaCy derives boundaries from heads, so a gap in the heads puts them in doubt.
     has_own_starts = not columns[:, 2].any() and doc.has_annotation("SENT_START")
     sentences: list[GoldSentence] = []
+    was_whole = False
     for start, end in pairwise(bounds):
         local = heads[start:end] - start
         local[(local < 0) | (local >= end - start)] = UNKNOWN
-        is_unbroken = has_own_starts or bool((local != UNKNOWN).all())
-        start_is_known = not sentences or (is_unbroken and sentences[-1].is_unbroken)
+        start_is_known = _is_under_arc(local) | has_own_starts
+        is_whole = has_own_starts or bool((local != UNKNOWN).all())
+        if sentences:
+            start_is_known[0] = is_whole and was_whole
+        else:
+            start_is_known[0] = is_whole or start_is_known.any()
         tree, known, labels, n_lifted = _tree(local, deps[start:end])
         sentences.append(
-            GoldSentence(
-                tree, known, labels, tags[start:end], n_lifted, start_is_known, is_unbroken
-            )
+            GoldSentence(tree, known, labels, tags[start:end], n_lifted, start_is_known)
         )
+        was_whole = is_whole
     return sentences
+
+
+def _is_under_arc(heads: numpy.ndarray) -> numpy.ndarray:
+    """Whether a known arc passes from before each word to it or beyond."""
+    words = numpy.arange(len(heads))
+    heads = numpy.where(heads == UNKNOWN, words, heads)
+    opened = numpy.bincount(numpy.minimum(words, heads), minlength=len(heads))
+    change = opened - numpy.bincount(numpy.maximum(words, heads), minlength=len(heads))
+    return change.cumsum() - change > 0
 
 
 def _strings(doc: Doc, ids: numpy.ndarray) -> list[str]:

@@ -22,9 +22,13 @@ def linking_pipeline(caller: FrameType) -> Language | None:
     return nlp if isinstance(nlp, Language) else None
 
 
-def is_being_restored(nlp: Language, name: str) -> bool:
-    """Whether `spacy.load` is building `nlp`, and will next read the component's own files."""
-    return nlp.path is None and name in nlp._meta.get("components", ())
+def is_built_from_config(nlp: Language, frame: FrameType | None) -> bool:
+    """Whether `from_config` is building `nlp`, in which case saved weights usually come next."""
+    while frame and not (
+        frame.f_code.co_name == "from_config" and frame.f_locals.get("nlp") is nlp
+    ):
+        frame = frame.f_back
+    return frame is not None
 
 
 def declare_tags(nlp: Language, name: str, sets_tags: bool, tag_source: str) -> None:

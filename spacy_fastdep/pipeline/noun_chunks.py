@@ -1,6 +1,6 @@
 """Noun chunks on Universal Dependencies trees, which spaCy's English rule can't read."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 from spacy.attrs import DEP, HEAD, POS
@@ -17,6 +17,10 @@ UD_RELATIONS = frozenset(
     punct reparandum root vocative xcomp
     auxpass csubjpass dobj foreign mwe name neg nsubjpass remnant""".split()  # noqa: SIM905
 )
+# Common labels of spaCy's English (ClearNLP) and German (TIGER) pipelines that UD lacks.
+_OTHER_SCHEMES = frozenset(
+    "acomp attr dative npadvmod oprd pcomp pobj poss prep prt relcl da mo nk oa pd sb".split()  # noqa: SIM905
+)
 # Left dependents that belong to their noun's chunk, with or without a subtype.
 _MODIFIERS = frozenset(
     ["amod", "clf", "compound", "det", "nummod", "nmod:poss", "nmod:desc", "case:poss"]
@@ -27,8 +31,10 @@ _CONTINUATIONS = frozenset(["flat", "fixed", "goeswith", "name", "mwe"])
 _NON_UD_RULES = ("spacy.lang.en.", "spacy.lang.de.")
 
 
-def is_universal(relations: Iterable[str]) -> bool:
-    return all(relation.partition(":")[0].lower() in UD_RELATIONS for relation in relations)
+def is_universal(relations: Collection[str]) -> bool:
+    """A few labels of the user's own don't change the scheme."""
+    n_known = sum(relation.partition(":")[0].lower() in UD_RELATIONS for relation in relations)
+    return _OTHER_SCHEMES.isdisjoint(relations) and 2 * n_known > len(relations)
 
 
 class UniversalChunker:
@@ -39,11 +45,11 @@ class UniversalChunker:
 
     def __call__(self, doclike: Doc | Span) -> Chunks:
         doc = doclike.doc
-        if not doc.has_annotation("DEP"):
+        if len(doc) and not doc.has_annotation("DEP"):
             raise ValueError("[E029] noun_chunks needs a parsed Doc")
         columns = doc.to_array([HEAD, DEP, POS])
         names = {key: doc.vocab.strings[key] for key in set(columns[:, 1].tolist())}
-        if self.replaced and not is_universal(filter(None, names.values())):
+        if self.replaced and not _OTHER_SCHEMES.isdisjoint(names.values()):
             yield from self.replaced(doclike)
             return
         deps = [names[key] for key in columns[:, 1].tolist()]

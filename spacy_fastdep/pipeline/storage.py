@@ -4,6 +4,7 @@ import io
 import json
 import os
 import zipfile
+import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -85,6 +86,7 @@ def _encode(saved: Saved) -> dict[str, bytes]:
         arrays = parameters.dump(model)
         if model.has_ref("tok2vec"):
             files[TOK2VEC] = model.get_ref("tok2vec").to_bytes()
+            description["tok2vec_crc32"] = zlib.crc32(files[TOK2VEC])
     weights = io.BytesIO()
     numpy.savez(weights, **arrays)
     return {DESCRIPTION: json.dumps(description).encode(), WEIGHTS: weights.getvalue(), **files}
@@ -107,11 +109,24 @@ def _decode(files: Mapping[str, bytes], prefix: str, tok2vec: Model | None) -> S
         raise _damaged(prefix + WEIGHTS, error) from None
     if model.has_ref("tok2vec"):
         try:
-            model.get_ref("tok2vec").from_bytes(files[TOK2VEC])
+            _load_tok2vec(model.get_ref("tok2vec"), files[TOK2VEC], description["tok2vec_crc32"])
         except Exception as error:  # any layer's loader may fail in its own way
             cause = f"it is missing, damaged, or not the config's tok2vec ({error})"
             raise _damaged(prefix + TOK2VEC, cause) from None
     return Saved(model, inventory)
+
+
+def _load_tok2vec(tok2vec: Model, data: bytes, checksum: int) -> None:
+    # Thinc checks little, and changes the model as it reads, so all the checks come first.
+    if zlib.crc32(data) != checksum:
+        raise ValueError("its checksum is wrong")
+    saved = srsly.msgpack_loads(data)
+    arrays = (array for params in saved["params"] for array in params.values() if array is not None)
+    if not all(numpy.isfinite(array).all() for array in arrays):
+        raise ValueError("it holds NaN or infinite weights")
+    if not tok2vec.can_from_dict(saved, strict=False):
+        raise ValueError("its layers differ")
+    tok2vec.from_bytes(data)
 
 
 def _described(description: dict[str, Any], tok2vec: Model | None) -> Saved:

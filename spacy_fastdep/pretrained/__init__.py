@@ -11,12 +11,10 @@ AUTO = "auto"
 
 def choose(name: str | None, lang: str | None) -> str | None:
     """The bundled model that a `pretrained` setting means, if any."""
-    if name == AUTO:
-        return DEFAULTS.get(lang or "")
-    if name is not None and name not in LANGUAGES:
-        raise UserError(f"there is no bundled model {name!r}: choose from {', '.join(LANGUAGES)}")
-    return name
+    return DEFAULTS.get(lang or "") if name == AUTO else name
 
 
 def folder(name: str) -> Path:
+    if name not in LANGUAGES:
+        raise UserError(f"there is no bundled model {name!r}: choose from {', '.join(LANGUAGES)}")
     return Path(__file__).parent / name

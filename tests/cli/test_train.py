@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,19 @@ def test_fine_tuning_keeps_what_was_known_and_adds_labels(data, english, bundled
     assert "New labels: colour" in result.stderr
     text = "She gave the book to her brother."
     assert [t.dep_ for t in spacy.load(output)(text)] == [t.dep_ for t in english(text)]
+
+
+def test_fine_tuning_on_untagged_trees_keeps_the_tags_and_the_other_components(toy_nlp, tmp_path):
+    toy_nlp.add_pipe("entity_ruler").add_patterns([{"label": "ANIMAL", "pattern": "otter"}])
+    toy_nlp.to_disk(tmp_path / "model")
+    trees = toy.write(tmp_path / "trees.conllu")
+    trees.write_text(re.sub(r"\t_\t[A-Z]+\t[^\t]+", "\t_\t_\t_", trees.read_text()))
+    options = ["--from", tmp_path / "model", "-o", tmp_path / "model", "--overwrite"]
+    succeeds("train", trees, "--dev", trees, "--max-steps", 100, *options)
+    tuned = spacy.load(tmp_path / "model")
+    assert tuned.get_pipe("fast_dep").to_bytes() != toy_nlp.get_pipe("fast_dep").to_bytes()
+    assert toy.scores(tuned)["tag_acc"] == 1
+    assert tuned("the otter sees the frog .").ents[0].text == "otter"
 
 
 @pytest.mark.parametrize("config", sorted(FAST.parent.glob("*.cfg")), ids=lambda path: path.stem)

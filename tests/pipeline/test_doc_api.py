@@ -59,6 +59,7 @@ def test_noun_chunks_of_a_doc_its_copy_and_a_span(english):
     doc = english(TEXT)
     assert chunks(doc) == chunks(doc.copy()) == CHUNKS
     assert chunks(doc[3:7]) == CHUNKS[1:3]
+    assert chunks(english("")) == []
 
 
 @pytest.mark.parametrize(
@@ -80,6 +81,12 @@ def test_noun_chunks_on_given_trees(english, analysis, expected):
     words, pos, heads, deps = map(list, zip(*(w.split("/") for w in analysis.split()), strict=True))
     doc = Doc(english.vocab, words, pos=pos, heads=list(map(int, heads)), deps=deps)
     assert chunks(doc) == expected
+
+
+def test_a_label_of_ones_own_keeps_the_rule():
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fast_dep").add_label("dosage")
+    assert chunks(nlp(TEXT)) == CHUNKS
 
 
 def test_other_pipelines_and_other_labels_keep_spacys_rule(english):

@@ -36,7 +36,15 @@ def test_reloaded_from_disk_and_from_bytes(toy_nlp, tmp_path):
 def test_a_saved_pipeline_never_reads_the_bundled_files(english, tmp_path, monkeypatch):
     english.to_disk(tmp_path)
     monkeypatch.setattr(pretrained, "folder", lambda name: pytest.fail("read the bundled files"))
-    assert annotations(spacy.load(tmp_path)(TEXT)) == annotations(english(TEXT))
+    monkeypatch.setattr(pretrained, "LANGUAGES", {})
+    from_bytes = spacy.util.load_model_from_config(english.config).from_bytes(english.to_bytes())
+    for nlp in (spacy.load(tmp_path), from_bytes):
+        assert annotations(nlp(TEXT)) == annotations(english(TEXT))
+
+
+def test_a_config_alone_gives_the_bundled_weights(english):
+    nlp = spacy.util.load_model_from_config(english.config)
+    assert annotations(nlp(TEXT)) == annotations(english(TEXT))
 
 
 def test_the_saved_architecture_outranks_the_configured_one(toy_nlp, toy_bytes, tmp_path):

@@ -61,6 +61,28 @@ def test_only_one_kind_of_tag(toy_blocks, column, expected):
     assert (token.pos_, token.tag_) == expected
 
 
+def test_unannotated_punctuation_still_teaches_sentences():
+    treebank = toy.sentences(60)
+    for sentence in treebank:
+        sentence.rows[-1][HEAD] = sentence.rows[-1][DEPREL] = "_"
+    starts = [sentence.start for sentence in toy.trained(treebank)(f"{TEXT} {TEXT}").sents]
+    assert set(starts) - {9, 19} == {0, 10}
+
+
+def test_examples_for_other_components_change_nothing(toy_nlp, toy_bytes):
+    example = Example.from_dict(toy_nlp.make_doc(TEXT), {"entities": [(9, 14, "ANIMAL")]})
+    toy.fit(toy_nlp, [example] * 3, steps=3)
+    assert toy_nlp.get_pipe("fast_dep").to_bytes() == toy_bytes
+
+
+def test_untagged_words_give_the_tagger_no_gradient():
+    nlp = toy.trained(steps=1)
+    nlp.update(toy.examples(nlp, blanked(UPOS, XPOS)), sgd=False)
+    nodes = {node.name: node for node in nlp.get_pipe("fast_dep").model.walk()}
+    assert nodes["parser.hidden"].get_grad("W").any()
+    assert not nodes["tagger.hidden"].get_grad("W").any()
+
+
 def test_no_tags():
     with pytest.warns(UserWarning, match="has no tags"):
         nlp = toy.trained(blanked(UPOS, XPOS))
@@ -104,6 +126,7 @@ def test_crossing_arcs_are_counted_and_restored():
     assert toy.scores(nlp, crossing=True)["dep_las"] == 1
     assert nlp.get_pipe("fast_dep")._stop_lowering()
     assert toy.scores(nlp, crossing=True)["dep_las"] < 0.97
+    assert toy.fit(nlp, toy.examples(nlp, treebank), steps=1)[0] < 1
 
 
 @pytest.mark.parametrize("way", ["add_label", "extend"])

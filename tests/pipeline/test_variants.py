@@ -158,7 +158,7 @@ def test_pretrained_vectors_are_optional():
 
 @pytest.mark.parametrize("blocks", [OWNED, SHARED], ids=["owned", "shared"])
 def test_a_tok2vec_learns_from_misaligned_tokens_and_can_be_pickled(blocks, tmp_path):
-    nlp = trained(blocks, 60)
+    nlp = trained(blocks, 3)
     tok2vec = nlp.pipeline[0][1].model if blocks is SHARED else nlp.get_pipe("fast_dep")._tok2vec
     reference, before = toy.examples(nlp)[0].reference, tok2vec.to_bytes()
     words = [reference[:2].text, *(token.text for token in reference[2:])]
@@ -181,3 +181,16 @@ def test_a_saved_tok2vec_needs_its_config_and_its_file(tmp_path):
     (tmp_path / "fast_dep" / "tok2vec.bin").write_bytes(b"cut")
     with pytest.raises(UserError, match="tok2vec.bin: it is missing, damaged"):
         spacy.load(tmp_path)
+
+
+def test_a_tok2vec_with_nan_weights_is_refused_and_changes_nothing():
+    good, bad = (trained(OWNED, steps) for steps in (30, 1))
+    before = annotations(good(TEXT))
+    for node in bad.get_pipe("fast_dep")._tok2vec.walk():
+        for name in node.param_names:
+            node.get_param(name)[:] = numpy.nan
+    with pytest.raises(UserError, match="NaN"):
+        bad(TEXT)
+    with pytest.raises(UserError, match="NaN"):
+        good.get_pipe("fast_dep").from_bytes(bad.get_pipe("fast_dep").to_bytes())
+    assert annotations(good(TEXT)) == before

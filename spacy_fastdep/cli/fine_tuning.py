@@ -1,0 +1,55 @@
+"""What `train --from` adds to training."""
+
+from collections.abc import Iterator
+from itertools import tee
+from pathlib import Path
+
+from spacy.language import Language
+from thinc.api import Config
+
+from ..bulk.parsing import parse_sentences
+from ..errors import UserError
+from ..pipeline.corpus import create_corpus_v1
+from ..pipeline.loading import fast_parsers
+from ..treebanks.sentence import BLANK, UPOS, XPOS, Sentence
+from . import train_config
+from .console import say
+
+
+def tagged_by(base: Language, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
+    """Untagged words get the base model's tags, or fine-tuning would let its tagger drift."""
+    originals, twins = tee(sentences)
+    copies = (Sentence([row.copy() for row in sentence.rows]) for sentence in twins)
+    for sentence, parsed in zip(originals, parse_sentences(base, copies), strict=True):
+        for row, guess in zip(sentence.words, parsed.words, strict=True):
+            if row[UPOS] == row[XPOS] == BLANK:
+                row[UPOS], row[XPOS] = guess[UPOS], guess[XPOS]
+        yield sentence
+
+
+def put_back(tuned: Language, base: Language) -> Language:
+    """The base pipeline, with its tokenizer and other components, around the tuned parser."""
+    if base.lang != tuned.lang:
+        say(f"The language is no longer {base.lang}, so only the base pipeline's parser is kept.")
+        return tuned
+    fast_parsers(base)[0].from_bytes(fast_parsers(tuned)[0].to_bytes())
+    base.meta["performance"] = base.meta.get("performance", {}) | tuned.meta["performance"]
+    return base
+
+
+def start_from(base: Language, config: Config, work: Path) -> None:
+    if not (parsers := fast_parsers(base)):
+        raise UserError("--from needs a pipeline with a fast_dep component")
+    parser, known = parsers[0], set(parsers[0].labels)
+    parser.extend(lambda: create_corpus_v1(work / "train.spacy")(base))
+    if added := sorted(set(parser.labels) - known):
+        say(f"New labels: {', '.join(added)}")
+    if parser._tok2vec is not None:
+        raise UserError(
+            "--from can't fine-tune a tok2vec model: source it in a `spacy train` config"
+        )
+    if parser._settings.reads_doc_tags:
+        config["corpora"]["dev"]["with_tags"] = True
+    base.to_disk(work / "base")
+    name = train_config.parser_name(config)
+    config["components"][name] = {"source": str(work / "base"), "component": parser.name}
