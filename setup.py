@@ -1,6 +1,7 @@
 import os
 import sys
 from glob import glob
+from pathlib import Path
 
 import numpy
 from Cython.Build import cythonize
@@ -31,6 +32,16 @@ def extension(module: str, *c_sources: str, language: str = "c") -> Extension:
     )
 
 
+def has_stale_sources() -> bool:
+    """Cython misses changes behind a relative cimport, and would mix two struct layouts."""
+    changed = max(path.stat().st_mtime for path in Path("spacy_fastdep").rglob("*.pxd"))
+    return any(
+        generated.stat().st_mtime < changed
+        for source in Path("spacy_fastdep").rglob("*.pyx")
+        for generated in Path("build/cython", source.parent).glob(f"{source.stem}.c*")
+    )
+
+
 setup(
     packages=[*find_packages(include=["spacy_fastdep*"]), "spacy_fastdep.configs"],
     package_dir={"spacy_fastdep.configs": "configs"},
@@ -52,6 +63,7 @@ setup(
             extension("pipeline.doc_writer", language="c++"),
         ],
         build_dir="build/cython",
+        force=has_stale_sources(),
         compiler_directives={
             "language_level": 3,
             "boundscheck": False,

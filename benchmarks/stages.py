@@ -18,7 +18,7 @@ from spacy_fastdep.engine.cpu.runner import CHUNK
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
 from spacy_fastdep.pipeline.runtime import Predictions
 
-PASSES = 30
+PASSES = 15
 
 
 def main() -> None:

@@ -6,8 +6,8 @@ import spacy
 from spacy.tokens import Token
 
 TEXT = (
-    "The nurse handed the boy a towel near the pool. He thanked her, dried his hair and ran "
-    "back to the water. Nobody had told him that the pool would close at six."
+    "The nurse gave a towel to the boy. He thanked her, dried his hair and ran back to the "
+    "water. Nobody had told him that the pool would close at six."
 )
 COPIES = 5000
 

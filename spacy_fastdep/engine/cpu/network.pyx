@@ -125,13 +125,15 @@ cdef class Network:
         words, children, width = word_columns(slots), child_columns(slots), self.parser.hidden.width
         for column, (area, depth, relation) in enumerate(slot_array(tuple(slots)).tolist()):
             place.slot.area, place.slot.depth, place.slot.relation = area, depth, relation
-            place.reads_word = column in words
-            place.row = words.index(column) * width if column in words else 0
-            place.label_row = children.index(column) * width if column in children else 0
+            place.own_mask = -1 if column in words else 0
+            place.first_row = not (column in children and self.parser.hidden.labels.offset)
+            place.offsets = [words.index(column) * width if column in words else 0] * 4
+            if place.first_row == 0:
+                place.offsets[0] = children.index(column) * width
             places = &self.parser.stack if area == st.STACK else &self.parser.buffer
             places.places[places.count] = place
             places.count += 1
-            if is_encoded and place.reads_word:
+            if is_encoded and place.own_mask:
                 self.parser.encoded.places[self.parser.encoded.count] = place
                 self.parser.encoded.count += 1
         return 0

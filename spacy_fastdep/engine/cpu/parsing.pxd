@@ -1,6 +1,7 @@
 # The greedy transition loop.
 from libc.math cimport exp
 from libc.stdint cimport int16_t, int32_t, uint16_t, uint32_t
+from libc.string cimport memcpy, memset
 
 from ...transitions cimport state as st
 from . cimport head as hd
@@ -10,14 +11,16 @@ from . cimport layers as ly
 cdef enum:
     # The three buffer slots and the top two of the stack, which nearly every word passes through.
     PREFETCH_PLACES = 5
+    # Its label, and then its own: the word, its tag and a runner-up.
+    ROWS_A_WORD = 4
 
 
 cdef struct Place:
     st.Slot slot
-    int reads_word
-    # Where this slot's row lies among a word's or a tag's rows, and among a label's.
-    uint32_t row
-    uint32_t label_row
+    int first_row  # of a word's: 0 to start at its label, or 1
+    int own_mask  # -1 to read the word's own rows, or 0
+    # Where this slot's row lies within each feature, from `first_row` on.
+    uint32_t[ROWS_A_WORD] offsets
 
 
 cdef struct Places:
@@ -37,11 +40,10 @@ cdef struct Parser:
 
 
 cdef struct WordRows:
-    # The first row of each of a word's features, or 0 if it has none.
-    uint32_t word
-    uint32_t tag
-    uint32_t runner_up
-    uint32_t label
+    # The first row of each feature that the word has, without gaps.
+    uint32_t[ROWS_A_WORD] rows
+    int16_t n_labels
+    int16_t n_own
 
 
 cdef struct Sentence:
@@ -66,19 +68,21 @@ cdef inline Sentence start_sentence(
     cdef WordRows* rows
     cdef const uint16_t* tags
     cdef int32_t word
+    cdef int rank
     sentence.state = st.start_state(items, end - first)
     sentence.first = first
     sentence.encoded = encoded
     sentence.words = words + 1
     sentence.buffer_is_summed = False
-    words.word = words.tag = words.runner_up = words.label = 0
+    memset(words, 0, (end - first + 1) * sizeof(WordRows))
     for word in range(first, end):
         rows = &sentence.words[word - first]
         tags = batch.tag_rows + 2 * <size_t>word
-        rows.word = ly.first_row(parser.hidden.words, ly.features_of(batch, word)[ly.WORD])
-        rows.tag = (tags[0] != 0) * ly.first_row(parser.hidden.tags, tags[0])
-        rows.runner_up = (tags[1] != 0) * ly.first_row(parser.hidden.tags, tags[1])
-        rows.label = 0
+        rows.rows[1] = ly.first_row(parser.hidden.words, ly.features_of(batch, word)[ly.WORD])
+        rows.n_own = parser.hidden.words.offset != 0
+        for rank in range(2):
+            rows.rows[1 + rows.n_own] = ly.first_row(parser.hidden.tags, tags[rank])
+            rows.n_own += tags[rank] != 0
         batch.heads[word] = word
         batch.labels[word] = 0
     return sentence
@@ -88,15 +92,15 @@ cdef inline int add_rows(
     uint32_t* rows, int n_rows, const WordRows* word, const Place* place
 ) noexcept nogil:
     # No branches: which slots are filled is as good as random to the branch predictor.
-    rows[n_rows] = word.word + place.row
-    n_rows += (word.word != 0) & place.reads_word
-    rows[n_rows] = word.tag + place.row
-    n_rows += (word.tag != 0) & place.reads_word
-    rows[n_rows] = word.runner_up + place.row
-    n_rows += (word.runner_up != 0) & place.reads_word
+    cdef uint32_t[ROWS_A_WORD] found
+    cdef int i
+    # Past the label, the last value copied is the counts. It is never listed.
+    memcpy(found, <const uint32_t*>word + place.first_row, sizeof(found))
+    for i in range(ROWS_A_WORD):
+        found[i] += place.offsets[i]
+    memcpy(rows + n_rows, found, sizeof(found))
     # Only attached words have a label, and only child slots hold those.
-    rows[n_rows] = word.label + place.label_row
-    return n_rows + (word.label != 0)
+    return n_rows + word.n_labels + (word.n_own & place.own_mask)
 
 
 cdef inline void read_state(
@@ -138,7 +142,7 @@ cdef inline void add_encoded(
     for i in range(parser.encoded.count):
         place = &parser.encoded.places[i]
         word = st.slot_word(&sentence.state, &place.slot)
-        rows[n_rows] = <uint32_t>word * parser.encoded_stride + place.row
+        rows[n_rows] = <uint32_t>word * parser.encoded_stride + place.offsets[1]
         n_rows += word != st.ABSENT
     parser.kernels.sum_rows(units, units, sentence.encoded, rows, n_rows, parser.hidden.width)
 
@@ -177,7 +181,8 @@ cdef inline void step(
     cdef int32_t dependent = st.attach(state, action)
     cdef const int32_t* scores = hd.score_labels(&parser.head, scratch, action == st.RIGHT_ARC)
     cdef int label = parser.kernels.argmax(scores, labels.n_padded)
-    sentence.words[dependent].label = ly.first_row(parser.hidden.labels, 1 + label)
+    sentence.words[dependent].rows[0] = ly.first_row(parser.hidden.labels, 1 + label)
+    sentence.words[dependent].n_labels = parser.hidden.labels.offset != 0
     batch.heads[sentence.first + dependent] = sentence.first + st.stack_word(state, 0)
     batch.labels[sentence.first + dependent] = 1 + label
     if batch.probabilities:
