@@ -1,6 +1,7 @@
 """What the commands say on standard error: progress, warnings and errors."""
 
 import functools
+import io
 import os
 import signal
 import sys
@@ -36,6 +37,9 @@ def friendly(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(*args: Any, **kwargs: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Reports quote users' labels, which a terminal's encoding may lack.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             with warnings.catch_warnings(), _exit_on_sigterm():
                 warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
