@@ -50,6 +50,7 @@ setup(
         "spacy_fastdep.pretrained": ["*/*.json", "*/*.npz", "*/*.md"],
     },
     include_package_data=False,
+    options={"build_ext": {"parallel": os.cpu_count()}},
     ext_modules=cythonize(
         [
             extension("transitions.oracle"),

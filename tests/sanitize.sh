@@ -9,12 +9,12 @@ trap 'rm -rf "$copy"' EXIT
 tar -c --exclude='*.so' --exclude=__pycache__ \
     spacy_fastdep configs benchmarks tests setup.py pyproject.toml README.md LICENSE | tar -x -C "$copy"
 cd "$copy"
-FASTDEP_SANITIZE=1 "$python" setup.py --quiet build_ext --inplace --parallel 2
+FASTDEP_SANITIZE=1 "$python" setup.py --quiet build_ext --inplace
 
 # Python is not built with the sanitizers, so they must load before it. It frees little at exit.
 export LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)"
 export ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH="$copy"
 "$python" -c 'import spacy_fastdep.engine.cpu.network as built; print(built.__file__)' |
     xargs grep -q __asan_report
-"$python" -m pytest --quiet --capture=sys -m "not slow" \
+"$python" -m pytest --quiet --durations=5 --capture=sys -m "not slow" \
     tests/transitions tests/engine/test_against_reference.py tests/pipeline
