@@ -11,6 +11,8 @@ from setuptools import Extension, find_packages, setup
 FLOAT_ARGS = ["-ffp-contract=off", "-fno-trapping-math"]
 COMPILE_ARGS = [] if sys.platform == "win32" else ["-O3", "-g0", *FLOAT_ARGS]
 LINK_ARGS = []
+if os.environ.get("FASTDEP_DEBUG"):
+    COMPILE_ARGS = ["-O0", "-g", *FLOAT_ARGS]
 if os.environ.get("FASTDEP_SANITIZE"):
     LINK_ARGS = ["-fsanitize=address,undefined"]
     # Python's own flags include -fwrapv, which would hide signed overflow.

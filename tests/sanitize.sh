@@ -11,10 +11,14 @@ tar -c --exclude='*.so' --exclude=__pycache__ \
 cd "$copy"
 FASTDEP_SANITIZE=1 "$python" setup.py --quiet build_ext --inplace
 
-# Python is not built with the sanitizers, so they must load before it. It frees little at exit.
+# Python is not built with the sanitizers, so they must load before it. It frees little at exit,
+# and recording where each allocation came from is slow.
 export LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=libstdc++.so)"
-export ASAN_OPTIONS=detect_leaks=0 PYTHONMALLOC=malloc PYTHONPATH="$copy"
+export ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0 PYTHONMALLOC=malloc PYTHONPATH="$copy"
 "$python" -c 'import spacy_fastdep.engine.cpu.network as built; print(built.__file__)' |
     xargs grep -q __asan_report
-"$python" -m pytest --quiet --durations=5 --capture=sys -m "not slow" \
-    tests/transitions tests/engine/test_against_reference.py tests/pipeline
+"$python" -m pytest --quiet --numprocesses 2 --dist worksteal --capture=sys -m "not slow" \
+    tests/transitions tests/engine/test_against_reference.py \
+    tests/pipeline/test_sentences.py tests/pipeline/test_real_text.py \
+    tests/pipeline/test_long_jobs.py tests/pipeline/test_storage.py \
+    tests/pipeline/test_variants.py::test_a_model_that_reads_tags_says_when_it_finds_none

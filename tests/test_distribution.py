@@ -18,7 +18,15 @@ def test_a_wheel_built_from_the_sdist_parses_and_trains(tmp_path):
         shutil.copy(CHECKOUT / name, source)
     for name in ("spacy_fastdep", "configs"):
         shutil.copytree(CHECKOUT / name, source / name, ignore=shutil.ignore_patterns("*.so"))
-    python("-m", "build", "--no-isolation", "--outdir", tmp_path, source)
+    python(
+        "-m",
+        "build",
+        "--no-isolation",
+        "--outdir",
+        tmp_path,
+        source,
+        env=os.environ | {"FASTDEP_DEBUG": "1"},
+    )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
 
     treebank = toy.write(tmp_path / "toy.conllu")
@@ -27,7 +35,7 @@ import sys, spacy
 from spacy_fastdep.cli.app import app
 nlp = spacy.blank("en")
 nlp.add_pipe("fast_dep")
-print(nlp("The otters swim.")[1].dep_)
+print(nlp("She reads books.")[0].dep_)
 app(sys.argv[1:], standalone_mode=False)
 for name, module in sys.modules.items():
     if name.startswith("spacy_fastdep"):

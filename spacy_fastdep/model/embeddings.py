@@ -42,7 +42,7 @@ def projected_embed(name: str, n_rows: int, vector_width: int, width: int) -> Mo
 
 def _projected_init(model: Model, X: Any = None, Y: Any = None) -> None:
     model.set_param("vectors", model.ops.xp.zeros(model.attrs["shapes"]["vectors"], "float32"))
-    model.set_param("W", normal(model, "W", 0.1 * model.attrs["shapes"]["W"][0] ** -0.5))
+    model.set_param("W", normal(model, "W", 0.1))
     model.set_param("unknown", normal(model, "unknown", 0.1))
 
 

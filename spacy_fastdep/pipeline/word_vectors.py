@@ -18,7 +18,8 @@ def adopt(
 ) -> tuple[Inventory, numpy.ndarray | None]:
     """The inventory, with the vectors' commonest words added, and a vector for each word.
 
-    The vectors have a mean square of 1, and are zero where a word has none.
+    The vectors are zero where a word has none, and otherwise about 1 long: under longer ones,
+    each step would move a projected vector far more than it moves a learned one.
     """
     if not vocab.vectors.size:
         warnings.warn(
@@ -50,5 +51,5 @@ def adopt(
         if row and word in spellings:
             vectors[row] = to_numpy(vocab.get_vector(spellings[word]))
     if vectors.any():
-        vectors /= numpy.sqrt(numpy.square(vectors[vectors.any(axis=1)]).mean())
+        vectors /= numpy.sqrt(numpy.square(vectors).sum() / vectors.any(axis=1).sum())
     return inventory, vectors
