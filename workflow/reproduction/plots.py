@@ -55,12 +55,12 @@ def _scatter(axes: Axes, points: numpy.ndarray, names: list[str], path: Path) ->
         label.set(fontsize=9, parse_math=False, in_layout=False)
         for offset in [*_OFFSETS, _OFFSETS[0]]:
             label.set(position=offset, ha="left" if offset[0] > 0 else "right")
-            box = label.get_window_extent()
+            box = label.get_window_extent().padded(1.5)
             is_inside = frame.x0 < box.x0 and box.x1 < frame.x1
             if (
                 is_inside
                 and not box.count_overlaps(taken)
-                and not box.padded(2).count_contains(dots)
+                and not box.padded(1).count_contains(dots)
             ):
                 break
         taken.append(box)
