@@ -61,6 +61,7 @@ setup(
             extension("engine.cpu.job"),
             extension("engine.cpu.bilstm"),
             extension("pipeline.spelling"),
+            extension("teacher.row_scaling"),
             # spaCy's declarations are C++.
             extension("pipeline.doc_reader", language="c++"),
             extension("pipeline.doc_writer", language="c++"),

@@ -11,22 +11,19 @@ from ..pipeline.loading import needs_tags
 from ..treebanks import conllu_reader
 from ..treebanks.docs import fill_predictions, sentences_of, unparsed_doc
 from ..treebanks.faults import Faults
-from ..treebanks.lines import checked_lines, content_suffix, read_lines, source_name
+from ..treebanks.lines import checked_lines, content_suffix, peek, read_lines, source_name
 from ..treebanks.sentence import Sentence
 
 # A paragraph is cut at a sentence-final line past the first size, and anywhere past the second.
 SOFT_LIMIT, HARD_LIMIT = 20_000, 500_000
 _ENDS_SENTENCE = re.compile(r"""[.!?。！？]["'”’)\]]*\s*$""")
 _BATCH_SIZE = 256
-_LINES_TO_SNIFF = 1000
 
 
 def parse_file(nlp: Language, path: Path, faults: Faults) -> Iterator[Sentence]:
     """CoNLL-U is told from text by its extension, or else by its first row."""
-    source, lines = source_name(path), read_lines(path)
-    head = list(itertools.islice(lines, _LINES_TO_SNIFF))
-    lines = itertools.chain(head, lines)
-    suffix = content_suffix(path)
+    source, suffix = source_name(path), content_suffix(path)
+    head, lines = peek(read_lines(path))
     if suffix in conllu_reader.SUFFIXES or conllu_reader.looks_like_conllu(head):
         is_ddr = suffix in conllu_reader.DDR_SUFFIXES
         return parse_sentences(

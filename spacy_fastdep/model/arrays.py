@@ -27,7 +27,7 @@ class Inputs(NamedTuple):
     affixes: Array  # (words, 7) rows of the shape and the affixes
     spaces: Array  # (words, 1) 1 where a space follows
     tag_windows: Array  # (words, window) indices, which stop at the ends of the sentence
-    start_windows: Array  # (words, window) indices, which run across sentences
+    start_windows: Array  # (words to score, window) indices, which run across sentences
     schedule: Schedule
     slot_words: Array = None  # (states, slots) indices
     labels: Array = None  # (words, 1) the label that a word has once attached; 0 if unknown

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from thinc.api import Model, chain, noop
 
-from ..transitions.slots import word_columns
+from ..transitions.slots import tag_columns, word_columns
 from .activations import activation
 from .arrays import Sizes
 from .embeddings import embed
@@ -25,7 +25,7 @@ def feature_columns(settings: Settings) -> dict[str, list[int]]:
     """The slots that each feature is read in, in the order of the hidden layer's inputs."""
     columns = {
         "words": word_columns(settings.slots),
-        "tags": word_columns(settings.slots) if settings.tags.source != "none" else [],
+        "tags": tag_columns(settings.slots) if settings.tags.source != "none" else [],
         "labels": settings.label_columns,
     }
     return {name: slots for name, slots in columns.items() if slots}

@@ -25,11 +25,13 @@ def _embed_forward(model: Model, ids: Array, is_train: bool) -> Forward:
     xp = model.ops.xp
 
     def backprop(d_vectors: Array) -> None:
-        d_table = xp.zeros_like(table)
+        # Added in place: a batch touches few rows, and a table may have millions of values.
+        if not model.has_grad("E"):
+            model.set_grad("E", xp.zeros_like(table))
+        d_table: Array = model.get_grad("E")
         model.ops.scatter_add(d_table, ids.ravel(), xp.repeat(d_vectors, ids.shape[1], axis=0))
         if model.attrs["blank_first"]:
             d_table[0] = 0
-        model.inc_grad("E", d_table)
 
     return table[ids].sum(axis=1), backprop
 

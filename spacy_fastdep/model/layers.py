@@ -12,6 +12,7 @@ from thinc.api import Model
 
 Array = Any  # a NumPy or a CuPy array
 Forward = tuple[Array, Callable]
+_MAX_STRETCHES = 1 << 14
 
 
 def parametric(name: str, forward: Callable, init: Callable, shapes: dict, **attrs: Any) -> Model:
@@ -99,7 +100,9 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> Forward:
         model.inc_grad("b", dY.sum(axis=0))
         return dY @ W.T
 
-    return X @ W + model.get_param("b"), backprop
+    Y = X @ W
+    Y += model.get_param("b")
+    return Y, backprop
 
 
 def identity_dense(name: str, width: int) -> Model:
@@ -124,7 +127,7 @@ def _sparse_relu_forward(model: Model, X: Array, is_train: bool) -> Forward:
     def backprop(dY: Array) -> Array:
         # On a row with no loss of its own, the penalty alone would switch every unit off.
         is_taught = dY.any(axis=1, keepdims=True).astype(dY.dtype)
-        return (dY + is_taught * (model.attrs["penalty"] / len(X))) * active
+        return (dY + is_taught * (model.attrs["penalty"] / max(len(X), 1))) * active
 
     return X * active, backprop
 
@@ -156,11 +159,12 @@ def dropout(rate: float | None = None) -> Model:
 
 def _dropout_forward(model: Model, X: Array, is_train: bool) -> Forward:
     rate = model.attrs.get("fixed_rate", model.attrs.get("dropout_rate"))
-    threshold = min(round(256 * (rate or 0.0)), 255)
-    if not is_train or not threshold:
+    if not is_train or not rate or not X.size:
         return X, lambda dY: dY
-    # One random byte a value: drawing floats would take longer than the matrix products.
-    draws = model.ops.xp.random.randint(0, 2**32, X.size // 4 + 1, dtype="uint32")
-    mask = (draws.view("uint8")[: X.size] >= threshold).astype(X.dtype).reshape(X.shape)
-    mask *= 256 / (256 - threshold)
+    # Each row's mask is a stretch of one random strip: a draw for every value would take
+    # longer than the matrix products.
+    xp, width, n_stretches = model.ops.xp, X.shape[-1], min(X.size, _MAX_STRETCHES)
+    strip = (xp.random.random(n_stretches + width) >= rate).astype(X.dtype) / (1 - rate or 1)
+    stretches = xp.lib.stride_tricks.as_strided(strip, (n_stretches, width), 2 * strip.strides)
+    mask = stretches[xp.random.randint(0, n_stretches, X.shape[:-1])]
     return X * mask, lambda dY: dY * mask

@@ -11,21 +11,26 @@ def _softmax(xp: Array, scores: Array) -> tuple[Array, Array]:
     top = scores.max(axis=1, keepdims=True)
     weights = xp.exp(scores - top)
     total = weights.sum(axis=1, keepdims=True)
-    return weights / total, top + xp.log(total)
+    weights /= total
+    return weights, top + xp.log(total)
 
 
 def set_cross_entropy(xp: Array, scores: Array, right: Array) -> tuple[Array, Array]:
     """The summed -log P(any right class), and its gradient. A row with none is skipped."""
     supervised = right.any(axis=1, keepdims=True)
-    probabilities, log_total = _softmax(xp, scores)
+    gradient, log_total = _softmax(xp, scores)
     posterior, log_right = _softmax(xp, xp.where(right, scores, _EXCLUDED))
-    return ((log_total - log_right) * supervised).sum(), (probabilities - posterior) * supervised
+    gradient -= posterior
+    gradient *= supervised
+    return ((log_total - log_right) * supervised).sum(), gradient
 
 
-def joint_loss(xp: Array, scores: Scores, right: Scores, legal: Array) -> tuple[float, Scores]:
+def joint_loss(
+    xp: Array, scores: Scores, right: Scores, legal: Array, n_words: int
+) -> tuple[float, Scores]:
     """The loss a word over all the model's softmaxes. Only `legal` actions compete."""
     scores = scores._replace(actions=xp.where(legal, scores.actions, _EXCLUDED))
-    n_words, total, gradients = len(scores.starts), 0, dict.fromkeys(Scores._fields)
+    total, gradients = 0, dict.fromkeys(Scores._fields)
     for name, logits, mask in zip(Scores._fields, scores, right, strict=True):
         if logits is not None:
             loss, gradient = set_cross_entropy(xp, logits, mask)

@@ -58,13 +58,19 @@ def _forward(model: Model, inputs: tuple[Array, Schedule], is_train: bool) -> Fo
     offset = 1 - scale
 
     packed = X[order]
-    gates = packed @ W + b[:, None]
+    gates = packed @ W
+    gates += b[:, None]
     enter, keep, show, candidate = xp.split(gates, 4, axis=2)
-    h, squashed, h_before, c_before = (xp.zeros_like(enter) for _ in range(4))
-    last_h = last_c = h[:, : step_sizes[0]].copy()
+    h, h_before, c_before, squashed = (xp.empty_like(enter) for _ in range(4))
+    last_h = last_c = xp.zeros_like(h[:, : step_sizes[0]])
     for step, size in zip(steps, step_sizes, strict=True):
         h_before[:, step], c_before[:, step] = last_h[:, :size], last_c[:, :size]
-        gates[:, step] = xp.tanh((gates[:, step] + last_h[:, :size] @ U) * scale) * scale + offset
+        now = last_h[:, :size] @ U
+        now += gates[:, step]
+        now *= scale
+        xp.tanh(now, out=now)
+        now *= scale
+        xp.add(now, offset, out=gates[:, step])
         last_c = keep[:, step] * last_c[:, :size] + enter[:, step] * candidate[:, step]
         squashed[:, step] = xp.tanh(last_c)
         h[:, step] = last_h = show[:, step] * squashed[:, step]
@@ -72,28 +78,24 @@ def _forward(model: Model, inputs: tuple[Array, Schedule], is_train: bool) -> Fo
 
     def backprop(dY: Array) -> Array:
         d_h = xp.stack([dY[order[0], :width], dY[order[1], width:]])
-        c_slope = show * (1 - squashed * squashed)
-        # Each gate's slope, which the loop multiplies by the gradient of the cell or of h.
-        d_gates = xp.stack(
-            [
-                candidate * enter * (1 - enter),
-                c_before * keep * (1 - keep),
-                squashed * show * (1 - show),
-                enter * (1 - candidate * candidate),
-            ],
-            axis=2,
-        )
-        transposed = xp.ascontiguousarray(U.transpose(0, 2, 1))
+        d_gates, transposed = xp.empty_like(gates), xp.ascontiguousarray(U.transpose(0, 2, 1))
+        d_enter, d_keep, d_show, d_candidate = xp.split(d_gates, 4, axis=2)
         later_h = later_c = d_h[:, :0]
-        for step, size in zip(steps[::-1], step_sizes[::-1], strict=True):
-            now_h, now_gates = d_h[:, step], d_gates[:, step]
+        # All in the loop, where a step's values stay in the cache.
+        for step in steps[::-1]:
+            now_h = d_h[:, step]
             now_h[:, : later_h.shape[1]] += later_h
-            now_c = now_h * c_slope[:, step]
+            now_c = now_h * show[:, step] * (1 - xp.square(squashed[:, step]))
             now_c[:, : later_c.shape[1]] += later_c
-            now_gates *= xp.stack([now_c, now_c, now_h, now_c], axis=2)
-            later_h = now_gates.reshape(2, size, -1) @ transposed
+            xp.multiply(now_c, candidate[:, step], out=d_enter[:, step])
+            xp.multiply(now_c, c_before[:, step], out=d_keep[:, step])
+            xp.multiply(now_h, squashed[:, step], out=d_show[:, step])
+            xp.multiply(now_c, enter[:, step], out=d_candidate[:, step])
+            # The slope of tanh(scale * x) * scale + offset.
+            slopes = gates[:, step] - offset
+            d_gates[:, step] *= xp.subtract(scale * scale, xp.square(slopes, out=slopes), out=slopes)
+            later_h = d_gates[:, step] @ transposed
             later_c = now_c * keep[:, step]
-        d_gates = d_gates.reshape(gates.shape)
         model.inc_grad("W", packed.transpose(0, 2, 1) @ d_gates)
         model.inc_grad("U", backprop_dropout(h_before.transpose(0, 2, 1) @ d_gates))
         model.inc_grad("b", d_gates.sum(axis=1))

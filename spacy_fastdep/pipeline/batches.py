@@ -15,8 +15,9 @@ from ..model.settings import Settings
 from ..transitions.oracle import derive
 from ..transitions.slots import Action
 from .doc_reader import DocReader, DocWords
-from .gold import GoldSentence, aligned_tokens, outside_tags, read_gold
+from .gold import aligned_tokens, outside_tags, read_gold
 from .inventory import Inventory
+from .lessons import NO_TREE, Classes, Lesson, tree_columns
 
 # The shares of sentences that are read as ALL CAPS and as all lower case.
 UPPER_CASE_RATE, LOWER_CASE_RATE = 0.02, 0.03
@@ -36,20 +37,15 @@ class BatchMaker:
     def __init__(self, inventory: Inventory, settings: Settings) -> None:
         self.inventory, self.settings = inventory, settings
         self.reader = DocReader(inventory.word_rows, inventory.affix_rows)
-        # A model that has stopped lowering arcs has several classes for one label.
-        self.label_rows = {label: 1 + inventory.labels.index(label) for label in inventory.labels}
-        self.class_rows = numpy.array([self.label_rows[label] for label in inventory.labels])
-        self.tag_masks: dict[tuple[str, str], numpy.ndarray] = {}
+        self.classes = Classes(inventory)
+        self.class_rows = numpy.array(list(map(self.classes.label_row, inventory.labels)))
         alpha = settings.words.dropout_alpha
         by_count = alpha / (alpha + numpy.maximum(inventory.word_counts, 1))
         self.drop_rates = numpy.maximum(by_count, settings.words.dropout_floor)
         self.upper_shapes, self.lower_shapes = self._recased("X"), self._recased("x")
 
     def __call__(self, examples: list[Example]) -> Batch | None:
-        """None if there is nothing to learn.
-
-        Noise is drawn afresh each time, from NumPy's global generator, which spaCy seeds.
-        """
+        """None if there is nothing to learn."""
         docs = [example.reference for example in examples]
         words, positions, bounds = read = self.reader.read(docs)
         sentences = [
@@ -59,22 +55,41 @@ class BatchMaker:
         ]
         if not sentences:
             return None
-        lengths = [len(sentence.tags) for sentence in sentences]
+        labels = [self.classes.label_row(label) for one in sentences for label in one.labels]
+        tags = None
+        if self.settings.predicts_tags:
+            tags = numpy.array([self.classes.tag_mask(tag) for one in sentences for tag in one.tags])
+        heads, head_is_known, start_is_known = map(
+            numpy.concatenate, zip(*map(tree_columns, sentences), strict=True)
+        )
+        lesson = Lesson(
+            bounds=numpy.array(bounds),
+            lengths=numpy.array([len(sentence.tags) for sentence in sentences]),
+            features=words.features,
+            flags=words.flags,
+            heads=heads,
+            head_is_known=head_is_known,
+            start_is_known=start_is_known,
+            labels=numpy.array(labels, "int32"),
+            tags=tags,
+        )
+        return self.from_lesson(lesson, **self._outside_inputs(examples, read))
+
+    def from_lesson(self, lesson: Lesson, **outside_inputs: Any) -> Batch | None:
+        """Noise is drawn afresh each time, from NumPy's global generator, which spaCy seeds."""
+        bounds, lengths, labels = lesson.bounds, lesson.lengths.tolist(), lesson.labels
         firsts = numpy.cumsum([0, *lengths[:-1]])
-        is_first = numpy.zeros(len(positions), bool)
+        is_first = numpy.zeros(len(labels), bool)
         is_first[firsts] = True
 
-        features = self._with_noise(words.features, lengths)
-        is_spaced = numpy.repeat(numpy.random.random(len(docs)) < SPACED_RATE, numpy.diff(bounds))
-        opens = words.flags & OPENS_PARAGRAPH > 0
+        features = self._with_noise(lesson.features, lengths)
+        is_spaced = (numpy.random.random(len(bounds) - 1) < SPACED_RATE).repeat(numpy.diff(bounds))
+        opens = lesson.flags & OPENS_PARAGRAPH > 0
         doc_firsts = numpy.unique(bounds)[:-1]
         opens[doc_firsts] = numpy.random.random(len(doc_firsts)) >= JOINED_RATE
-        start_is_known = numpy.concatenate([sentence.start_is_known for sentence in sentences])
+        start_is_taught = lesson.start_is_known & ~opens
 
-        labels = numpy.array(
-            [self._label_row(label) for sentence in sentences for label in sentence.labels], "int32"
-        )
-        slot_words, right_actions, dependents, can_shift = self._decisions(sentences, firsts)
+        slot_words, right_actions, dependents, can_shift = self._decisions(lesson, firsts)
         arc_labels = numpy.where(dependents >= 0, labels[dependents], 0)
         legal = numpy.ones_like(right_actions)
         legal[:, Action.SHIFT] = can_shift
@@ -82,21 +97,19 @@ class BatchMaker:
             words=features[:, [WORD]],
             trained_words=self.inventory.trained_rows[features[:, [WORD]]],
             affixes=numpy.ascontiguousarray(features[:, SHAPE:]),
-            spaces=((words.flags & SPACE_AFTER) | is_spaced).astype("int32")[:, None],
+            spaces=((lesson.flags & SPACE_AFTER) | is_spaced).astype("int32")[:, None],
             tag_windows=windows(is_first, self.settings.window.size),
-            start_windows=windows(opens, self.settings.window.size),
+            start_windows=windows(opens, self.settings.window.size)[start_is_taught],
             schedule=schedule(lengths),
             slot_words=slot_words,
             labels=labels[:, None],
-            **self._outside_inputs(examples, read),
+            **outside_inputs,
         )
-        tags = None
-        if self.settings.predicts_tags:
-            tags = numpy.array([self._tag_mask(tag) for one in sentences for tag in one.tags])
+        tags = lesson.tags if self.settings.predicts_tags else None
         right = Scores(
             tags=tags,
             scaffold=tags,
-            starts=numpy.stack([~is_first, is_first], 1) & (start_is_known & ~opens)[:, None],
+            starts=numpy.stack([~is_first, is_first], 1)[start_is_taught],
             actions=right_actions,
             labels=arc_labels[:, None] == self.class_rows,
         )
@@ -145,12 +158,11 @@ class BatchMaker:
             ]
         )
 
-    def _decisions(self, sentences: list[GoldSentence], firsts: numpy.ndarray) -> tuple:
+    def _decisions(self, lesson: Lesson, firsts: numpy.ndarray) -> tuple:
         """For each state: its slots, its right action, the word attached, and if it can shift."""
-        no_states = derive(numpy.zeros(0, "int32"), self.settings.slots)
         derivations = [
-            no_states if sentence.heads is None else derive(sentence.heads, self.settings.slots)
-            for sentence in sentences
+            derive(heads[:0] if heads[0] == NO_TREE else heads, self.settings.slots)
+            for heads in numpy.split(lesson.heads, firsts[1:])
         ]
         slot_words, actions, top_words, can_shift = map(
             numpy.concatenate, zip(*derivations, strict=True)
@@ -158,7 +170,7 @@ class BatchMaker:
         offsets = numpy.repeat(firsts, [len(one.actions) for one in derivations])[:, None]
         slot_words = numpy.where(slot_words >= 0, slot_words + offsets, -1).astype("int32")
         top_words = top_words + offsets
-        head_is_known = numpy.concatenate([sentence.head_is_known for sentence in sentences])
+        head_is_known = lesson.head_is_known
         dependents = numpy.choose(actions, [-1, top_words[:, 1], top_words[:, 0]])
         # An arc is sure if its dependent's head is known; a shift, if both top words' are.
         is_sure = numpy.where(
@@ -166,31 +178,6 @@ class BatchMaker:
         )
         right = (actions[:, None] == numpy.arange(len(Action))) & is_sure[:, None]
         return slot_words, right, dependents, can_shift
-
-    def _label_row(self, label: tuple[str, str] | None) -> int:
-        if label is None:
-            return 0
-        row = self.label_rows.get(label) or self.label_rows.get((label[0], ""))
-        if row is None:
-            raise UserError(
-                f"the label {label[0]!r} was not in the data that the model was initialised "
-                "with: call add_label, or extend(get_examples), before training on it"
-            )
-        return row
-
-    def _tag_mask(self, tag: tuple[str, str]) -> numpy.ndarray:
-        if tag not in self.tag_masks:
-            upos, xpos = tag
-            mask = [upos in ("", u) and xpos in ("", x) for u, x in self.inventory.tags]
-            if upos and not any(mask):
-                mask = [upos == u for u, _ in self.inventory.tags]
-            if not any(mask):
-                raise UserError(
-                    f"the tag {'/'.join(filter(None, tag))!r} was not in the data that the model "
-                    "was initialised with: call extend(get_examples) before training on it"
-                )
-            self.tag_masks[tag] = numpy.array(mask) & any(tag)
-        return self.tag_masks[tag]
 
 
 def _combined(batch: Batch) -> Batch:

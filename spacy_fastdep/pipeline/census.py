@@ -15,6 +15,8 @@ from .spelling import affix_keys, plain, shape_key, word_key
 MIN_WORD_COUNT = 2
 MIN_AFFIX_TYPES = 3
 MIN_SHAPE_COUNT = 3
+# A limit on words also limits affixes, which cost as much to load.
+WORDS_AN_AFFIX = 3
 # Rarer lifted labels would slow every arc down, and hardly ever be predicted.
 MIN_LIFTED_COUNT = 5
 # Likewise for rarer pairs of UPOS and XPOS. Their words still teach their UPOS.
@@ -52,13 +54,16 @@ class Census:
             counts[key(plain(text))] += count
         return counts
 
-    def extend(self, base: Inventory, *, pseudo_projective: bool = False) -> Inventory:
+    def extend(
+        self, base: Inventory, *, pseudo_projective: bool = False, max_words: int | None = None
+    ) -> Inventory:
         """`base`, followed by what this corpus adds to it, most frequent first."""
         words, shapes = self.count_by(word_key), self.count_by(shape_key)
         affixes = Counter(key for word in words for key in affix_keys(word))
-        new_words = _frequent(words, MIN_WORD_COUNT, base.words)
-        new_affixes = _frequent(shapes, MIN_SHAPE_COUNT, base.affixes)
-        new_affixes += _frequent(affixes, MIN_AFFIX_TYPES, base.affixes)
+        new_words = _frequent(words, MIN_WORD_COUNT, base.words)[:max_words]
+        max_affixes = max_words and max_words // WORDS_AN_AFFIX
+        new_affixes = _frequent(shapes, MIN_SHAPE_COUNT, base.affixes)[:max_affixes]
+        new_affixes += _frequent(affixes, MIN_AFFIX_TYPES, base.affixes)[:max_affixes]
         return Inventory(
             labels=base.labels + self._new_labels(base, pseudo_projective),
             tags=base.tags + self._new_tags(base) or (("", ""),),

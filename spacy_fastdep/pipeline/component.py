@@ -156,11 +156,12 @@ class FastDependencyParser(TrainablePipe):
         nlp: Language | None = None,
         labels: dict[str, Any] | list[str] | None = None,
         pseudo_projective: bool | None = None,
+        max_words: int | None = None,
     ) -> None:
         census = Census.of(get_examples())
         has_weights = self._loaded_inventory() is not None
         inventory = training.choose_inventory(
-            census, labels or self._added_labels, pseudo_projective
+            census, labels or self._added_labels, pseudo_projective, max_words
         )
         if not inventory.labels:
             problem = f"The examples hold no labelled arcs for '{self.name}' to learn from"

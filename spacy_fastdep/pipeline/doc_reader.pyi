@@ -17,3 +17,6 @@ class DocReader:
 def read_tags(
     docs: list[Doc], read: DocWords, source: str, rows: dict[int, int]
 ) -> numpy.ndarray: ...
+def spelling_features(
+    text: str, word_rows: dict[str, int], affix_rows: dict[str, int]
+) -> list[int]: ...

@@ -115,7 +115,6 @@ cdef class DocReader:
     cdef int _remember(self, uint64_t orth, str text) except -1:
         cdef WordType entry
         cdef int column
-        cdef str key
         entry.orth = orth
         entry.line_breaks = NOT_SPACE
         for column in range(N_FEATURES):
@@ -123,15 +122,28 @@ cdef class DocReader:
         if text.isspace():
             entry.line_breaks = _count_line_breaks(text)
         else:
-            text = plain(text)
-            key = word_key(text)
-            entry.features[WORD] = self.word_rows.get(key, 0)
-            entry.features[SHAPE] = self.affix_rows.get(shape_key(text), 0)
-            for column, affix in enumerate(affix_keys(key)):
-                entry.features[FIRST_AFFIX + column] = self.affix_rows.get(affix, 0)
+            _spell(entry.features, text, self.word_rows, self.affix_rows)
         # Written whole and last, because another thread may have run during the calls above.
         self.cache[orth % CACHE_SIZE] = entry
         return 0
+
+
+cdef int _spell(int32_t* features, str text, dict word_rows, dict affix_rows) except -1:
+    cdef int column
+    text = plain(text)
+    cdef str key = word_key(text)
+    features[WORD] = word_rows.get(key, 0)
+    features[SHAPE] = affix_rows.get(shape_key(text), 0)
+    for column, affix in enumerate(affix_keys(key)):
+        features[FIRST_AFFIX + column] = affix_rows.get(affix, 0)
+    return 0
+
+
+def spelling_features(str text not None, dict word_rows not None, dict affix_rows not None):
+    """One word's row of `Words.features`."""
+    cdef int32_t[N_FEATURES] features
+    _spell(features, text, word_rows, affix_rows)
+    return features
 
 
 def read_tags(list docs not None, read, str source, dict rows not None):

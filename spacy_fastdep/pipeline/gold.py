@@ -82,10 +82,7 @@ def read_gold(doc: Doc, positions: numpy.ndarray) -> list[GoldSentence]:
             start_is_known[0] = is_whole and was_whole
         else:
             start_is_known[0] = is_whole or start_is_known.any()
-        tree, known, labels, n_lifted = _tree(local, deps[start:end])
-        sentences.append(
-            GoldSentence(tree, known, labels, tags[start:end], n_lifted, start_is_known)
-        )
+        sentences.append(gold_sentence(local, deps[start:end], tags[start:end], start_is_known))
         was_whole = is_whole
     return sentences
 
@@ -109,14 +106,15 @@ def _annotations(doc: Doc, ids: numpy.ndarray) -> list[str]:
     return ["" if text == "_" else text for text in _strings(doc, ids)]
 
 
-def _tree(
-    heads: numpy.ndarray, deps: list[str]
-) -> tuple[numpy.ndarray | None, numpy.ndarray, list[tuple[str, str] | None], int]:
+def gold_sentence(
+    heads: numpy.ndarray, deps: list[str], tags: list[tuple[str, str]], start_is_known: numpy.ndarray
+) -> GoldSentence:
+    """`heads` are indices into the sentence, or UNKNOWN. They may be changed."""
     extra_roots = numpy.flatnonzero(heads == numpy.arange(len(heads)))[1:]
     heads[extra_roots] = UNKNOWN
     known = heads != UNKNOWN
     if not known.any():
-        return None, known, [None] * len(heads), 0
+        return GoldSentence(None, known, [None] * len(heads), tags, 0, start_is_known)
     whole = heads if known.all() else complete(heads)
     tree = lift(whole)
     is_lifted = (tree != whole) & known
@@ -124,4 +122,4 @@ def _tree(
     for word, (head, dep, lifted) in enumerate(zip(heads.tolist(), deps, is_lifted, strict=True)):
         is_arc = head not in (UNKNOWN, word) and dep.lower() != "root"
         labels.append((dep, deps[head] if lifted else "") if is_arc else None)
-    return tree, known, labels, int(is_lifted.sum())
+    return GoldSentence(tree, known, labels, tags, int(is_lifted.sum()), start_is_known)

@@ -51,14 +51,18 @@ def start(
     return Saved(model, inventory)
 
 
-def choose_inventory(census: Census, labels: Any, pseudo_projective: bool | None) -> Inventory:
+def choose_inventory(
+    census: Census, labels: Any, pseudo_projective: bool | None, max_words: int | None
+) -> Inventory:
     """`labels` is a component's `label_data`, a list of relations, or None."""
     if isinstance(labels, dict):
         return Inventory.from_json(labels)
+    if max_words is not None and (type(max_words) is not int or max_words < 1):
+        raise UserError(f"max_words must be at least 1, or null, not {max_words!r}")
     if pseudo_projective is None:
         pseudo_projective = census.n_lifted_arcs > PSEUDO_PROJECTIVE_SHARE * census.labels.total()
     base = with_relations(Inventory(), labels or ())
-    return census.extend(base, pseudo_projective=pseudo_projective)
+    return census.extend(base, pseudo_projective=pseudo_projective, max_words=max_words)
 
 
 def with_relations(inventory: Inventory, relations: Iterable[str]) -> Inventory:
@@ -106,6 +110,6 @@ def learn(model: Model, batch: Batch, drop: float) -> float:
     inputs, right, legal = on_device(model.ops.xp, batch)
     set_dropout_rate(model, drop)
     scores, backprop = model.begin_update(inputs)
-    loss, d_scores = joint_loss(model.ops.xp, scores, right, legal)
+    loss, d_scores = joint_loss(model.ops.xp, scores, right, legal, len(inputs.words))
     backprop(d_scores)
     return loss

@@ -35,7 +35,8 @@ class Slot(NamedTuple):
     area: Area
     depth: int
     relation: Relation = Relation.SELF
-    reads_word: bool = True  # and its tag; otherwise only its label
+    reads_word: bool = True
+    reads_tag: bool = True
 
 
 MAX_DEPTH = 3
@@ -45,8 +46,8 @@ _BUFFER = tuple(Slot(Area.BUFFER, depth) for depth in range(3))
 _STACK = tuple(Slot(Area.STACK, depth) for depth in range(3))
 
 
-def _under_top_two(relations: Sequence[Relation], reads_word: bool = True) -> tuple[Slot, ...]:
-    return tuple(Slot(Area.STACK, depth, r, reads_word) for depth in range(2) for r in relations)
+def _under_top_two(relations: Sequence[Relation], word: bool = True, tag: bool = True) -> tuple[Slot, ...]:
+    return tuple(Slot(Area.STACK, depth, r, word, tag) for depth in range(2) for r in relations)
 
 
 # Vacariu (2017), section 5.1. Saved weights depend on the order within each set.
@@ -56,12 +57,17 @@ SLOT_SETS = {
     "grandchildren": THESIS_SLOTS + _under_top_two(_GRANDCHILDREN),
     "no_arcs": _BUFFER + _STACK,
     # For an encoder, whose vectors already know the words around them.
-    "compact": _BUFFER[:1] + _STACK + _under_top_two(_CHILDREN, reads_word=False),
+    "compact": _BUFFER[:1] + _STACK + _under_top_two(_CHILDREN, word=False, tag=False),
+    "lean": THESIS_SLOTS,
 }
 
 
 def word_columns(slots: Sequence[Slot]) -> list[int]:
     return [i for i, slot in enumerate(slots) if slot.reads_word]
+
+
+def tag_columns(slots: Sequence[Slot]) -> list[int]:
+    return [i for i, slot in enumerate(slots) if slot.reads_tag]
 
 
 def child_columns(slots: Sequence[Slot]) -> list[int]:

@@ -70,6 +70,21 @@ def _heads(sentence: Sentence) -> list[int | None]:
     return [None if head and row[DEPREL] == BLANK else head for head, row in pairs]
 
 
+def arcs_of(sentence: Sentence) -> tuple[list[int | None], list[str]]:
+    """Each word's head, as an index, and its relation. The root is its own head, as in a Doc."""
+    heads: list[int | None] = []
+    relations = []
+    for word, (head, row) in enumerate(zip(_heads(sentence), sentence.words, strict=True)):
+        heads.append(None if head is None else head - 1 if head else word)
+        relations.append("" if head is None else row[DEPREL] if head else "ROOT")
+    return heads, relations
+
+
+def tag_pairs(sentence: Sentence) -> list[tuple[str, str]]:
+    """Each word's UPOS and XPOS, of which either may be ""."""
+    return list(zip(*_tags(sentence.words).values(), strict=True))
+
+
 def _gold_doc(vocab: Vocab, sentences: list[Sentence]) -> Doc:
     words: list[str] = []
     spaces: list[bool] = []
@@ -77,10 +92,9 @@ def _gold_doc(vocab: Vocab, sentences: list[Sentence]) -> Doc:
     deps: list[str] = []
     rows = [row for sentence in sentences for row in sentence.words]
     for sentence in sentences:
-        first = len(words)
-        for head, row in zip(_heads(sentence), sentence.words, strict=True):
-            heads.append(first + head - 1 if head else len(heads))
-            deps.append("" if head is None else row[DEPREL] if head else "ROOT")
+        own_heads, relations = arcs_of(sentence)
+        heads += [len(words) + (i if head is None else head) for i, head in enumerate(own_heads)]
+        deps += relations
         forms, follows = words_and_spaces(sentence)
         words += forms
         spaces += follows

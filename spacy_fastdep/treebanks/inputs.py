@@ -2,17 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
 from pathlib import Path
 
 from ..errors import UserError
 from .conllu_reader import DDR_SUFFIXES, SUFFIXES, parse_conllu
 from .constituency.convert import Omissions, convert_file, is_tree_file, looks_like_trees
 from .faults import Faults
-from .lines import content_suffix, read_lines, source_name
+from .lines import content_suffix, peek, read_lines, source_name
 from .sentence import Sentence
 
-_LINES_TO_SNIFF = 1000
 # Corpora ship the same text in several of these, so a folder gives only the first that it has.
 _KINDS: dict[str, Callable[[Path], bool]] = {
     "trees": lambda path: (
@@ -63,9 +61,7 @@ class TreebankReader:
 
     def read(self, paths: Iterable[Path]) -> Iterator[Sentence]:
         for path in paths:
-            lines = read_lines(path)
-            head = list(islice(lines, _LINES_TO_SNIFF))
-            lines = chain(head, lines)
+            head, lines = peek(read_lines(path))
             if is_tree_file(path) or looks_like_trees(head):
                 yield from convert_file(
                     path,

@@ -10,6 +10,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from ..errors import FileError, UserError
 
 STDIN = "-"
 COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+_LINES_TO_PEEK = 1000
 # Bytes that would not decode become lone surrogates. NUL is UTF-16 without its mark.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _MARK_BAD_BYTES = "spacy_fastdep.mark"
@@ -55,6 +57,12 @@ def read_lines(path: Path) -> Iterator[str]:
             raise UserError(f"cannot read {source_name(path)}: {error.strerror}") from None
         cause = f"the compressed data is cut short or damaged ({error})"
         raise FileError(source_name(path), number + 1, cause) from None
+
+
+def peek(lines: Iterator[str]) -> tuple[list[str], Iterator[str]]:
+    """Enough lines to tell a file's format by, and then all of its lines."""
+    head = list(islice(lines, _LINES_TO_PEEK))
+    return head, chain(head, lines)
 
 
 def encoding_fault(line: str) -> str | None:

@@ -41,6 +41,9 @@ class Sentence:
     def opens_paragraph(self) -> bool:
         return any(text[1:].lstrip().startswith(("newpar", "newdoc")) for text in self.comments)
 
+    def copy(self) -> "Sentence":
+        return Sentence([row.copy() for row in self.rows], [*self.comments], self.source, self.line)
+
     def tokens(self) -> Iterator[SurfaceToken]:
         words, covered = self.words, 0
         for row in self.rows:

@@ -1,0 +1,46 @@
+"""Trains UDPipe 1 on a treebank, as a peer for `frontier.py` and `languages.py`.
+
+    python benchmarks/train_udpipe.py TRAIN.conllu DEV.conllu -o MODEL.udpipe
+
+The settings are UDPipe's defaults, with the best iteration chosen on the dev data. Lemmas are
+left out, as its own released taggers leave them to a second model, which the parser never reads.
+"""
+
+import argparse
+from pathlib import Path
+
+from ufal import udpipe
+
+TAGGER = "use_lemma=0;provide_lemma=0"
+
+
+def read(path: Path) -> udpipe.Sentences:
+    reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+    reader.setText(path.read_text("utf-8"))
+    error = udpipe.ProcessingError()
+    while reader.nextSentence(sentence := udpipe.Sentence(), error):
+        sentences.append(sentence)
+    if error.occurred():
+        raise SystemExit(f"{path}: {error.message}")
+    return sentences
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    arguments.add_argument("train", type=Path)
+    arguments.add_argument("dev", type=Path)
+    arguments.add_argument("--output", "-o", type=Path, required=True)
+    arguments.add_argument("--tagger", default="", help="more of UDPipe's options, as a=1;b=2")
+    arguments.add_argument("--parser", default="", help="likewise")
+    args = arguments.parse_args()
+    trainer, error = udpipe.Trainer, udpipe.ProcessingError()
+    data = read(args.train), read(args.dev)
+    options = trainer.NONE, f"{TAGGER};{args.tagger}", args.parser
+    model = trainer.train("morphodita_parsito", *data, *options, error)
+    if error.occurred():
+        raise SystemExit(error.message)
+    args.output.write_bytes(model)
+
+
+if __name__ == "__main__":
+    main()

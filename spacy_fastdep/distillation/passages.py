@@ -1,0 +1,77 @@
+"""Text files as short passages, in an order that is as good as random and always the same."""
+
+import hashlib
+import heapq
+import re
+from collections.abc import Iterable, Iterator, Set
+from itertools import chain, groupby
+from pathlib import Path
+
+from ..errors import UserError
+from ..treebanks.conllu_reader import looks_like_conllu
+from ..treebanks.lines import checked_lines, peek, read_lines, source_name
+
+# In characters. Transformers pad a batch to its longest text, and read long ones twice over.
+WANTED_SIZE, MAX_SIZE = 350, 3000
+_CLEAR_SENTENCE_END = re.compile(r"(?<=[^\W\d_A-Z]{3}[.?!]) (?=[^\W\d_a-z])|(?<=[。！？])")
+_OPENING_SIZE = 40
+
+
+def opening(text: str) -> int:
+    """A fingerprint of how a text starts, however it is spaced."""
+    return hash("".join(text[: 2 * _OPENING_SIZE].split())[:_OPENING_SIZE])
+
+
+def sample(paths: Iterable[Path], n_characters: int, known_openings: Set[int]) -> list[str]:
+    """Distinct passages, up to a total size. A greater size only adds to the end of the list."""
+    heap: list[tuple[int, str]] = []
+    held: set[str] = set()
+    size = 0
+    for text in chain.from_iterable(map(_passages, chain.from_iterable(map(_paragraphs, paths)))):
+        if text in held or opening(text) in known_openings:
+            continue
+        rank = int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "big")
+        heapq.heappush(heap, (-rank, text))
+        held.add(text)
+        size += len(text)
+        while size - len(heap[0][1]) >= n_characters:
+            _, dropped = heapq.heappop(heap)
+            held.remove(dropped)
+            size -= len(dropped)
+    return [text for _, text in sorted(heap, reverse=True)]
+
+
+def _paragraphs(path: Path) -> Iterator[str]:
+    """Blank lines part paragraphs. In a file with none near its start, each line is one."""
+    head, lines = peek(checked_lines(read_lines(path), source_name(path)))
+    if looks_like_conllu(head):
+        raise UserError(f"{source_name(path)} is CoNLL-U: give it as --silver or --gold")
+    if "\n\n" not in "\n".join(line.strip() for line in head).strip():
+        return lines
+    return (" ".join(run) for is_text, run in groupby(lines, _is_text) if is_text)
+
+
+def _is_text(line: str) -> bool:
+    return bool(line.strip())
+
+
+def _passages(paragraph: str) -> Iterator[str]:
+    text = " ".join(paragraph.split())
+    start = previous = 0
+    for end in [*(found.end() for found in _CLEAR_SENTENCE_END.finditer(text)), len(text)]:
+        if end - start > WANTED_SIZE and previous > start:
+            yield from _bounded(text[start:previous])
+            start = previous
+        previous = end
+    yield from _bounded(text[start:])
+
+
+def _bounded(text: str) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = start + MAX_SIZE
+        if end < len(text):
+            end = text.rfind(" ", start + 1, end) + 1 or end
+        if part := text[start:end].strip():
+            yield part
+        start = end

@@ -1,0 +1,1 @@
+"""Transformers as teachers. Only `architecture` can be imported without PyTorch."""
