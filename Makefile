@@ -2,9 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
+TEACHER ?= 'torch>=2.4' 'transformers>=5,<6'
 NATIVE := $(shell find spacy_fastdep -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
 
-.PHONY: install demo test lint sanitize
+.PHONY: install demo test test-teacher lint sanitize
 
 install: $(INSTALLED)
 
@@ -18,6 +19,11 @@ demo: install
 
 test: install
 	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+
+# In a folder of their own, because Thinc imports PyTorch wherever it can, which is slow.
+test-teacher: install
+	test -d $(VENV)/teacher || $(BIN)/python -m pip install --quiet --target $(VENV)/teacher $(TEACHER)
+	PYTHONPATH=$(VENV)/teacher FASTDEP_REQUIRE_TEACHER=1 $(BIN)/python -m pytest tests/teacher
 
 lint: install
 	$(BIN)/ruff check .

@@ -28,7 +28,18 @@ vars:
   reproduce_steps: 2000
   vectors: ""
   jobs: 2
-  # For `bundle`.
+  # For `distill`: a pipeline, or "" to train one with teacher_config; a file or folder of plain
+  # text; model-labelled CoNLL-U; whether to learn from the treebank too; and a name in training/.
+  teacher: ""
+  teacher_config: "teacher"
+  text: ""
+  silver: ""
+  with_gold: 1
+  student: "student"
+  max_words: 10000000
+  int8: 0
+  # For `bundle`: a name in training/, and the name in the package.
+  bundled_from: "ud"
   bundled_name: "en_ewt_fast"
 
 directories: ["assets", "corpus", "training", "metrics"]
@@ -38,6 +49,7 @@ workflows:
   ud: [ud-convert, ud-train, ud-evaluate, ud-benchmark]
   ptb: [ptb-convert, ptb-train, ptb-evaluate, ptb-benchmark]
   ontonotes: [ontonotes-convert, ontonotes-train, ontonotes-evaluate, ontonotes-benchmark]
+  distill: [ud-convert, distill-teacher, distill-student]
   reproduce: [reproduce-convert, reproduce-train]
 
 commands:
@@ -112,6 +124,20 @@ commands:
         --skip-bad ${vars.skip_bad} --url "${vars.ontonotes_ids_url}"
         --config "${vars.config}" --max-steps ${vars.max_steps} --batch-size ${vars.batch_size}
 
+  - name: distill-teacher
+    help: "Train training/teacher on corpus/ud, unless there is a teacher already"
+    script:
+      - >-
+        python -m workflow teacher "${vars.teacher}" "${vars.text}" "${vars.silver}"
+        "${vars.teacher_config}"
+  - name: distill-student
+    help: "Label the text, train a student on it, and score that on the treebank's test set"
+    script:
+      - >-
+        python -m workflow distill "${vars.teacher}" "${vars.text}" "${vars.silver}"
+        "${vars.student}" "${vars.config}" ${vars.with_gold} ${vars.max_steps} ${vars.max_words}
+        ${vars.int8}
+
   - name: reproduce-convert
     help: "Convert the corpus that the variable `corpus` names"
     script:
@@ -129,5 +155,5 @@ commands:
         --vectors "${vars.vectors}" --max-steps ${vars.max_steps} --jobs ${vars.jobs}
 
   - name: bundle
-    help: "Copy training/ud's parser into the package"
-    script: ['python -m workflow bundle ud "${vars.bundled_name}"']
+    help: "Copy a trained parser into the package"
+    script: ['python -m workflow bundle "${vars.bundled_from}" "${vars.bundled_name}"']

@@ -9,13 +9,13 @@ from setuptools import Extension, find_packages, setup
 
 # Floats must round alike on every CPU, and their comparisons must vectorise.
 FLOAT_ARGS = ["-ffp-contract=off", "-fno-trapping-math"]
-COMPILE_ARGS = [] if sys.platform == "win32" else ["-O3", "-g0", *FLOAT_ARGS]
+# Python's own flags include -fwrapv, which slows indexing and would hide signed overflow.
+COMPILE_ARGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-fno-wrapv", *FLOAT_ARGS]
 LINK_ARGS = []
 if os.environ.get("FASTDEP_DEBUG"):
     COMPILE_ARGS = ["-O0", "-g", *FLOAT_ARGS]
 if os.environ.get("FASTDEP_SANITIZE"):
     LINK_ARGS = ["-fsanitize=address,undefined"]
-    # Python's own flags include -fwrapv, which would hide signed overflow.
     COMPILE_ARGS = ["-O1", "-g", "-fno-wrapv", "-fno-sanitize-recover=all", *FLOAT_ARGS, *LINK_ARGS]
 
 KERNELS = "spacy_fastdep/engine/cpu"
@@ -57,6 +57,7 @@ setup(
         [
             extension("transitions.oracle"),
             extension("transitions.projectivity"),
+            extension("transitions.recovery"),
             extension("engine.cpu.network", *sorted(glob(f"{KERNELS}/*.c"))),
             extension("engine.cpu.job"),
             extension("engine.cpu.bilstm"),

@@ -1,5 +1,6 @@
 """Inputs that the benchmarks share."""
 
+import argparse
 from pathlib import Path
 
 from spacy.language import Language
@@ -14,7 +15,17 @@ Text = tuple[list[str], list[bool]]
 
 
 def read_gold(path: Path) -> list[Sentence]:
-    return list(read_conllu(path, Faults()))
+    files = sorted(path.glob("*.conllu")) if path.is_dir() else [path]
+    return [sentence for file in files for sentence in read_conllu(file, Faults())]
+
+
+def gold_and_model(description: str) -> tuple[Path, str]:
+    """The command line of a benchmark that measures one model."""
+    arguments = argparse.ArgumentParser(description=description.splitlines()[0])
+    arguments.add_argument("gold", type=Path)
+    arguments.add_argument("--model", default="en_ewt_fast")
+    args = arguments.parse_args()
+    return args.gold, args.model
 
 
 def ten_sentence_texts(sentences: list[Sentence]) -> list[Text]:

@@ -1,9 +1,9 @@
-"""Times fast_dep and spaCy's parser on the same Docs, in the same run.
+"""Times and scores fast_dep, spaCy's parser and UDPipe 1 in one run.
 
-    python benchmarks/compare.py TEST.conllu --peer SPACY_PIPELINE [--model M]
+    python benchmarks/compare.py TEST.conllu --peer SPACY_PIPELINE [--plot frontier.png] ...
 
-Each parser runs in a process of its own, so that its memory can be told apart, and the two
-take turns, so that a noisy machine slows both. Every timed pass parses newly made Docs.
+Each parser runs in a process of its own, so that its memory can be told apart, and they take
+turns, so that a noisy machine slows them all. Every timed pass parses newly made Docs.
 """
 
 import os
@@ -16,141 +16,119 @@ os.environ.pop("OPENBLAS_L2_SIZE", None)
 import argparse
 import multiprocessing
 import statistics
-import time
-from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
-import psutil
-import spacy
-from common import fresh_docs, read_gold, ten_sentence_texts
-from thinc.api import NumpyOps, set_current_ops
+import contenders
+from contenders import Ours, Setting, Spacy, Udpipe
+from frontier_plot import Point, draw
 
+from spacy_fastdep.engine.cpu.network import supported_kernels
 from spacy_fastdep.engine.cpu.runner import choose_kernel
-from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
-from spacy_fastdep.treebanks.docs import fill_predictions, unparsed_doc, words_and_spaces
-from spacy_fastdep.treebanks.scoring import score
 
 PEER_BATCH_SIZES = (16, 32, 64, 256)
 # fast_dep reads the test set in hundredths of a second, so one of its timings is many passes.
-OUR_PASSES = 10
+OUR_PASSES = 8
+DISTILLED = ("en_ewt_fast", "en_ewt_accurate")
 
 
-class Setting(NamedTuple):
-    batch_size: int | None  # None: one sentence a call of nlp(doc)
-    threads: int = 1
-    passes: int = 1
+class Contender:
+    def __init__(self, kind: type, model: str, gold: Path, option: object = None) -> None:
+        self.pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+        self.pool.submit(contenders.start, kind, model, gold, option).result()
+        self.first_pass = self.ask("words_a_second", Setting())
+        self.costs = self.ask("costs") if kind is not Udpipe else None
+
+    def ask(self, *call: object) -> Any:
+        return self.pool.submit(contenders.call, *call).result()
 
 
-class Worker:
-    """The state of a parser's process."""
+class Row:
+    def __init__(
+        self, name: str, contender: Contender, setting: Setting, *scored_on: Path | None
+    ) -> None:
+        self.name, self.contender, self.setting = name, contender, setting
+        self.scores = [contender.ask("las", path) for path in scored_on if path]
+        self.timings: list[float] = []
 
-    nlp: spacy.Language
-    gold: Path
-    memory_before: int
-
-
-def start(model: str, gold: Path, is_peer: bool) -> float:
-    Worker.gold, Worker.texts = gold, ten_sentence_texts(read_gold(gold))
-    Worker.sentences = [words_and_spaces(sentence) for sentence in read_gold(gold)]
-    Worker.memory_before = psutil.Process().memory_info().rss
-    started = time.perf_counter()
-    if is_peer:
-        set_current_ops(NumpyOps(use_blis=False))
-        Worker.nlp = spacy.load(model, enable=["tok2vec", "parser"])
-    else:
-        Worker.nlp = load_pipeline(model)
-    return time.perf_counter() - started
+    @property
+    def speed(self) -> float:
+        return statistics.median(self.timings)
 
 
-def words_a_second(setting: Setting) -> float:
-    nlp, seconds, n_words = Worker.nlp, 0.0, 0
-    for parser in fast_parsers(nlp):
-        parser.n_threads = setting.threads
-    for _ in range(setting.passes):
-        docs = fresh_docs(nlp, Worker.texts if setting.batch_size else Worker.sentences)
-        started = time.perf_counter()
-        for _ in (
-            nlp.pipe(docs, batch_size=setting.batch_size) if setting.batch_size else map(nlp, docs)
-        ):
-            pass
-        seconds += time.perf_counter() - started
-        n_words += sum(map(len, docs))
-    return n_words / seconds
+def spacy_rows(name: str, model: str, gold: Path, *scored_on: Path | None) -> list[Row]:
+    """As it ships, at its fastest, and at its fastest on single sentences."""
+    shipped, fastest = (Contender(Spacy, model, gold, is_fastest) for is_fastest in (False, True))
+    size = max(PEER_BATCH_SIZES, key=lambda size: fastest.ask("words_a_second", Setting(size)))
+    return [
+        Row(f"{name}, as it ships", shipped, Setting()),
+        Row(f"{name}, at its fastest", fastest, Setting(size), *scored_on),
+        Row(f"{name}, nlp(sentence)", fastest, Setting(None)),
+    ]
 
 
-def added_megabytes() -> float:
-    return (psutil.Process().memory_info().rss - Worker.memory_before) / 1e6
+def our_rows(model: str, gold: Path, *scored_on: Path | None) -> list[Row]:
+    name, ours, batched = Path(model).name, Contender(Ours, model, gold), Setting(passes=OUR_PASSES)
+    rows = [Row(name, ours, batched, *scored_on)]
+    if "avx2" in supported_kernels() and choose_kernel() != "avx2":
+        rows.append(Row(f"{name}, AVX2", Contender(Ours, model, gold, "avx2"), batched))
+    rows.append(Row(f"{name}, two threads", ours, batched._replace(threads=2)))
+    return [*rows, Row(f"{name}, nlp(sentence)", ours, Setting(None, passes=2))]
 
 
-def las() -> float:
-    parsed = read_gold(Worker.gold)
-    docs = Worker.nlp.pipe((unparsed_doc(Worker.nlp.vocab, s) for s in parsed), batch_size=256)
-    for sentence, doc in zip(parsed, docs, strict=True):
-        fill_predictions(sentence, doc)
-    return score(read_gold(Worker.gold), parsed).metrics["LAS"].f1
+def print_table(rows: list[Row], *score_names: str) -> None:
+    """The first three rows are those of `spacy_rows`."""
+    print(f"\n{'':36}{'words/s':>10}{'x ships':>9}{'x fastest':>10}", end="")
+    print(*(f"{name:>9}" for name in score_names), f"{'MB':>5}{'load s':>7}{'1st pass':>10}")
+    for row in rows:
+        is_batched = row.setting.batch_size is not None
+        shipped = f"{row.speed / rows[0].speed:.1f}" if is_batched else ""
+        fastest = row.speed / rows[1 if is_batched else 2].speed
+        print(f"{row.name:36}{row.speed:>10,.0f}{shipped:>9}{fastest:>10.1f}", end="")
+        print(*(f"{las:>9.2f}" for las in row.scores), end=" ")
+        if row.scores and (costs := row.contender.costs):
+            print(f"{costs[0]:>5.0f}{costs[1]:>7.2f}{row.contender.first_pass:>10,.0f}", end="")
+        print()
 
 
-def tokenizer_speed() -> float:
-    texts = [doc.text for doc in fresh_docs(Worker.nlp, Worker.texts)]
-    started = time.perf_counter()
-    n_tokens = sum(map(len, Worker.nlp.tokenizer.pipe(texts)))
-    return n_tokens / (time.perf_counter() - started)
+def read_arguments() -> argparse.Namespace:
+    arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    add = arguments.add_argument
+    add("gold", type=Path)
+    add("--peer", required=True, help="a pipeline with tok2vec and parser")
+    add("--model", action="append", help=f"repeatable; default: {' and '.join(DISTILLED)}")
+    add("--udpipe", help="a model from train_udpipe.py")
+    add("--other", type=Path, help="a second test set: a CoNLL-U file, or a folder of them")
+    add("--web", type=Path, help="en_core_web_trf's parses, for en_web_fast and en_core_web_sm")
+    add("--plot", type=Path, help="an image to draw")
+    add("--rounds", type=int, default=5)
+    return arguments.parse_args()
 
 
 def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    arguments.add_argument("gold", type=Path)
-    arguments.add_argument("--peer", required=True, help="a pipeline with tok2vec and parser")
-    arguments.add_argument("--model", default="en_ewt_fast")
-    arguments.add_argument("--rounds", type=int, default=5)
-    args = arguments.parse_args()
-
-    with ExitStack() as stack:
-        spawn = multiprocessing.get_context("spawn")
-        peer, ours = (stack.enter_context(ProcessPoolExecutor(1, spawn)) for _ in range(2))
-
-        def ask(pool: ProcessPoolExecutor, *call: object) -> float:
-            return pool.submit(*call).result()
-
-        loads = {
-            peer: ask(peer, start, args.peer, args.gold, True),
-            ours: ask(ours, start, args.model, args.gold, False),
-        }
-        first_pass = ask(ours, words_a_second, Setting(1000))
-        ask(peer, words_a_second, Setting(PEER_BATCH_SIZES[0]))
-        memory = {pool: ask(pool, added_megabytes) for pool in (peer, ours)}
-        best = max(PEER_BATCH_SIZES, key=lambda size: ask(peer, words_a_second, Setting(size)))
-        rows = {
-            f"spaCy, batches of {best}": (peer, Setting(best)),
-            "fast_dep, 1 thread": (ours, Setting(1000, 1, OUR_PASSES)),
-            "fast_dep, 2 threads": (ours, Setting(1000, 2, OUR_PASSES)),
-            "spaCy, nlp(sentence)": (peer, Setting(None)),
-            "fast_dep, nlp(sentence)": (ours, Setting(None, 1, OUR_PASSES)),
-        }
-        timings = defaultdict(list)
-        for _ in range(args.rounds):
-            for name, (pool, setting) in rows.items():
-                timings[name].append(ask(pool, words_a_second, setting))
-        scores = {pool: ask(pool, las) for pool in (peer, ours)}
-        tokenizer = ask(ours, tokenizer_speed)
+    args = read_arguments()
+    tests = args.gold, args.other
+    rows, web_rows = spacy_rows("spaCy", args.peer, args.gold, *tests), []
+    for model in args.model or DISTILLED:
+        rows += our_rows(model, args.gold, *tests)
+    for beam in (5, 1) if args.udpipe else ():
+        udpipe = Contender(Udpipe, args.udpipe, args.gold, beam)
+        rows.append(Row(f"UDPipe 1, beam {beam}", udpipe, Setting(), *tests))
+    if args.web:
+        web_rows = spacy_rows("en_core_web_sm", "en_core_web_sm", args.gold, args.web)
+        web_rows += our_rows("en_web_fast", args.gold, args.web)
+    for row in (rows + web_rows) * args.rounds:
+        row.timings.append(row.contender.ask("words_a_second", row.setting))
 
     print(f"kernel {choose_kernel()}; median of {args.rounds} rounds; LAS from gold sentences")
-    print(f"{'':26}{'words/s':>11}{'ratio':>8}{'LAS':>8}{'MB':>6}{'load s':>8}")
-    baselines = {}
-    for name, (pool, setting) in rows.items():
-        speed = statistics.median(timings[name])
-        baseline = baselines.setdefault(setting.batch_size is None, speed)
-        print(
-            f"{name:26}{speed:>11,.0f}{speed / baseline:>8.1f}"
-            f"{scores[pool]:>8.2f}{memory[pool]:>6.0f}{loads[pool]:>8.2f}"
-        )
-    print(
-        f"{'fast_dep, very first pass':26}{first_pass:>11,.0f}{first_pass / baselines[False]:>8.1f}"
-    )
-    print(f"{'tokenizer, first pass':26}{tokenizer:>11,.0f}")
+    print_table(rows, *(["LAS", "other"] if args.other else ["LAS"]))
+    if web_rows:
+        print_table(web_rows, "agreement")
+    print(f"\nspaCy's tokenizer, first pass: {rows[3].contender.ask('tokenizer_speed'):,.0f}")
+    if args.plot:
+        scored = (row for row in rows if row.scores)
+        draw([Point(r.name, r.speed, r.scores[0], r.name in DISTILLED) for r in scored], args.plot)
 
 
 if __name__ == "__main__":

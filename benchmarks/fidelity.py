@@ -3,12 +3,11 @@
 python benchmarks/fidelity.py DEV.conllu [--model M]
 """
 
-import argparse
 from copy import deepcopy
 from pathlib import Path
 
 import numpy
-from common import read_gold
+from common import gold_and_model, read_gold
 from spacy.language import Language
 from spacy.tokens import Doc
 
@@ -104,11 +103,8 @@ def errors_in_least_confident_tenth(nlp: Language, gold: list[Sentence]) -> floa
 
 
 def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    arguments.add_argument("gold", type=Path)
-    arguments.add_argument("--model", default="en_ewt_fast")
-    args = arguments.parse_args()
-    nlp, gold = load_pipeline(args.model), read_gold(args.gold)
+    gold_path, model = gold_and_model(__doc__)
+    nlp, gold = load_pipeline(model), read_gold(gold_path)
     figures = compare_with_floats(nlp, gold)
     figures["% of errors in the least confident tenth"] = errors_in_least_confident_tenth(nlp, gold)
     for name, figure in figures.items():

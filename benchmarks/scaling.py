@@ -3,7 +3,6 @@
 python benchmarks/scaling.py TEST.conllu [--model M]
 """
 
-import argparse
 import ctypes
 import itertools
 import re
@@ -11,7 +10,7 @@ import time
 from pathlib import Path
 
 import numpy
-from common import read_gold, ten_sentence_texts
+from common import gold_and_model, read_gold, ten_sentence_texts
 from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -56,12 +55,9 @@ def memory_over_zones(nlp: Language) -> list[float]:
 
 
 def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    arguments.add_argument("gold", type=Path)
-    arguments.add_argument("--model", default="en_ewt_fast")
-    args = arguments.parse_args()
-    nlp = load_pipeline(args.model)
-    words = [word for words, _ in ten_sentence_texts(read_gold(args.gold)) for word in words]
+    gold_path, model = gold_and_model(__doc__)
+    nlp = load_pipeline(model)
+    words = [word for words, _ in ten_sentence_texts(read_gold(gold_path)) for word in words]
     nlp(Doc(nlp.vocab, words))
 
     print(f"{'':18}{'tokens':>10}{'ns a token':>12}{'bytes a token':>15}")

@@ -3,7 +3,6 @@
 python benchmarks/stages.py TEST.conllu [--model M]
 """
 
-import argparse
 import statistics
 import time
 from collections import defaultdict
@@ -11,10 +10,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from common import fresh_docs, read_gold, ten_sentence_texts
+from common import gold_and_model, fresh_docs, read_gold, ten_sentence_texts
 
 from spacy_fastdep.engine.cpu.job import Job
-from spacy_fastdep.engine.cpu.runner import CHUNK
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
 from spacy_fastdep.pipeline.runtime import Predictions
 
@@ -22,14 +20,12 @@ PASSES = 15
 
 
 def main() -> None:
-    arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    arguments.add_argument("gold", type=Path)
-    arguments.add_argument("--model", default="en_ewt_fast")
-    args = arguments.parse_args()
-    nlp = load_pipeline(args.model)
+    gold_path, model = gold_and_model(__doc__)
+    nlp = load_pipeline(model)
     parser = fast_parsers(nlp)[0]
     runtime = parser._ready_runtime()
-    texts = ten_sentence_texts(read_gold(args.gold))
+    chunk = runtime.engine.lone_chunk
+    texts = ten_sentence_texts(read_gold(gold_path))
     n_words = sum(len(words) for words, _ in texts)
     seconds: dict[str, list[float]] = defaultdict(lambda: [0.0] * PASSES)
 
@@ -43,10 +39,10 @@ def main() -> None:
         docs = fresh_docs(nlp, texts)
         read = timed(run, "read the Docs", runtime.read, docs)
         job = timed(run, "read the Docs", Job, runtime.engine.network, read.words, False)
-        for begin in range(0, n_words, CHUNK):
-            timed(run, "find sentences", job.segment, begin, begin + CHUNK)
-        for begin in range(0, n_words, CHUNK):
-            span = job.sentences(begin, begin + CHUNK)
+        for begin in range(0, n_words, chunk):
+            timed(run, "find sentences", job.segment, begin, begin + chunk)
+        for begin in range(0, n_words, chunk):
+            span = job.sentences(begin, begin + chunk)
             timed(run, "tag and encode", job.tag, *span)
             encoded = timed(run, "tag and encode", runtime.engine.encode, job, *span)
             timed(run, "parse", job.parse, *span, encoded)

@@ -1,4 +1,4 @@
-"""Trains UDPipe 1 on a treebank, as a peer for `frontier.py` and `languages.py`.
+"""Trains UDPipe 1 on a treebank, as a peer for `compare.py`.
 
     python benchmarks/train_udpipe.py TRAIN.conllu DEV.conllu -o MODEL.udpipe
 

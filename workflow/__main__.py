@@ -5,7 +5,7 @@ import typer
 from spacy_fastdep.cli.console import friendly, say
 from spacy_fastdep.errors import UserError
 
-from . import ontonotes, ptb, steps, ud
+from . import distillation, ontonotes, ptb, steps, ud
 from .corpus import Corpus, Splits
 from .reproduction.runs import Plan
 from .reproduction.study import reproduce
@@ -103,13 +103,38 @@ def train(corpus: str, config: str = "fast", max_steps: int = 0) -> None:
 @app.command()
 @friendly
 def evaluate(corpus: str) -> None:
-    steps.evaluate(Corpus(corpus))
+    steps.evaluate(Corpus(corpus), Corpus(corpus))
 
 
 @app.command()
 @friendly
 def benchmark(corpus: str, batch_size: int = 256) -> None:
     steps.benchmark(Corpus(corpus), batch_size)
+
+
+@app.command()
+@friendly
+def teacher(teacher: str, text: str, silver: str, config: str) -> None:
+    distillation.train_teacher(distillation.Sources(teacher, text, silver, True), config)
+
+
+@app.command()
+@friendly
+def distill(
+    teacher: str,
+    text: str,
+    silver: str,
+    student: str,
+    config: str,
+    with_gold: int,
+    max_steps: int,
+    max_words: int,
+    int8: int,
+) -> None:
+    sources = distillation.Sources(teacher, text, silver, bool(with_gold))
+    distillation.train_student(sources, Corpus(student), config, max_steps, max_words, bool(int8))
+    if with_gold:
+        steps.evaluate(Corpus("ud"), Corpus(student))
 
 
 @app.command("reproduce")

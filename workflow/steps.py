@@ -12,7 +12,7 @@ from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline, needs_ta
 from .corpus import Corpus
 
 
-def _run(module: str, *arguments: object, capture: bool = False) -> str:
+def run_module(module: str, *arguments: object, capture: bool = False) -> str:
     command = ["-m", module, *map(str, arguments)]
     say(f"$ python {shlex.join(command)}")
     stdout = subprocess.PIPE if capture else None
@@ -31,24 +31,24 @@ def _suits_spacy(corpus: Corpus, command: str) -> bool:
 def train(corpus: Corpus, config: str, max_steps: int) -> None:
     data = [corpus.file("train.conllu"), "--dev", corpus.file("dev.conllu"), "--lang", corpus.lang]
     recipe = ["--max-steps", max_steps, "--config", config]
-    _run("spacy_fastdep", "train", *data, *recipe, "-o", corpus.pipeline, "--overwrite")
+    run_module("spacy_fastdep", "train", *data, *recipe, "-o", corpus.pipeline, "--overwrite")
 
 
-def evaluate(corpus: Corpus) -> None:
-    gold, metrics = corpus.file("test.conllu"), Path("metrics", corpus.name)
+def evaluate(corpus: Corpus, trained: Corpus) -> None:
+    gold, metrics = corpus.file("test.conllu"), Path("metrics", trained.name)
     metrics.mkdir(parents=True, exist_ok=True)
-    scores = _run("spacy_fastdep", "evaluate", gold, "--model", corpus.pipeline, capture=True)
+    scores = run_module("spacy_fastdep", "evaluate", gold, "-m", trained.pipeline, capture=True)
     (metrics / "conll2018.txt").write_text(scores)
     print(f"From gold words and sentences, as CoNLL 2018 counts:\n{scores}", flush=True)
-    if _suits_spacy(corpus, "evaluate"):
+    if _suits_spacy(trained, "evaluate"):
         test = corpus.file("test.spacy")
-        _run("spacy", "evaluate", corpus.pipeline, test, "--output", metrics / "spacy.json")
+        run_module("spacy", "evaluate", trained.pipeline, test, "--output", metrics / "spacy.json")
 
 
 def benchmark(corpus: Corpus, batch_size: int) -> None:
     if _suits_spacy(corpus, "benchmark speed"):
         test = corpus.file("test.spacy")
-        _run("spacy", "benchmark", "speed", corpus.pipeline, test, "--batch-size", batch_size)
+        run_module("spacy", "benchmark", "speed", corpus.pipeline, test, "--batch-size", batch_size)
 
 
 def bundle(corpus: Corpus, name: str) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from ..errors import UserError
 from ..pretrained import DEFAULTS
 from .console import friendly
 
@@ -21,6 +22,10 @@ Model = Annotated[
     str, typer.Option("--model", "-m", help="A bundled model, an installed pipeline or a folder.")
 ]
 Threads = Annotated[int, typer.Option(min=1, help="Threads to parse on.")]
+Config = Annotated[str, typer.Option(help="fast, accurate, another bundled config, or a file.")]
+MaxSteps = Annotated[
+    int, typer.Option(min=0, help="0: the config's, which if bundled is scaled to the data.")
+]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")]
 SkipBad = Annotated[
     bool, typer.Option("--skip-bad", help="List and leave out damaged sentences, and carry on.")
@@ -54,16 +59,11 @@ def train(
     dev: Annotated[Path, typer.Option(help="CoNLL-U to choose the best checkpoint on.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The pipeline's folder.")],
     lang: Annotated[str | None, typer.Option(help="A spaCy language code, or xx for any.")] = None,
-    config: Annotated[
-        str, typer.Option(help="fast, accurate, another bundled config, or a file.")
-    ] = "fast",
+    config: Config = "fast",
     base: Annotated[
         str | None, typer.Option("--from", metavar="MODEL", help="Fine-tune this model.")
     ] = None,
-    max_steps: Annotated[
-        int,
-        typer.Option(min=0, help="0: the config's, which if bundled is scaled to the treebank."),
-    ] = 0,
+    max_steps: MaxSteps = 0,
     overwrite: Overwrite = False,
     skip_bad: SkipBad = False,
 ) -> None:
@@ -71,6 +71,63 @@ def train(
     from .train import run
 
     run(treebank, dev, output, lang, config, base, max_steps, overwrite, skip_bad)
+
+
+@app.command()
+@friendly
+def distill(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The student's folder.")],
+    more_text: Annotated[list[Path] | None, typer.Argument(metavar="", hidden=True)] = None,
+    teacher: Annotated[
+        str | None, typer.Option(metavar="PIPELINE", help="Any spaCy pipeline that parses.")
+    ] = None,
+    text: Annotated[
+        list[Path] | None, typer.Option(metavar="FILES...", help="Plain text for the teacher.")
+    ] = None,
+    silver: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Model-labelled CoNLL-U. Repeatable.")
+    ] = None,
+    gold: Annotated[Path | None, typer.Option(help="A treebank to learn from too.")] = None,
+    dev: Annotated[
+        Path | None, typer.Option(help="CoNLL-U to choose the best checkpoint on.")
+    ] = None,
+    labelled: Annotated[
+        Path | None,
+        typer.Option(help="Where to keep the teacher's parses. Default: OUTPUT.silver.conllu."),
+    ] = None,
+    lang: Annotated[str | None, typer.Option(help="Default: the teacher's.")] = None,
+    config: Config = "fast",
+    max_words: Annotated[int, typer.Option(min=1, help="Label about this many.")] = 10_000_000,
+    max_steps: MaxSteps = 0,
+    int8: Annotated[
+        bool, typer.Option("--int8", help="Run a transformer teacher in 8 bits, on the CPU.")
+    ] = False,
+    overwrite: Overwrite = False,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Train a fast model on text that a stronger one parses."""
+    from .distill import Request, run
+
+    if more_text and not text:
+        raise UserError(f"{more_text[0]} follows no option: repeat --silver for each file")
+    run(
+        Request(
+            output=output,
+            teacher=teacher,
+            texts=(text or []) + (more_text or []),
+            silver=silver or [],
+            gold=gold,
+            dev=dev,
+            labelled=labelled,
+            lang=lang,
+            config=config,
+            max_words=max_words,
+            max_steps=max_steps,
+            int8=int8,
+            overwrite=overwrite,
+            skip_bad=skip_bad,
+        )
+    )
 
 
 @app.command()

@@ -81,6 +81,34 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+class Meter:
+    """A progress bar on a terminal, and a line now and then anywhere else."""
+
+    def __init__(self, action: str, unit: str, total: int | None = None, done: int = 0) -> None:
+        self.action, self.unit, self.total = action, unit, total
+        self.done = self.done_before = done
+        self.started = self.last_line = time.perf_counter()
+        style = {"unit_scale": True, "delay": 1, "leave": False, "disable": None}
+        self.bar = tqdm(desc=printable(action), unit=f" {unit}", total=total, initial=done, **style)  # type: ignore[call-overload]
+
+    def __enter__(self) -> "Meter":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.bar.close()
+
+    def add(self, amount: int) -> None:
+        self.done += amount
+        self.bar.update(amount)
+        if self.bar.disable and time.perf_counter() - self.last_line > _SECONDS_BETWEEN_LINES:
+            self.last_line = time.perf_counter()
+            rate = (self.done - self.done_before) / (self.last_line - self.started)
+            line = f"{self.action}: {self.done:,} {self.unit} ({rate:,.0f} {self.unit}/s)"
+            if self.total and rate and self.total > self.done:
+                line += f", about {tqdm.format_interval((self.total - self.done) / rate)} left"
+            say(line)
+
+
 class Progress:
     """Counts the sentences that pass through it."""
 
@@ -90,18 +118,12 @@ class Progress:
         self.started = time.perf_counter()
 
     def __call__(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-        last_line = time.perf_counter()
-        with tqdm(
-            desc=self.action, unit=" words", unit_scale=True, delay=1, leave=False, disable=None
-        ) as bar:
+        with Meter(self.action, "words") as meter:
             for sentence in sentences:
                 n_words = len(sentence.words)
                 self.n_words += n_words
                 self.n_sentences += 1
-                bar.update(n_words)
-                if bar.disable and time.perf_counter() - last_line > _SECONDS_BETWEEN_LINES:
-                    last_line = time.perf_counter()
-                    say(f"{self.action}: {self.summary()}")
+                meter.add(n_words)
                 yield sentence
 
     def summary(self) -> str:

@@ -11,7 +11,7 @@ from ..pretrained import DEFAULTS
 from ..treebanks.conllu_reader import read_conllu
 from ..treebanks.docs import fill_predictions, sentences_of, unparsed_doc
 from ..treebanks.scoring import Report, Tally, score
-from ..treebanks.sentence import BLANK, UPOS, XPOS, Sentence
+from ..treebanks.sentence import Sentence
 from .console import Progress, count, printable, reported_faults, say
 
 
@@ -52,10 +52,8 @@ def _from_words(nlp: Language, gold: list[Sentence]) -> tuple[list[Sentence], fl
     if with_tags := needs_tags(nlp):
         say("This model reads outside tags, so it is given the file's.")
     docs, speed = _timed(nlp, [unparsed_doc(nlp.vocab, sentence, with_tags) for sentence in gold])
-    parsed = [Sentence([row.copy() for row in sentence.rows]) for sentence in gold]
+    parsed = [sentence.untagged() for sentence in gold]
     for sentence, doc in zip(parsed, docs, strict=True):
-        for row in sentence.words:
-            row[UPOS] = row[XPOS] = BLANK
         fill_predictions(sentence, doc)
     return parsed, speed
 

@@ -19,7 +19,7 @@ from .console import say
 def tagged_by(base: Language, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
     """Untagged words get the base model's tags, or fine-tuning would let its tagger drift."""
     originals, twins = tee(sentences)
-    copies = map(Sentence.copy, twins)
+    copies = map(Sentence.untagged, twins)
     for sentence, parsed in zip(originals, parse_sentences(base, copies), strict=True):
         for row, guess in zip(sentence.words, parsed.words, strict=True):
             if row[UPOS] == row[XPOS] == BLANK:

@@ -7,7 +7,6 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, train
-from thinc.api import Config
 
 from ..bulk.outputs import output_pipeline
 from ..errors import UserError
@@ -54,7 +53,9 @@ def run(
         if base_nlp is not None:
             fine_tuning.start_from(base_nlp, config, work)
 
-        train(_initialized(config, config_name), work, stdout=sys.stderr)
+        with train_config.reported_errors(config_name):
+            nlp = init_nlp(config)
+        train(nlp, work, stdout=sys.stderr)
         best = spacy.load(work / DIR_MODEL_BEST)
         _settle_lowering(best, work / "dev.spacy")
         best.config["paths"].update(train=None, dev=None)
@@ -79,15 +80,6 @@ def _stage(path: Path, docbin: Path, faults: Faults, base: Language | None = Non
         f"{count(statistics.n_headless, 'word')} without a head"
     )
     return statistics.n_words
-
-
-def _initialized(config: Config, name: str) -> Language:
-    try:
-        return init_nlp(config)
-    except UserError:
-        raise
-    except Exception as error:  # a config can name any registered function
-        raise UserError(f"cannot train with the config {name}: {str(error).strip()}") from None
 
 
 def _settle_lowering(nlp: Language, dev: Path) -> None:

@@ -1,6 +1,8 @@
-"""The config that `train` hands to spaCy's loop."""
+"""The config that `train` and `distill` work from."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -40,6 +42,17 @@ def read_config(name: str) -> Config:
     return config
 
 
+@contextmanager
+def reported_errors(name: str) -> Iterator[None]:
+    """Around building from a config, which can name any registered function."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        raise UserError(f"cannot train with the config {name}: {str(error).strip()}") from None
+
+
 def parser_name(config: Config) -> str | None:
     components = config.get("components", {}).items()
     names = (name for name, block in components if dict(block).get("factory") == "fast_dep")
@@ -68,6 +81,22 @@ def scale_steps(config: Config, n_words: int, is_fine_tuning: bool) -> int:
             optimizer["learn_rate"] *= FINE_TUNING_SHARE
     unit = training["eval_frequency"] if steps > training["eval_frequency"] else MIN_STEPS
     return unit * max(round(steps / unit), 1)
+
+
+def scale_to_silver(config: Config, n_words: int) -> None:
+    """More text is met fewer times, so it wants less regularising, and it allows larger batches."""
+    training, ratio = config["training"], n_words / REFERENCE_WORDS
+    if ratio <= 1:
+        training["max_steps"] = scale_steps(config, n_words, is_fine_tuning=False)
+        return
+    training["max_steps"] = int(round(training["max_steps"] * ratio**0.25, -2))
+    training["batcher"]["size"] = int(round(training["batcher"]["size"] * ratio**0.25, -2))
+    training["optimizer"]["L2"] = round(training["optimizer"]["L2"] / ratio**0.5, 4)
+    blocks = config["components"][parser_name(config)]["model"].values()
+    for block in [training, *(block for block in blocks if isinstance(block, dict))]:
+        for rate in ("dropout", "recurrent_dropout", "dropout_floor"):
+            if rate in block:
+                block[rate] = round(block[rate] / ratio**0.5, 2)
 
 
 def set_steps(config: Config, steps: int) -> None:

@@ -109,7 +109,7 @@ class Lessons:
         follows_gap = numpy.diff(sentences, prepend=-2) > 1
         since_gap = places - numpy.maximum.accumulate(places * follows_gap)
         firsts = numpy.flatnonzero(since_gap % max_sentences == 0)
-        lasts = numpy.append(firsts[1:], len(sentences)) - 1
+        lasts = numpy.append(firsts, len(sentences))[1:] - 1
         return numpy.stack([self.bounds[sentences[firsts]], self.bounds[sentences[lasts] + 1]], 1)
 
     def lesson(self, runs: Sequence[range]) -> Lesson:

@@ -2,15 +2,11 @@
 
 import hashlib
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
 
-import spacy
 from spacy.language import Language
 
-from .. import pretrained
 from ..errors import UserError
-from ..pipeline.loading import load_pipeline, needs_tags
+from ..pipeline.loading import load_pipeline, needs_tags, pipeline_folder
 
 # What these set is no part of a student's lessons.
 _IDLE_FACTORIES = {"ner", "lemmatizer", "trainable_lemmatizer", "textcat", "textcat_multilabel"}
@@ -29,12 +25,8 @@ def open_teacher(name: str) -> Language:
 
 def fingerprint(name: str) -> str:
     """Of the pipeline's files, so that moving it changes nothing and retraining it does."""
-    if name in pretrained.LANGUAGES:
-        folder = pretrained.folder(name)
-    else:
-        folder = spacy.util.get_package_path(name) if spacy.util.is_package(name) else Path(name)
     digest = hashlib.sha256()
-    for path in sorted(folder.rglob("*")):
+    for path in sorted(pipeline_folder(name).rglob("*")):
         if path.is_file() and path.suffix not in (".pyc", ".md"):
             with path.open("rb") as stream:
                 while data := stream.read(1 << 20):

@@ -6,6 +6,7 @@ order. Changing the arithmetic changes what saved models predict.
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy
@@ -64,8 +65,16 @@ class ByteLayer(NamedTuple):
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> numpy.ndarray:
+    return _aligned(numpy.zeros, shape, dtype)
+
+
+def aligned_empty(shape: tuple[int, ...], dtype: DTypeLike) -> numpy.ndarray:
+    return _aligned(numpy.empty, shape, dtype)
+
+
+def _aligned(allocate: Callable, shape: tuple[int, ...], dtype: DTypeLike) -> numpy.ndarray:
     size = math.prod(shape) * numpy.dtype(dtype).itemsize
-    memory = numpy.zeros(size + _ALIGNMENT, numpy.uint8)
+    memory = allocate(size + _ALIGNMENT, numpy.uint8)
     start = -memory.ctypes.data % _ALIGNMENT
     return memory[start : start + size].view(dtype).reshape(shape)
 
@@ -85,9 +94,14 @@ def unit_range(hidden: Hidden) -> numpy.ndarray:
     return RANGE_IN_RMS * numpy.sqrt(numpy.maximum(mean_square, max(mean_square.max() / 1e4, 1e-8)))
 
 
+def _grid_step(array: numpy.ndarray) -> float:
+    """The power of two in whose units `array` takes at most _GRID_BITS bits."""
+    return math.ldexp(1.0, math.frexp(float(max(array.max(), -array.min())))[1] - _GRID_BITS)
+
+
 def _on_grid(array: numpy.ndarray) -> tuple[numpy.ndarray, float]:
-    """`array` as integers of at most _GRID_BITS bits, and the power of two that one is worth."""
-    step = math.ldexp(1.0, math.frexp(float(numpy.abs(array).max()))[1] - _GRID_BITS)
+    """`array` as integers, and what one is worth."""
+    step = _grid_step(array)
     return numpy.rint(array.astype("float64") / step), step
 
 
@@ -117,14 +131,19 @@ def exact_product(left: numpy.ndarray, right: numpy.ndarray) -> numpy.ndarray:
 
 
 def _multiply_out(feature: Feature, scale: Scale, out: numpy.ndarray) -> None:
-    vectors, vector_step = _on_grid(feature.vectors)
+    vector_step = _grid_step(feature.vectors)
     weights, weight_step = _on_grid(feature.weights * scale)
     # Scaling by a power of two is exact, so the product still is.
     matrix = numpy.hstack(list(weights)) * (vector_step * weight_step)
-    for start in range(0, len(vectors), _ROWS_AT_ONCE):
-        product = vectors[start : start + _ROWS_AT_ONCE] @ matrix
-        numpy.rint(product, out=product).clip(-32767, 32767, out=product)
-        out[start : start + _ROWS_AT_ONCE] = product.reshape(-1, *out.shape[1:])
+    # No entry of a product exceeds the length of its row times that of its column.
+    longest_column = numpy.linalg.norm(matrix, axis=0).max()
+    for start in range(0, len(out), _ROWS_AT_ONCE):
+        block = slice(start, start + _ROWS_AT_ONCE)
+        vectors = numpy.rint(feature.vectors[block].astype("float64") / vector_step)
+        product = vectors @ matrix
+        if not numpy.einsum("ij,ij->i", vectors, vectors).max() ** 0.5 * longest_column < 32000:
+            product.clip(-32767, 32767, out=product)
+        numpy.rint(product.reshape(-1, *out.shape[1:]), out=out[block], casting="unsafe")
 
 
 def scorer(output: Output, activation_step: numpy.ndarray) -> Scorer:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy
 
-from ..transitions.slots import Action, Area, Relation, Slot, child_columns, word_columns
+from ..transitions.slots import Action, Area, Relation, Slot, child_columns, tag_columns, word_columns
 from . import float_reference as floats
 from .arrays import FIRST_AFFIX, OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD, Parses, Words
 from .fixed_point import BYTE_ZERO, FULL_RANGE, ByteLayer, Rows, Scorer
@@ -176,14 +176,15 @@ def _lstm(layer: ByteLayer, below: numpy.ndarray, rows: numpy.ndarray) -> numpy.
 
 def _state_scorer(tables: Tables, slot_rows: numpy.ndarray, tag_rows: numpy.ndarray) -> ScoreState:
     rows, words, children = tables.parser, word_columns(tables.slots), child_columns(tables.slots)
-    if "tags" in rows.offsets:
-        slot_rows = slot_rows + rows.of("tags")[tag_rows[:, 0]] + rows.of("tags")[tag_rows[:, 1]]
+    tagged = tag_columns(tables.slots) if "tags" in rows.offsets else []
 
     def score(slot_words: list[int], labels: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
         sums = rows.table[: rows.width].copy()
         for column, word in enumerate(slot_words):
             if word >= 0 and column in words:
                 sums += slot_rows[word, words.index(column)]
+            if word >= 0 and column in tagged:
+                sums += rows.of("tags")[tag_rows[word], tagged.index(column)].sum(0, "int16")
             if word >= 0 and column in children and "labels" in rows.offsets:
                 sums += rows.of("labels")[labels[word], children.index(column)]
         with numpy.errstate(over="ignore", invalid="ignore"):

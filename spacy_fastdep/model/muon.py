@@ -17,7 +17,7 @@ class _Muon(Optimizer):
     def __init__(
         self, learn_rate: Any, matrix_scale: float, table_scale: float, **adam: Any
     ) -> None:
-        super().__init__(learn_rate, use_averages=False, **adam)
+        super().__init__(learn_rate, **adam)
         self.matrix_scale, self.table_scale = matrix_scale, table_scale
 
     def __call__(self, key: Any, weights: Array, gradient: Array, *, lr_scale: float = 1.0) -> Any:
@@ -25,10 +25,16 @@ class _Muon(Optimizer):
         if not is_table and (weights.ndim < 2 or min(weights.shape[-2:]) < _MIN_SIDE):
             return super().__call__(key, weights, gradient, lr_scale=lr_scale)
         self.nr_update[key] += 1
-        rate = lr_scale * self.learn_rate
-        weights *= 1 - rate * self.L2
+        ops, rate = get_array_ops(weights), lr_scale * self.learn_rate
+        if self.L2_is_weight_decay:
+            weights *= 1 - rate * self.L2
+        else:
+            gradient += self.L2 * weights
         step = self._step_rows if is_table else self._step_matrix
-        step(get_array_ops(weights).xp, key, weights, gradient, rate)
+        step(ops.xp, key, weights, gradient, rate)
+        if self.averages is not None:
+            average = self.averages.setdefault(key, ops.xp.zeros_like(weights))
+            ops.update_averages(average, weights, self.nr_update[key])
         return weights, gradient
 
     def _step_rows(self, xp: Any, key: Any, weights: Array, gradient: Array, rate: float) -> None:
@@ -68,13 +74,31 @@ def orthogonalised(xp: Any, matrices: Array) -> Array:
 
 
 def muon_v1(
-    learn_rate: Any = 0.004,
+    learn_rate: Any = 0.008,
     *,
     matrix_scale: float = 0.2,
-    table_scale: float = 1.0,
+    table_scale: float = 2.0,
     beta1: float = 0.9,
     beta2: float = 0.99,
+    eps: float = 1e-8,
     L2: float = 0.0,
+    L2_is_weight_decay: bool = True,
+    grad_clip: float = 1.0,
+    use_averages: bool = False,
 ) -> Optimizer:
-    """Muon for matrices, RMSProp for embedding tables, and Adam for the rest."""
-    return _Muon(learn_rate, matrix_scale, table_scale, beta1=beta1, beta2=beta2, L2=L2)
+    """Muon for matrices, RMSProp for embedding tables, and Adam for the rest.
+
+    Only Adam's part needs `grad_clip`: the other two bound their own steps.
+    """
+    return _Muon(
+        learn_rate,
+        matrix_scale,
+        table_scale,
+        beta1=beta1,
+        beta2=beta2,
+        eps=eps,
+        L2=L2,
+        L2_is_weight_decay=L2_is_weight_decay,
+        grad_clip=grad_clip,
+        use_averages=use_averages,
+    )

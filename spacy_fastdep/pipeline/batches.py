@@ -8,16 +8,16 @@ import numpy
 from spacy.training import Example
 
 from ..engine.arrays import OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD
-from ..errors import UserError
+from ..engine.cpu.runner import CpuEngine
 from ..model.arrays import Inputs, Scores
 from ..model.lstm import schedule
 from ..model.settings import Settings
-from ..transitions.oracle import derive
 from ..transitions.slots import Action
+from .decisions import decide, explored_path, gold_path
 from .doc_reader import DocReader, DocWords
 from .gold import aligned_tokens, outside_tags, read_gold
 from .inventory import Inventory
-from .lessons import NO_TREE, Classes, Lesson, tree_columns
+from .lessons import Classes, Lesson, tree_columns
 
 # The shares of sentences that are read as ALL CAPS and as all lower case.
 UPPER_CASE_RATE, LOWER_CASE_RATE = 0.02, 0.03
@@ -75,12 +75,18 @@ class BatchMaker:
         )
         return self.from_lesson(lesson, **self._outside_inputs(examples, read))
 
-    def from_lesson(self, lesson: Lesson, **outside_inputs: Any) -> Batch | None:
-        """Noise is drawn afresh each time, from NumPy's global generator, which spaCy seeds."""
-        bounds, lengths, labels = lesson.bounds, lesson.lengths.tolist(), lesson.labels
-        firsts = numpy.cumsum([0, *lengths[:-1]])
-        is_first = numpy.zeros(len(labels), bool)
-        is_first[firsts] = True
+    def from_lesson(
+        self, lesson: Lesson, engine: CpuEngine | None = None, **outside_inputs: Any
+    ) -> Batch | None:
+        """With an `engine`, some sentences pass through its states, mistakes and all.
+
+        Noise is drawn afresh each time, from NumPy's global generator, which spaCy seeds.
+        """
+        bounds, lengths = lesson.bounds, lesson.lengths.tolist()
+        is_first = numpy.zeros(len(lesson.labels), bool)
+        is_first[lesson.firsts] = True
+        path = explored_path(lesson, engine) if engine else gold_path(lesson)
+        decisions = decide(lesson, path, self.settings.slots)
 
         features = self._with_noise(lesson.features, lengths)
         is_spaced = (numpy.random.random(len(bounds) - 1) < SPACED_RATE).repeat(numpy.diff(bounds))
@@ -89,10 +95,8 @@ class BatchMaker:
         opens[doc_firsts] = numpy.random.random(len(doc_firsts)) >= JOINED_RATE
         start_is_taught = lesson.start_is_known & ~opens
 
-        slot_words, right_actions, dependents, can_shift = self._decisions(lesson, firsts)
-        arc_labels = numpy.where(dependents >= 0, labels[dependents], 0)
-        legal = numpy.ones_like(right_actions)
-        legal[:, Action.SHIFT] = can_shift
+        legal = numpy.ones_like(decisions.right_actions)
+        legal[:, Action.SHIFT] = decisions.can_shift
         inputs = Inputs(
             words=features[:, [WORD]],
             trained_words=self.inventory.trained_rows[features[:, [WORD]]],
@@ -101,8 +105,8 @@ class BatchMaker:
             tag_windows=windows(is_first, self.settings.window.size),
             start_windows=windows(opens, self.settings.window.size)[start_is_taught],
             schedule=schedule(lengths),
-            slot_words=slot_words,
-            labels=labels[:, None],
+            slot_words=decisions.slot_words,
+            labels=path.labels[:, None],
             **outside_inputs,
         )
         tags = lesson.tags if self.settings.predicts_tags else None
@@ -110,8 +114,8 @@ class BatchMaker:
             tags=tags,
             scaffold=tags,
             starts=numpy.stack([~is_first, is_first], 1)[start_is_taught],
-            actions=right_actions,
-            labels=arc_labels[:, None] == self.class_rows,
+            actions=decisions.right_actions,
+            labels=decisions.right_labels[:, None] == self.class_rows,
         )
         teaches = any(mask is not None and mask.any() for mask in right)
         # Other components may be waiting for a listener's backward pass.
@@ -157,27 +161,6 @@ class BatchMaker:
                 for key in self.inventory.affixes
             ]
         )
-
-    def _decisions(self, lesson: Lesson, firsts: numpy.ndarray) -> tuple:
-        """For each state: its slots, its right action, the word attached, and if it can shift."""
-        derivations = [
-            derive(heads[:0] if heads[0] == NO_TREE else heads, self.settings.slots)
-            for heads in numpy.split(lesson.heads, firsts[1:])
-        ]
-        slot_words, actions, top_words, can_shift = map(
-            numpy.concatenate, zip(*derivations, strict=True)
-        )
-        offsets = numpy.repeat(firsts, [len(one.actions) for one in derivations])[:, None]
-        slot_words = numpy.where(slot_words >= 0, slot_words + offsets, -1).astype("int32")
-        top_words = top_words + offsets
-        head_is_known = lesson.head_is_known
-        dependents = numpy.choose(actions, [-1, top_words[:, 1], top_words[:, 0]])
-        # An arc is sure if its dependent's head is known; a shift, if both top words' are.
-        is_sure = numpy.where(
-            dependents >= 0, head_is_known[dependents], head_is_known[top_words].all(axis=1)
-        )
-        right = (actions[:, None] == numpy.arange(len(Action))) & is_sure[:, None]
-        return slot_words, right, dependents, can_shift
 
 
 def _combined(batch: Batch) -> Batch:

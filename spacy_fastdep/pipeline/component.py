@@ -278,8 +278,8 @@ class FastDependencyParser(TrainablePipe):
         name = pretrained.choose(setting, self.vocab.lang)
         if name is not None and defer:
             self._deferred = name
-            # Every bundled model gives UD trees, and under `n_process` this one may never load.
-            noun_chunks.follow_labels(self.vocab, True)
+            # Under `n_process` this one may never load.
+            noun_chunks.follow_labels(self.vocab, name in pretrained.UNIVERSAL)
         elif name is not None:
             self.from_disk(pretrained.folder(name))
 

@@ -13,6 +13,7 @@ from ..engine.cpu.layers cimport (
     SHAPE,
     SPACE_AFTER,
     WORD,
+    fd_prefetch,
 )
 from .spelling cimport affix_keys, plain, shape_key, word_key
 
@@ -29,6 +30,7 @@ DocWords = namedtuple("DocWords", "words positions bounds")
 cdef enum:
     CACHE_SIZE = 1 << 17
     NOT_SPACE = -1
+    AHEAD = 128
     POLL_INTERVAL = 1 << 14
 
 
@@ -85,6 +87,8 @@ cdef class DocReader:
             for i in range(doc.length):
                 if i % POLL_INTERVAL == POLL_INTERVAL - 1:
                     PyErr_CheckSignals()
+                if i % AHEAD == 0:
+                    self._prefetch(&doc.c[i], min(doc.length - i, <int>AHEAD))
                 token = &doc.c[i]
                 entry = &self.cache[token.lex.orth % CACHE_SIZE]
                 if entry.orth != token.lex.orth:
@@ -111,6 +115,13 @@ cdef class DocReader:
             bounds.append(n_words)
         words = Words(all_features[:n_words], all_flags[:n_words], all_starts[:n_words])
         return DocWords(words, all_positions[:n_words], bounds)
+
+    cdef inline void _prefetch(self, const TokenC* tokens, int count) noexcept:
+        # A token, its lexeme and its entry are three misses in a row. Here many overlap.
+        cdef int i
+        for i in range(count):
+            fd_prefetch(&tokens[i].sent_start)
+            fd_prefetch(&self.cache[tokens[i].lex.orth % CACHE_SIZE])
 
     cdef int _remember(self, uint64_t orth, str text) except -1:
         cdef WordType entry

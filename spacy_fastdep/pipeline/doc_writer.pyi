@@ -9,7 +9,9 @@ from .doc_reader import DocWords
 ROOT: str
 
 class DocWriter:
-    def __init__(self, relations: Sequence[str], tags: Sequence[tuple[str, str]]) -> None: ...
+    def __init__(
+        self, relations: Sequence[str], tags: Sequence[tuple[str, str]], arcs_cross: bool
+    ) -> None: ...
     def add_strings(self, vocab: Vocab) -> None: ...
     def write(
         self,

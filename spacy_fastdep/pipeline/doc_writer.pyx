@@ -26,9 +26,11 @@ cdef class DocWriter:
     cdef list strings
     cdef vector[uint64_t] string_ids, deps, upos, xpos
     cdef uint64_t space_dep, space_upos, space_xpos
+    cdef bint arcs_cross
 
-    def __init__(self, relations, tags):
+    def __init__(self, relations, tags, bint arcs_cross):
         """`relations` has one string for each label class, and `tags` (UPOS, XPOS) pairs."""
+        self.arcs_cross = arcs_cross
         self.strings = sorted({ROOT, SPACE_DEP, SPACE_TAG, *relations, *[x for _, x in tags if x]})
         self.string_ids = [get_string_id(string) for string in self.strings]
         self.deps = [get_string_id(relation) for relation in [ROOT, *relations]]
@@ -79,8 +81,11 @@ cdef class DocWriter:
                 self._write_tags(
                     doc.c, doc.length, &predictions, bounds[i], bounds[i + 1], overwrite_tags
                 )
-            waiting.resize(doc.length)
-            _write_edges(doc.c, doc.length, waiting.data())
+            if self.arcs_cross:
+                waiting.resize(doc.length)
+                _write_edges(doc.c, doc.length, waiting.data())
+            else:
+                _write_projective_edges(doc.c, doc.length)
 
     cdef void _write_arcs(
         self, TokenC* tokens, int length, const Predictions* found, int32_t word, int32_t end
@@ -88,6 +93,8 @@ cdef class DocWriter:
         cdef int i, space, sentence_start = 0, last_word = -1
         cdef bint is_word
         for i in range(length):
+            tokens[i].l_kids = tokens[i].r_kids = 0
+            tokens[i].l_edge = tokens[i].r_edge = i
             is_word = word < end and found.positions[word] == i
             if tokens[i].sent_start == 0:
                 # Whitespace that opens a sentence leaves no second start for its first word.
@@ -132,12 +139,25 @@ cdef class DocWriter:
                 tokens[i].tag = xpos
 
 
+cdef void _write_projective_edges(TokenC* tokens, int length) noexcept:
+    # A left edge comes through left children, which are all met before their head.
+    cdef int i
+    cdef TokenC* head
+    for i in range(length):
+        head = &tokens[i + tokens[i].head]
+        head.l_kids += tokens[i].head > 0
+        head.l_edge = min(head.l_edge, tokens[i].l_edge)
+    for i in range(length - 1, -1, -1):
+        head = &tokens[i + tokens[i].head]
+        head.r_kids += tokens[i].head < 0
+        head.r_edge = max(head.r_edge, tokens[i].r_edge)
+
+
 cdef void _write_edges(TokenC* tokens, int length, int32_t* waiting) noexcept:
     # A word passes its edges up to its head once all of its own children have.
     cdef int i, child, head
     for i in range(length):
-        tokens[i].l_kids = tokens[i].r_kids = waiting[i] = 0
-        tokens[i].l_edge = tokens[i].r_edge = i
+        waiting[i] = 0
     for i in range(length):
         head = i + tokens[i].head
         tokens[head].l_kids += head > i

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 import numpy
 from spacy.parts_of_speech import IDS as POS_IDS
 
 from ..model.arrays import Sizes
-from .spelling import affix_keys
+from .spelling import affix_table
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,7 @@ class Inventory:
     @cached_property
     def word_affixes(self) -> numpy.ndarray:
         """The affix rows of each known word."""
-        row_of = self.affix_rows.get
-        rows = numpy.array([[row_of(key, 0) for key in affix_keys(word)] for word in self.words])
+        rows = affix_table(self.words, self.affix_rows)
         rows[0] = 0
         return rows
 
@@ -74,9 +74,8 @@ class Inventory:
         for name in names:
             if not isinstance(data[name], list) or not data[name]:
                 raise ValueError(f"the inventory's {name} must be a list, and not empty")
-            for item in data[name]:
-                if not checks.get(name, _is_string)(item):
-                    raise ValueError(f"the inventory's {name} cannot hold {item!r}")
+            for item in filterfalse(checks.get(name, str.__instancecheck__), data[name]):
+                raise ValueError(f"the inventory's {name} cannot hold {item!r}")
         if len(data["words"]) != len(data["word_counts"]):
             raise ValueError("the inventory's words and word_counts differ in length")
         if data["words"][0] or data["affixes"][0]:

@@ -24,6 +24,11 @@ class Lesson(NamedTuple):
     labels: numpy.ndarray  # 1 + the label's class, or 0
     tags: numpy.ndarray | None  # a mask of the right classes, if the model predicts tags
 
+    @property
+    def firsts(self) -> numpy.ndarray:
+        """Each sentence's first word."""
+        return numpy.cumsum(self.lengths) - self.lengths
+
 
 def tree_columns(sentence: GoldSentence) -> tuple[numpy.ndarray, numpy.ndarray, numpy.ndarray]:
     """A lesson's heads, head_is_known and start_is_known."""

@@ -1,5 +1,7 @@
 """Opening a pipeline by bundled name, package name or folder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import spacy
@@ -37,18 +39,40 @@ def needs_tags(nlp: Language) -> bool:
     return False
 
 
+def pipeline_folder(model: str) -> Path:
+    if model in pretrained.LANGUAGES:
+        return pretrained.folder(model)
+    if model and spacy.util.is_package(model):
+        return spacy.util.get_package_path(model)
+    if not model or not Path(model).exists():
+        raise UserError(
+            f"unknown model {model!r}: it is not a folder, an installed pipeline, or one of "
+            f"the bundled models ({', '.join(pretrained.LANGUAGES)})"
+        )
+    return Path(model)
+
+
+def pipeline_language(model: str) -> str:
+    """Found without loading any weights."""
+    folder = pipeline_folder(model)
+    with _reported_errors(model):
+        return pretrained.LANGUAGES.get(model) or spacy.util.get_model_meta(folder)["lang"]
+
+
 def _open(model: str) -> Language:
     if model in pretrained.LANGUAGES:
         nlp = spacy.blank(pretrained.LANGUAGES[model])
         nlp.add_pipe("fast_dep", config={"pretrained": model})
         return nlp
-    if not model or not (Path(model).exists() or spacy.util.is_package(model)):
-        raise UserError(
-            f"unknown model {model!r}: it is not a folder, an installed pipeline, or one of "
-            f"the bundled models ({', '.join(pretrained.LANGUAGES)})"
-        )
-    try:
+    with _reported_errors(model):
+        pipeline_folder(model)
         return spacy.load(model)
+
+
+@contextmanager
+def _reported_errors(model: str) -> Iterator[None]:
+    try:
+        yield
     except UserError:
         raise
     except Exception as error:  # any component's loader may fail in its own way

@@ -34,7 +34,6 @@ class Runtime:
             key = POS_IDS.get if self.tag_source == "upos" else get_string_id
             self.tag_rows = {int(key(tag)): row for tag, row in rows.items()}
         self.reader = DocReader(inventory.word_rows, inventory.affix_rows)
-        self.writer = DocWriter([relation for relation, _ in inventory.labels], inventory.tags)
         self.is_universal = is_universal(inventory.relations)
         ids = {relation: i for i, relation in enumerate(inventory.relations)}
         self.relation_of, self.sought_by = (
@@ -42,6 +41,8 @@ class Runtime:
             for names in zip(*inventory.labels, strict=True)
         )
         self.lowers_arcs = bool((self.sought_by >= 0).any())
+        relations = [relation for relation, _ in inventory.labels]
+        self.writer = DocWriter(relations, inventory.tags, self.lowers_arcs)
 
     def read(self, docs: list[Doc]) -> DocWords:
         read = self.reader.read(docs)

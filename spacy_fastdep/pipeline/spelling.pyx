@@ -8,6 +8,8 @@ from cpython.unicode cimport (
 
 from unicodedata import category, normalize
 
+import numpy
+
 cdef dict PLAIN_FORMS = str.maketrans({
     **dict.fromkeys("‘’‚‛′´ʼ‹›", "'"),
     **dict.fromkeys("“”„‟″«»", '"'),
@@ -80,3 +82,14 @@ cpdef list affix_keys(str key):
         ">" + key[length - 3:] if length >= 3 else "",
         ">" + key[length - 4:] if length >= 4 else "",
     ]
+
+
+def affix_table(tuple keys not None, dict affix_rows not None):
+    """The rows of each key's affixes, or 0."""
+    table = numpy.empty((len(keys), len(affix_keys(""))), "intc")
+    cdef int[:, ::1] rows = table
+    cdef Py_ssize_t word, column
+    for word in range(len(keys)):
+        for column, affix in enumerate(affix_keys(keys[word])):
+            rows[word, column] = affix_rows.get(affix, 0)
+    return table

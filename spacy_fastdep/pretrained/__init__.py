@@ -4,7 +4,9 @@ from pathlib import Path
 
 from ..errors import UserError
 
-LANGUAGES = {"en_ewt_fast": "en", "en_ewt_accurate": "en"}
+LANGUAGES = {"en_ewt_fast": "en", "en_ewt_accurate": "en", "en_web_fast": "en"}
+# Those that give Universal Dependencies trees.
+UNIVERSAL = ("en_ewt_fast", "en_ewt_accurate")
 DEFAULTS = {"en": "en_ewt_fast"}
 AUTO = "auto"
 

@@ -47,7 +47,7 @@ def derive(const int32_t[::1] heads, slots):
     cdef unsigned char[::1] can_shift = result.can_shift.view("uint8")
 
     cdef st.State state = st.start_state(<st.Item*>&items[0, 0], length)
-    while st.can_shift(&state) or st.can_attach(&state):
+    while not st.is_final(&state):
         if not st.can_attach(&state):
             st.shift(&state)
             continue

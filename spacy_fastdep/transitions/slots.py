@@ -41,6 +41,7 @@ class Slot(NamedTuple):
 
 MAX_DEPTH = 3
 _CHILDREN = (Relation.LEFT_1, Relation.LEFT_2, Relation.RIGHT_1, Relation.RIGHT_2)
+_OUTERMOST = (Relation.LEFT_1, Relation.RIGHT_1)
 _GRANDCHILDREN = (Relation.LEFT_OF_LEFT, Relation.RIGHT_OF_RIGHT)
 _BUFFER = tuple(Slot(Area.BUFFER, depth) for depth in range(3))
 _STACK = tuple(Slot(Area.STACK, depth) for depth in range(3))
@@ -58,7 +59,15 @@ SLOT_SETS = {
     "no_arcs": _BUFFER + _STACK,
     # For an encoder, whose vectors already know the words around them.
     "compact": _BUFFER[:1] + _STACK + _under_top_two(_CHILDREN, word=False, tag=False),
-    "lean": THESIS_SLOTS,
+    # The thesis's places, without the words and tags that say least. Rare words are slow to fetch.
+    "lean": (
+        *(slot._replace(reads_word=slot.depth < 2) for slot in _BUFFER + _STACK),
+        *(
+            Slot(Area.STACK, depth, r, r == Relation.LEFT_1, r in _OUTERMOST)
+            for depth in range(2)
+            for r in _CHILDREN
+        ),
+    ),
 }
 
 

@@ -72,6 +72,10 @@ cdef inline bint can_attach(const State* state) noexcept nogil:
     return state.height >= 2
 
 
+cdef inline bint is_final(const State* state) noexcept nogil:
+    return not (can_shift(state) | can_attach(state))
+
+
 cdef inline int32_t stack_word(const State* state, int depth) noexcept nogil:
     return (state.top - depth).words[SELF]
 

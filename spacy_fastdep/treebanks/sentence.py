@@ -41,8 +41,10 @@ class Sentence:
     def opens_paragraph(self) -> bool:
         return any(text[1:].lstrip().startswith(("newpar", "newdoc")) for text in self.comments)
 
-    def copy(self) -> "Sentence":
-        return Sentence([row.copy() for row in self.rows], [*self.comments], self.source, self.line)
+    def untagged(self) -> "Sentence":
+        """A copy for a model to fill in."""
+        rows = [[*row[:UPOS], BLANK, BLANK, *row[XPOS + 1 :]] for row in self.rows]
+        return Sentence(rows, [*self.comments], self.source, self.line)
 
     def tokens(self) -> Iterator[SurfaceToken]:
         words, covered = self.words, 0

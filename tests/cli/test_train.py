@@ -18,13 +18,7 @@ def data(tmp_path):
 
 @pytest.fixture
 def small_config(tmp_path):
-    config = Config().from_disk(FAST, interpolate=False)
-    config["components"]["fast_dep"]["model"] = toy.model()
-    config["training"].update(max_steps=300, eval_frequency=150)
-    config["training"]["batcher"]["size"] = 100
-    config["training"]["optimizer"]["learn_rate"]["initial_rate"] = 0.01
-    config.to_disk(tmp_path / "small.cfg")
-    return tmp_path / "small.cfg"
+    return toy.small_config(tmp_path)
 
 
 def test_from_conllu_to_a_pipeline(data, small_config, tmp_path):

@@ -52,7 +52,8 @@ def integer_cases(rng):
             products = units.astype("i8") @ weights
             results = [*products + bias, *products[:2], (products + bias).argmax()]
             expected += [units.astype("i2"), numpy.array(results, "i4")]
-        yield given, expected
+        given += [expected[0], numpy.zeros(n_classes, "i4")]
+        yield given, [*expected, expected[1][:n_classes], expected[3][:n_classes]]
 
 
 def byte_cases(rng):

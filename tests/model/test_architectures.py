@@ -42,8 +42,8 @@ def test_bad_settings_are_refused_when_the_config_is_read(blocks, cause):
         toy.untrained(blocks)
 
 
-def test_the_defaults_are_the_fast_recipe():
-    config = Config().from_disk(Path(__file__).parents[2] / "configs" / "fast.cfg")
+def test_the_released_defaults_stay():
+    config = Config().from_disk(Path(__file__).parents[2] / "workflow/reproduction/base.cfg")
     blocks = config["components"]["fast_dep"]["model"]
     del blocks["@architectures"]
     assert build_main_v1(**blocks).attrs["settings"] == build_main_v1().attrs["settings"]

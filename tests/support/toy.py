@@ -4,8 +4,9 @@ import random
 
 import spacy
 from spacy.training import Example
-from thinc.api import Adam, fix_random_seed
+from thinc.api import Adam, Config, fix_random_seed
 
+from spacy_fastdep.cli.train_config import bundled_configs
 from spacy_fastdep.pipeline.loading import needs_tags
 from spacy_fastdep.treebanks.docs import gold_docs
 from spacy_fastdep.treebanks.sentence import Sentence
@@ -78,6 +79,17 @@ def bare(doc):
 def model(**blocks):
     merged = {name: BLOCKS.get(name, {}) | blocks.get(name, {}) for name in BLOCKS | blocks}
     return {"@architectures": "spacy_fastdep.Main.v1", **merged}
+
+
+def small_config(folder):
+    """`fast.cfg`, with a model and a budget to suit this treebank."""
+    config = Config().from_str(bundled_configs()["fast"].read_text(), interpolate=False)
+    config["components"]["fast_dep"]["model"] = model()
+    config["training"].update(max_steps=300, eval_frequency=150)
+    config["training"]["batcher"]["size"] = 100
+    config["training"]["optimizer"]["learn_rate"]["initial_rate"] = 0.01
+    config.to_disk(folder / "small.cfg")
+    return folder / "small.cfg"
 
 
 def untrained(blocks=None, lang="en", **config):

@@ -31,6 +31,7 @@ from ..corpus import Corpus
 from .variants import VARIANTS
 
 TIMED_PASSES = 9
+BASE_CONFIG = Path(__file__).with_name("base.cfg")
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ class Run:
         variant, corpus = VARIANTS[self.variant], Corpus(self.plan.corpus)
         paths = {f"paths.{split}": str(corpus.file(f"{split}.spacy")) for split in ("train", "dev")}
         overrides = variant.overrides | paths | {"system.seed": self.seed, "nlp.lang": corpus.lang}
-        text = (resources.files("spacy_fastdep.configs") / variant.config).read_text()
+        bundled = resources.files("spacy_fastdep.configs")
+        text = (bundled / variant.config if variant.config else BASE_CONFIG).read_text()
         config = Config().from_str(text, interpolate=False, overrides=overrides)
         if config["components"]["fast_dep"]["model"]["words"]["pretrained"]:
             config["paths"]["vectors"] = self.plan.vectors or None

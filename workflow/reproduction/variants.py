@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 MODEL = "components.fast_dep.model"
-# fast.cfg as the thesis's Main model: it reads UPOS. Sentences are given, so the window shrinks.
+# base.cfg as the thesis's Main model: it reads UPOS. Sentences are given, so the window shrinks.
 MAIN = {
     f"{MODEL}.tags.source": "upos",
     f"{MODEL}.tags.width": 16,
@@ -18,7 +18,7 @@ LONG_RUN = 4
 class Variant(NamedTuple):
     title: str
     overrides: dict[str, Any]
-    config: str = "fast.cfg"
+    config: str | None = None  # a file in configs/, in place of base.cfg
     # In budgets. None: the config's own number of steps.
     length: int | None = 1
 
@@ -44,7 +44,7 @@ _BILSTM = {"kind": "bilstm", "depth": 1, "width": 64, "affix_width": 0, "dropout
 
 # `fast` also supplies the predicted tags.
 VARIANTS = {
-    "fast": Variant("fast.cfg, with its own tagger", {}),
+    "fast": Variant("base.cfg, with its own tagger", {}),
     "main": _main("Main"),
     "main_long": Variant(f"Main, {LONG_RUN} times the budget", MAIN, length=LONG_RUN),
     "grandchildren": _main("+ grandchildren", classifier={"slots": "grandchildren"}),

@@ -7,6 +7,7 @@
 #ifndef TARGET
 #define TARGET __attribute__((target("avx512f,avx512bw")))
 #endif
+#define add_products(sums, x, y) add32(sums, _mm512_madd_epi16(x, y))
 #define add_byte_products(sums, x, y) add_products(sums, _mm512_maddubs_epi16(x, y), splat16(1))
 
 #include "vector_kernels.h"

@@ -19,7 +19,6 @@ typedef __m512i v32;
 #define clamped_magnitude(x) \
     _mm512_slli_epi16(_mm512_min_epu16(_mm512_abs_epi16(x), splat16(FD_QUARTIC_LIMIT)), 2)
 #define square_q15(x) _mm512_mulhrs_epi16(x, x)
-#define add_products(sums, x, y) add32(sums, _mm512_madd_epi16(x, y))
 #define BYTE_VECTORS 4
 #define splat_pair(p) splat32(fd_pair_bits(p))
 #define equal32 _mm512_cmpeq_epi32_mask

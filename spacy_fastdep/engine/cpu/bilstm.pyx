@@ -1,5 +1,6 @@
 """The BiLSTM, in bytes. Sentences share each step's products, and nothing else."""
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint32_t
+from libc.stdlib cimport qsort
 from libc.string cimport memcpy, memset
 
 from . cimport layers as ly
@@ -8,7 +9,7 @@ from .network cimport Network
 
 import numpy
 
-from ..fixed_point import BYTE_BLOCK, aligned_zeros
+from ..fixed_point import BYTE_BLOCK, aligned_empty, aligned_zeros
 
 cdef enum:
     # Sentences in a step: enough to use each weight many times while it is in the L1 cache.
@@ -77,14 +78,15 @@ cdef class BiLSTM:
         if job.network is not self.network or not 0 <= first < end <= job.batch.length:
             raise ValueError("these words are not the job's")
         cdef size_t width = self.width, n_words = end - first, n_out = self.projection.n_out
-        cdef uint8_t[:, :, ::1] states = numpy.zeros((2, n_words, 2 * width), "uint8")
+        cdef uint8_t[:, :, ::1] states = numpy.empty((2, n_words, 2 * width), "uint8")
         cdef uint8_t[::1] inputs = numpy.zeros(LANES * 3 * width, "uint8")
         cdef float[::1] cells = numpy.zeros(LANES * width, "float32")
         cdef int32_t[::1] sums = aligned_zeros((LANES * max(4 * width, n_out),), "int32")
         cdef int16_t[::1] rows = aligned_zeros((4 * width,), "int16")
-        encoded = aligned_zeros((n_words, n_out), "int16")
+        encoded = aligned_empty((n_words, n_out), "int16")
         cdef int16_t[:, ::1] out = encoded
         cdef Work work = Work(&inputs[0], &cells[0], &sums[0], &rows[0], NULL, NULL)
+        cdef const int32_t[:, ::1] sentences = _longest_first(job, first, end)
         cdef const Layer* layer
         cdef int depth, direction
         with nogil:
@@ -92,28 +94,33 @@ cdef class BiLSTM:
                 work.below, work.states = work.states, &states[depth % 2, 0, 0]
                 for direction in range(2):
                     layer = &self.layers[2 * depth + direction]
-                    self._run(job, layer, direction, first, end, &work)
+                    self._run(job, layer, direction, first, sentences, &work)
                 memset(work.rows, 0, 4 * width * sizeof(int16_t))
             self._project(job, work.states, n_words, work.sums, &out[0, 0])
         return encoded
 
     cdef int _run(
-        self, Job job, const Layer* layer, int direction, int32_t first, int32_t end, Work* work
+        self,
+        Job job,
+        const Layer* layer,
+        int direction,
+        int32_t first,
+        const int32_t[:, ::1] sentences,
+        Work* work,
     ) except -1 nogil:
         # A lane takes the next sentence as soon as it has finished one.
         cdef const ly.fd_kernels* kernels = self.network.kernels
         cdef size_t width = self.width, n_below = layer.n_in - width, word
         cdef Lane[LANES] lanes
         cdef int lane, n_lanes = 0, steps = 0
-        cdef int32_t waiting = first, stop
+        cdef Py_ssize_t taken = 0
         cdef uint8_t* state
-        while n_lanes or waiting < end:
-            while n_lanes < LANES and waiting < end:
-                stop = job.next_start(waiting + 1, end)
-                lanes[n_lanes] = Lane(stop - 1, waiting) if direction else Lane(waiting, stop - 1)
+        while n_lanes or taken < sentences.shape[0]:
+            while n_lanes < LANES and taken < sentences.shape[0]:
+                lanes[n_lanes] = Lane(sentences[taken, direction], sentences[taken, 1 - direction])
                 memset(work.inputs + n_lanes * layer.n_in + n_below, BYTE_ZERO, width)
                 memset(work.cells + n_lanes * width, 0, width * sizeof(float))
-                n_lanes, waiting = n_lanes + 1, stop
+                n_lanes, taken = n_lanes + 1, taken + 1
             for lane in range(n_lanes):
                 word = lanes[lane].word - first
                 if n_below:
@@ -185,3 +192,22 @@ cdef class BiLSTM:
             if (word + 1) % POLL_INTERVAL == 0:
                 job.poll()
         return 0
+
+
+cdef int _longer_first(const void* one, const void* other) noexcept nogil:
+    cdef const int32_t* a = <const int32_t*>one
+    cdef const int32_t* b = <const int32_t*>other
+    return (b[1] - b[0]) - (a[1] - a[0])
+
+
+cdef int32_t[:, ::1] _longest_first(Job job, int32_t first, int32_t end):
+    # Each sentence's first and last word. In this order the lanes run dry together.
+    cdef int32_t[:, ::1] sentences = numpy.empty((end - first, 2), "int32")
+    cdef int count = 0
+    while first < end:
+        sentences[count, 0] = first
+        first = ly.next_start(&job.batch, first + 1, end)
+        sentences[count, 1] = first - 1
+        count += 1
+    qsort(&sentences[0, 0], count, 2 * sizeof(int32_t), _longer_first)
+    return sentences[:count]

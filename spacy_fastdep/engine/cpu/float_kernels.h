@@ -85,5 +85,5 @@ TARGET static void lstm_cell(uint8_t *restrict out, float *restrict cells, const
 }
 
 #define KERNEL_TABLE(name)                                                                       \
-    {name, sum_rows, relu, quartic, dot_pair, score, score_sparse, argmax, multiply_bytes, widen, \
-     activate, affine, narrow, lstm_cell}
+    {name, sum_rows, relu, repeat_row, quartic_layer, dot_pair, score, score_sparse, score_twice, \
+     argmax, multiply_bytes, widen, activate, affine, narrow, lstm_cell}

@@ -1,5 +1,5 @@
 # From the parser's first sum to the scores of actions and labels, in integers or in floats.
-from libc.stdint cimport INT32_MIN, int16_t, int32_t
+from libc.stdint cimport INT32_MIN, int16_t, int32_t, uint32_t
 from libc.string cimport memcpy
 
 from . cimport layers as ly
@@ -20,15 +20,39 @@ cdef struct Head:
     ly.Output label_gates
 
 
-cdef inline void score_arcs(
-    const Head* head, const ly.Scratch* scratch, int32_t* arcs
+cdef inline ly.Scratch scratch_for_lane(
+    const Head* head, const ly.Scratch* block, int lane
 ) noexcept nogil:
-    # LEFT_ARC and RIGHT_ARC, against a SHIFT that scores 0.
+    # Logits don't outlive a call, so the lanes share them.
+    cdef ly.Scratch own = block[0]
+    own.units += lane * head.width
+    own.buffer_sums += lane * head.width
+    own.scores += lane * 2 * head.labels.n_padded
+    own.floats += lane * head.width
+    return own
+
+
+cdef inline void score_arcs(
+    const Head* head,
+    const int16_t* start,
+    const int16_t* table,
+    const uint32_t* rows,
+    int n_rows,
+    const ly.Scratch* scratch,
+    int32_t* arcs,
+) noexcept nogil:
+    # LEFT_ARC and RIGHT_ARC, against a SHIFT that scores 0, from the sum of `start` and the rows.
     cdef int32_t* right = scratch.scores + head.labels.n_padded
     if head.steps:
+        head.kernels.sum_rows(scratch.units, start, table, rows, n_rows, head.width)
         activate_floats(head, scratch)
     else:
-        head.kernels.quartic(scratch.units, head.width)
+        # Without actions, any weights will do for the pair of products, which goes unused.
+        head.kernels.quartic_layer(
+            arcs, scratch.units, start, table, rows, n_rows,
+            <const int16_t*>(head.actions.weights if head.actions.weights else head.labels.weights),
+            head.width,
+        )
     if head.right_labels.n_classes:
         score(head, &head.labels, scratch, scratch.scores)
         score(head, &head.right_labels, scratch, right)
@@ -38,19 +62,31 @@ cdef inline void score_arcs(
         score(head, &head.actions, scratch, scratch.scores)
         arcs[0], arcs[1] = scratch.scores[0], scratch.scores[1]
     else:
-        head.kernels.dot_pair(arcs, scratch.units, <const int16_t*>head.actions.weights, head.width)
         arcs[0] += (<const int32_t*>head.actions.bias)[0]
         arcs[1] += (<const int32_t*>head.actions.bias)[1]
 
 
-cdef inline const int32_t* score_labels(
+cdef inline void score_labels(
+    const Head* head, const ly.Scratch** states, int n_states
+) noexcept nogil:
+    # Follows `score_arcs`, on the same states.
+    cdef int i, n_paired = 0 if head.steps else n_states - n_states % 2
+    if head.right_labels.n_classes:
+        return
+    for i in range(0, n_paired, 2):
+        head.kernels.score_twice(
+            states[i].scores, states[i + 1].scores, states[i].units, states[i + 1].units,
+            <const int16_t*>head.labels.weights, <const int32_t*>head.labels.bias,
+            head.width, head.labels.n_padded,
+        )
+    for i in range(n_paired, n_states):
+        score(head, &head.labels, states[i], states[i].scores)
+
+
+cdef inline const int32_t* label_scores(
     const Head* head, const ly.Scratch* scratch, bint is_right
 ) noexcept nogil:
-    # Follows `score_arcs`, on the same state.
-    if head.right_labels.n_classes:
-        return scratch.scores + is_right * head.labels.n_padded
-    score(head, &head.labels, scratch, scratch.scores)
-    return scratch.scores
+    return scratch.scores + is_right * head.right_labels.n_padded
 
 
 cdef inline void activate_floats(const Head* head, const ly.Scratch* scratch) noexcept nogil:

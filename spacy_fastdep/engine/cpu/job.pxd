@@ -11,5 +11,4 @@ cdef class Job:
     cdef object tag_rows
     cdef public bint cancelled
 
-    cdef int32_t next_start(self, int32_t word, int32_t limit) noexcept nogil
     cdef int poll(self) except -1 with gil

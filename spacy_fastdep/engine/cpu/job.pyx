@@ -4,9 +4,11 @@ from libc.stdint cimport int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, u
 from libc.stdlib cimport free, malloc
 
 from ...transitions cimport state as st
+from . cimport head as hd
 from . cimport layers as ly
 from . cimport parsing, tagging
 from .network cimport Network
+from .slot_rows cimport WordRows
 
 import numpy
 
@@ -62,27 +64,27 @@ cdef class Job:
     def segment(self, int32_t begin, int32_t stop):
         cdef Network network = self.network
         cdef ly.Scratch scratch
-        cdef int32_t word
         cdef void* memory = network.allocate(&scratch)
+        begin, stop = max(begin, 0), min(stop, self.batch.length)
         with nogil:
-            for word in range(max(begin, 0), min(stop, self.batch.length)):
-                if self.batch.starts[word] == 0:
-                    tagging.decide_start(
-                        network.kernels, &network.segmenter, &network.starts,
-                        &self.batch, word, &scratch,
-                    )
+            while begin < stop:
+                tagging.decide_starts(
+                    network.kernels, &network.segmenter, &network.starts,
+                    &self.batch, begin, min(begin + ly.BLOCK, stop), &scratch,
+                )
+                begin += ly.BLOCK
         free(memory)
 
     def sentences(self, int32_t begin, int32_t stop):
         """The first word, and the end, of the sentences that start in a range."""
         stop = min(stop, self.batch.length)
-        cdef int32_t first = self.next_start(max(begin, 0), stop)
-        return first, self.next_start(stop, self.batch.length) if first < stop else first
+        cdef int32_t first = ly.next_start(&self.batch, max(begin, 0), stop)
+        return first, ly.next_start(&self.batch, stop, self.batch.length) if first < stop else first
 
     def tag(self, int32_t first, int32_t stop):
         cdef Network network = self.network
         cdef ly.Scratch scratch
-        cdef int32_t end, word
+        cdef int n_blocks = 0
         if not network.tagger.table:
             return
         first, stop = max(first, 0), min(stop, self.batch.length)
@@ -90,58 +92,54 @@ cdef class Job:
         try:
             with nogil:
                 while first < stop:
-                    end = self.next_start(first + 1, stop)
-                    for word in range(first, end):
-                        if (word - first + 1) % POLL_INTERVAL == 0:
-                            self.poll()
-                        tagging.decide_tags(
-                            network.kernels, &network.tagger, &network.tags,
-                            network.runner_up_margin, &self.batch, word, first, end, &scratch,
-                        )
-                    first = end
+                    tagging.decide_tags(
+                        network.kernels, &network.tagger, &network.tags, network.runner_up_margin,
+                        &self.batch, first, min(first + ly.BLOCK, stop), &scratch,
+                    )
+                    first += ly.BLOCK
+                    n_blocks += 1
+                    if n_blocks % (POLL_INTERVAL // ly.BLOCK) == 0:
+                        self.poll()
         finally:
             free(memory)
 
     def parse(self, int32_t first, int32_t stop, const int16_t[:, ::1] encoded=None):
         cdef const parsing.Parser* parser = &self.network.parser
-        cdef const int16_t* rows = NULL
+        cdef parsing.Queue queue = parsing.Queue(first, stop, NULL, NULL, NULL)
+        cdef parsing.Sentence[parsing.LANES] lanes
         cdef ly.Scratch scratch
-        cdef parsing.Sentence sentence
-        cdef int32_t end
-        cdef int64_t steps
+        cdef int n_lanes = 0
+        cdef int64_t n_turns = 0
+        cdef size_t room = stop - first + st.MAX_DEPTH
+        cdef int32_t word
         if not 0 <= first < stop <= self.batch.length:
             raise ValueError("these words are not the job's")
         if parser.encoded_stride:
-            rows = _encoded_rows(encoded, stop - first, parser.encoded_stride)
-        cdef size_t room = stop - first + st.MAX_DEPTH
+            queue.encoded = _encoded_rows(encoded, stop - first, parser.encoded_stride)
+        for word in range(first, stop):
+            room += st.MAX_DEPTH * (self.batch.starts[word] == 1)
         cdef void* memory = self.network.allocate(&scratch)
         cdef st.Item* items = <st.Item*>malloc(room * sizeof(st.Item))
-        cdef parsing.WordRows* words = <parsing.WordRows*>malloc(room * sizeof(parsing.WordRows))
+        cdef WordRows* words = <WordRows*>malloc(room * sizeof(WordRows))
         try:
             if items == NULL or words == NULL:
                 raise MemoryError
+            queue.items, queue.words = items, words
             with nogil:
-                while first < stop:
-                    end = self.next_start(first + 1, stop)
-                    sentence = parsing.start_sentence(
-                        parser, &self.batch, first, end, items, words, rows
-                    )
-                    for steps in range(1, 2 * <int64_t>(end - first)):
-                        if steps % POLL_INTERVAL == 0:
-                            self.poll()
-                        parsing.step(parser, &self.batch, &sentence, &scratch)
-                    if rows:
-                        rows += <size_t>(end - first) * parser.encoded_stride
-                    first = end
+                while n_lanes < parsing.LANES:
+                    lanes[n_lanes].scratch = hd.scratch_for_lane(&parser.head, &scratch, n_lanes)
+                    if not parsing.take_sentence(parser, &self.batch, &queue, &lanes[n_lanes]):
+                        break
+                    n_lanes += 1
+                while n_lanes:
+                    n_lanes = parsing.take_turns(parser, &self.batch, &queue, lanes, n_lanes)
+                    n_turns += 1
+                    if n_turns % POLL_INTERVAL == 0:
+                        self.poll()
         finally:
             free(memory)
             free(items)
             free(words)
-
-    cdef int32_t next_start(self, int32_t word, int32_t limit) noexcept nogil:
-        while word < limit and self.batch.starts[word] != 1:
-            word += 1
-        return word
 
     cdef int poll(self) except -1 with gil:
         PyErr_CheckSignals()

@@ -16,8 +16,11 @@
 #define FD_NEON 1
 #endif
 
-#ifdef __GNUC__
-#define fd_prefetch(address) __builtin_prefetch(address, 0, 2)
+/* Not __builtin_prefetch: GCC deletes a function that does nothing else. */
+#if defined(FD_X86)
+#define fd_prefetch(address) __asm__ volatile("prefetcht1 %a0" : : "p"(address))
+#elif defined(FD_NEON)
+#define fd_prefetch(address) __asm__ volatile("prfm pldl2keep, [%0]" : : "r"(address))
 #else
 #define fd_prefetch(address) ((void)(address))
 #endif
@@ -49,8 +52,12 @@ typedef struct {
     void (*sum_rows)(int16_t *out, const int16_t *start, const int16_t *table,
                      const uint32_t *offsets, int n_rows, int width);
     void (*relu)(int16_t *units, int width);
-    /* Four times min(|x|, FD_QUARTIC_LIMIT), squared twice in rounded Q15. */
-    void (*quartic)(int16_t *units, int width);
+    /* out[n_rows][width] = row */
+    void (*repeat_row)(int16_t *out, const int16_t *row, int n_rows, int width);
+    /* sum_rows, the quartic and dot_pair in one. The quartic of x is four times
+     * min(|x|, FD_QUARTIC_LIMIT), squared twice in rounded Q15. */
+    void (*quartic_layer)(int32_t *pair, int16_t *units, const int16_t *start, const int16_t *table,
+                          const uint32_t *offsets, int n_rows, const int16_t *weights, int width);
     /* The products of units with weights[2][width]. */
     void (*dot_pair)(int32_t *out, const int16_t *units, const int16_t *weights, int width);
     /* out = bias + units . weights, with weights laid out as [width / 2][n_classes][2]. */
@@ -59,6 +66,10 @@ typedef struct {
     /* The same, but quicker where most units are zero. */
     void (*score_sparse)(int32_t *out, const int16_t *units, const int16_t *weights,
                          const int32_t *bias, int width, int n_classes);
+    /* `score` for two sets of units, in one pass over the weights. */
+    void (*score_twice)(int32_t *out, int32_t *other_out, const int16_t *units,
+                        const int16_t *other_units, const int16_t *weights, const int32_t *bias,
+                        int width, int n_classes);
     /* The first index of the greatest score. */
     int (*argmax)(const int32_t *scores, int n_classes);
     /* out[n_rows][n_out] = start + bytes[n_rows][n_in] . weights. The weights are within 63,

@@ -1,5 +1,6 @@
 # The kernels, and the tables as the loops see them.
 from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint16_t, uint32_t
+from libc.string cimport memchr
 
 
 cdef extern from "kernels.h" nogil:
@@ -8,14 +9,22 @@ cdef extern from "kernels.h" nogil:
         void (*sum_rows)(
             int16_t*, const int16_t*, const int16_t*, const uint32_t*, int, int
         ) noexcept nogil
+        void (*repeat_row)(int16_t*, const int16_t*, int, int) noexcept nogil
+        void (*quartic_layer)(
+            int32_t*, int16_t*, const int16_t*, const int16_t*, const uint32_t*, int,
+            const int16_t*, int
+        ) noexcept nogil
         void (*relu)(int16_t*, int) noexcept nogil
-        void (*quartic)(int16_t*, int) noexcept nogil
         void (*dot_pair)(int32_t*, const int16_t*, const int16_t*, int) noexcept nogil
         void (*score)(
             int32_t*, const int16_t*, const int16_t*, const int32_t*, int, int
         ) noexcept nogil
         void (*score_sparse)(
             int32_t*, const int16_t*, const int16_t*, const int32_t*, int, int
+        ) noexcept nogil
+        void (*score_twice)(
+            int32_t*, int32_t*, const int16_t*, const int16_t*, const int16_t*, const int32_t*,
+            int, int
         ) noexcept nogil
         int (*argmax)(const int32_t*, int) noexcept nogil
         void (*multiply_bytes)(
@@ -51,6 +60,10 @@ cdef enum:
     MAX_PLACES = 32
     MAX_ROWS = MAX_PLACES * (N_FEATURES + 1) + 1
     UNITS_PER_CACHE_LINE = 32
+    # Words that are tagged together: their sums and the output's weights share the L1 cache.
+    BLOCK = 32
+    # The rows of the commonest words are in the cache anyway.
+    HOT_WORDS = 64
 
 
 cdef struct Feature:
@@ -126,3 +139,18 @@ cdef inline void prefetch_units(const int16_t* start, int count) noexcept nogil:
     cdef int line
     for line in range(count // UNITS_PER_CACHE_LINE):
         fd_prefetch(start + line * UNITS_PER_CACHE_LINE)
+
+
+cdef inline void prefetch_word(
+    const Hidden* layer, const Batch* batch, int32_t word, int n_places
+) noexcept nogil:
+    cdef uint32_t row = features_of(batch, min(word, batch.length - 1))[WORD]
+    if row >= HOT_WORDS:
+        prefetch_units(layer.table + first_row(layer.words, row), n_places * layer.width)
+
+
+cdef inline int32_t next_start(const Batch* batch, int32_t word, int32_t limit) noexcept nogil:
+    if word >= limit:
+        return word
+    cdef const int8_t* found = <const int8_t*>memchr(batch.starts + word, 1, limit - word)
+    return found - batch.starts if found else limit

@@ -4,11 +4,11 @@ from libc.stdlib cimport malloc
 
 from ...transitions cimport state as st
 from . cimport layers as ly
-from . cimport parsing
+from . cimport slot_rows as sr
 
 import numpy
 
-from ...transitions.slots import child_columns, slot_array, word_columns
+from ...transitions.slots import child_columns, slot_array, tag_columns, word_columns
 from ..arrays import ACTIVATIONS
 from ..fixed_point import CLASS_BLOCK, PADDING_SCORE, aligned_zeros, padded, round_up
 
@@ -53,17 +53,19 @@ cdef class Network:
         return <void*><uintptr_t>array.ctypes.data
 
     cdef void* allocate(self, ly.Scratch* scratch) except NULL:
-        # Room for two sets of scores, of which each may be as long as a layer.
-        cdef int width = max(self.segmenter.width, self.tagger.width, self.parser.hidden.width)
-        cdef int n_scores = 2 * max(width, self.tags.n_padded, self.parser.head.labels.n_padded)
-        cdef char* memory = <char*>malloc(ALIGNMENT + 8 * width + 8 * n_scores)
+        # For a block of words or lanes. Each has two sets of scores, as long as a layer or more.
+        cdef size_t width = max(self.segmenter.width, self.tagger.width, self.parser.hidden.width)
+        cdef size_t n_scores = 2 * max(
+            <int>width, self.tags.n_padded, self.parser.head.labels.n_padded
+        )
+        cdef char* memory = <char*>malloc(ALIGNMENT + ly.BLOCK * 8 * (width + n_scores))
         if memory == NULL:
             raise MemoryError
         scratch.units = <int16_t*>(memory + ALIGNMENT - <uintptr_t>memory % ALIGNMENT)
-        scratch.buffer_sums = scratch.units + width
-        scratch.scores = <int32_t*>(scratch.buffer_sums + width)
-        scratch.floats = <float*>(scratch.scores + n_scores)
-        scratch.logits = scratch.floats + width
+        scratch.buffer_sums = scratch.units + ly.BLOCK * width
+        scratch.scores = <int32_t*>(scratch.buffer_sums + ly.BLOCK * width)
+        scratch.floats = <float*>(scratch.scores + ly.BLOCK * n_scores)
+        scratch.logits = scratch.floats + ly.BLOCK * width
         return memory
 
     cdef ly.Hidden _hidden(self, rows) except *:
@@ -118,24 +120,31 @@ cdef class Network:
         return 0
 
     cdef int _place_slots(self, slots, bint is_encoded) except -1:
-        cdef parsing.Place place
-        cdef parsing.Places* places
+        cdef sr.Places* places
+        cdef sr.Place place
+        cdef const ly.Hidden* layer = &self.parser.hidden
         if len(slots) > ly.MAX_PLACES:
             raise ValueError(f"the engine reads at most {ly.MAX_PLACES} slots")
-        words, children, width = word_columns(slots), child_columns(slots), self.parser.hidden.width
+        words = word_columns(slots) if layer.words.offset else []
+        labels = child_columns(slots) if layer.labels.offset else []
+        tags = tag_columns(slots) if layer.tags.offset else []
         for column, (area, depth, relation) in enumerate(slot_array(tuple(slots)).tolist()):
             place.slot.area, place.slot.depth, place.slot.relation = area, depth, relation
-            place.own_mask = -1 if column in words else 0
-            place.first_row = not (column in children and self.parser.hidden.labels.offset)
-            place.offsets = [words.index(column) * width if column in words else 0] * 4
-            if place.first_row == 0:
-                place.offsets[0] = children.index(column) * width
-            places = &self.parser.stack if area == st.STACK else &self.parser.buffer
-            places.places[places.count] = place
-            places.count += 1
-            if is_encoded and place.own_mask:
+            place.from_top = relation - depth * <int>st.N_RELATIONS
+            untagged = [own.index(column) * layer.width for own in (words, labels) if column in own]
+            tagged = [tags.index(column) * layer.width] * 2 if column in tags else []
+            place.first_row = sr.FIRST_TAG - len(untagged)
+            place.offsets = (untagged + tagged + [0] * sr.ROWS_A_WORD)[:sr.ROWS_A_WORD]
+            place.counts = [0] + [len(untagged + tagged[:n_tags]) for n_tags in range(3)]
+            if untagged or tagged:
+                places = &self.parser.stack if area == st.STACK else &self.parser.buffer
+                places.places[places.count] = place
+                places.count += 1
+            if is_encoded and slots[column].reads_word:
                 self.parser.encoded.places[self.parser.encoded.count] = place
                 self.parser.encoded.count += 1
+            # Children are mostly common words, whose rows are at hand already.
+            self.parser.prefetch_places += column in words and relation == st.SELF
         return 0
 
 

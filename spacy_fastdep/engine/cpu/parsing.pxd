@@ -1,31 +1,18 @@
-# The greedy transition loop.
+# The greedy transition loop. A step waits on the one before it, so several sentences take
+# turns: one's waiting overlaps the others' work.
 from libc.math cimport exp
-from libc.stdint cimport int16_t, int32_t, uint16_t, uint32_t
-from libc.string cimport memcpy, memset
+from libc.stdint cimport int16_t, int32_t, uint32_t
+from libc.string cimport memset
 
 from ...transitions cimport state as st
 from . cimport head as hd
 from . cimport layers as ly
-
+from .slot_rows cimport Place, Places, WordRows, add_rows, describe_word, give_label
 
 cdef enum:
-    # The three buffer slots and the top two of the stack, which nearly every word passes through.
-    PREFETCH_PLACES = 5
-    # Its label, and then its own: the word, its tag and a runner-up.
-    ROWS_A_WORD = 4
-
-
-cdef struct Place:
-    st.Slot slot
-    int first_row  # of a word's: 0 to start at its label, or 1
-    int own_mask  # -1 to read the word's own rows, or 0
-    # Where this slot's row lies within each feature, from `first_row` on.
-    uint32_t[ROWS_A_WORD] offsets
-
-
-cdef struct Places:
-    int count
-    Place[ly.MAX_PLACES] places
+    LANES = 8
+    # How far into the buffer a word is when its rows are sent for.
+    LEAD = 3
 
 
 cdef struct Parser:
@@ -37,13 +24,7 @@ cdef struct Parser:
     # The slots that read an encoder's rows, of which each word has `encoded_stride` units.
     Places encoded
     uint32_t encoded_stride
-
-
-cdef struct WordRows:
-    # The first row of each feature that the word has, without gaps.
-    uint32_t[ROWS_A_WORD] rows
-    int16_t n_labels
-    int16_t n_own
+    int prefetch_places
 
 
 cdef struct Sentence:
@@ -51,142 +32,164 @@ cdef struct Sentence:
     int32_t first
     WordRows* words  # words[ABSENT] exists, and is all zeros
     const int16_t* encoded
-    bint buffer_is_summed
+    ly.Scratch scratch
+    int32_t[2] arcs
+    int action
 
 
-cdef inline Sentence start_sentence(
-    const Parser* parser,
-    const ly.Batch* batch,
-    int32_t first,
-    int32_t end,
-    st.Item* items,
-    WordRows* words,
-    const int16_t* encoded,
+cdef struct Queue:
+    # The words that no lane has taken, and room for their states.
+    int32_t first
+    int32_t end
+    st.Item* items  # one a word, and MAX_DEPTH more a sentence
+    WordRows* words  # one a word, and one more a sentence
+    const int16_t* encoded
+
+
+cdef inline bint take_sentence(
+    const Parser* parser, const ly.Batch* batch, Queue* queue, Sentence* sentence
 ) noexcept nogil:
-    # `words` needs room for one more than the sentence.
-    cdef Sentence sentence
-    cdef WordRows* rows
-    cdef const uint16_t* tags
-    cdef int32_t word
-    cdef int rank
-    sentence.state = st.start_state(items, end - first)
-    sentence.first = first
-    sentence.encoded = encoded
-    sentence.words = words + 1
-    sentence.buffer_is_summed = False
-    memset(words, 0, (end - first + 1) * sizeof(WordRows))
-    for word in range(first, end):
-        rows = &sentence.words[word - first]
-        tags = batch.tag_rows + 2 * <size_t>word
-        rows.rows[1] = ly.first_row(parser.hidden.words, ly.features_of(batch, word)[ly.WORD])
-        rows.n_own = parser.hidden.words.offset != 0
-        for rank in range(2):
-            rows.rows[1 + rows.n_own] = ly.first_row(parser.hidden.tags, tags[rank])
-            rows.n_own += tags[rank] != 0
-        batch.heads[word] = word
-        batch.labels[word] = 0
-    return sentence
+    # Brings the next sentence that has a choice to make up to its first. False if there is none.
+    cdef int32_t word, length = 0
+    while length < 2:
+        if queue.first == queue.end:
+            return False
+        length = ly.next_start(batch, queue.first + 1, queue.end) - queue.first
+        sentence.state = st.start_state(queue.items, length)
+        sentence.first = queue.first
+        sentence.encoded = queue.encoded
+        sentence.words = queue.words + 1
+        memset(queue.words, 0, sizeof(WordRows))
+        for word in range(queue.first, queue.first + length):
+            describe_word(&parser.hidden, batch, word, &sentence.words[word - queue.first])
+            batch.heads[word] = word
+            batch.labels[word] = 0
+        queue.first += length
+        queue.items += length + st.MAX_DEPTH
+        queue.words += length + 1
+        if queue.encoded:
+            queue.encoded += <size_t>length * parser.encoded_stride
+    for word in range(queue.first, queue.first + 2 + LEAD):
+        ly.prefetch_word(&parser.hidden, batch, word, parser.prefetch_places)
+    st.shift(&sentence.state)
+    shift(parser, batch, sentence)
+    return True
 
 
-cdef inline int add_rows(
-    uint32_t* rows, int n_rows, const WordRows* word, const Place* place
+cdef inline void shift(
+    const Parser* parser, const ly.Batch* batch, Sentence* sentence
 ) noexcept nogil:
-    # No branches: which slots are filled is as good as random to the branch predictor.
-    cdef uint32_t[ROWS_A_WORD] found
-    cdef int i
-    # Past the label, the last value copied is the counts. It is never listed.
-    memcpy(found, <const uint32_t*>word + place.first_row, sizeof(found))
-    for i in range(ROWS_A_WORD):
-        found[i] += place.offsets[i]
-    memcpy(rows + n_rows, found, sizeof(found))
-    # Only attached words have a label, and only child slots hold those.
-    return n_rows + word.n_labels + (word.n_own & place.own_mask)
-
-
-cdef inline void read_state(
-    const Parser* parser, Sentence* sentence, const ly.Scratch* scratch
-) noexcept nogil:
+    # The buffer's slots change only here, so their sum is kept.
     cdef const ly.Hidden* layer = &parser.hidden
     cdef uint32_t[ly.MAX_ROWS] rows
+    cdef uint32_t* end = rows
     cdef const Place* place
+    cdef const WordRows* words = sentence.words
     cdef int32_t word
-    cdef int i, n_rows = 0
-    if not sentence.buffer_is_summed:
-        for i in range(parser.buffer.count):
-            place = &parser.buffer.places[i]
-            word = st.buffer_slot_word(&sentence.state, &place.slot)
-            n_rows = add_rows(rows, n_rows, &sentence.words[word], place)
-        parser.kernels.sum_rows(
-            scratch.buffer_sums, layer.table, layer.table, rows, n_rows, layer.width
-        )
-        sentence.buffer_is_summed = True
-        n_rows = 0
-    for i in range(parser.stack.count):
-        place = &parser.stack.places[i]
-        word = st.stack_slot_word(&sentence.state, &place.slot)
-        n_rows = add_rows(rows, n_rows, &sentence.words[word], place)
+    cdef int i
+    st.shift(&sentence.state)
+    word = sentence.state.next_word + LEAD
+    if word < sentence.state.length:
+        ly.prefetch_word(layer, batch, sentence.first + word, parser.prefetch_places)
+    cdef st.State state = sentence.state
+    for i in range(parser.buffer.count):
+        place = &parser.buffer.places[i]
+        end = add_rows(end, &words[st.buffer_slot_word(&state, &place.slot)], place)
     parser.kernels.sum_rows(
-        scratch.units, scratch.buffer_sums, layer.table, rows, n_rows, layer.width
+        sentence.scratch.buffer_sums, layer.table, layer.table, rows, end - rows, layer.width
     )
+
+
+cdef inline void score_state(const Parser* parser, Sentence* sentence) noexcept nogil:
+    cdef uint32_t[ly.MAX_ROWS] rows
+    cdef uint32_t* end = rows
+    cdef const int16_t* start = sentence.scratch.buffer_sums
+    cdef const WordRows* words = sentence.words
+    cdef const int32_t* top = <const int32_t*>sentence.state.top
+    cdef const Place* place = &parser.stack.places[0]
+    cdef const Place* last = place + parser.stack.count
+    while place != last:
+        end = add_rows(end, &words[top[place.from_top]], place)
+        place += 1
     if sentence.encoded:
-        add_encoded(parser, sentence, scratch.units)
+        add_encoded(parser, sentence)
+        start = sentence.scratch.units
+    hd.score_arcs(
+        &parser.head, start, parser.hidden.table, rows, end - rows, &sentence.scratch, sentence.arcs
+    )
 
 
-cdef inline void add_encoded(
-    const Parser* parser, const Sentence* sentence, int16_t* units
-) noexcept nogil:
+cdef inline void add_encoded(const Parser* parser, const Sentence* sentence) noexcept nogil:
     cdef uint32_t[ly.MAX_PLACES] rows
-    cdef const Place* place
     cdef int32_t word
     cdef int i, n_rows = 0
     for i in range(parser.encoded.count):
-        place = &parser.encoded.places[i]
-        word = st.slot_word(&sentence.state, &place.slot)
-        rows[n_rows] = <uint32_t>word * parser.encoded_stride + place.offsets[1]
+        word = st.slot_word(&sentence.state, &parser.encoded.places[i].slot)
+        rows[n_rows] = <uint32_t>word * parser.encoded_stride + i * parser.hidden.width
         n_rows += word != st.ABSENT
-    parser.kernels.sum_rows(units, units, sentence.encoded, rows, n_rows, parser.hidden.width)
+    parser.kernels.sum_rows(
+        sentence.scratch.units, sentence.scratch.buffer_sums, sentence.encoded, rows, n_rows,
+        parser.hidden.width,
+    )
 
 
-cdef inline void prefetch_word(
-    const Parser* parser, const ly.Batch* batch, int32_t word
+cdef inline int choose_action(Sentence* sentence) noexcept nogil:
+    cdef const int32_t* arcs = sentence.arcs
+    cdef bint attaches = (max(arcs[0], arcs[1]) > 0) | (not st.can_shift(&sentence.state))
+    return attaches * (st.LEFT_ARC + (arcs[0] < arcs[1]))
+
+
+cdef inline void attach(
+    const Parser* parser, const ly.Batch* batch, Sentence* sentence
 ) noexcept nogil:
-    cdef const ly.Hidden* layer = &parser.hidden
-    if word < batch.length:
-        ly.prefetch_units(
-            layer.table + ly.first_row(layer.words, ly.features_of(batch, word)[ly.WORD]),
-            min(layer.places, <int>PREFETCH_PLACES) * layer.width,
-        )
-
-
-cdef inline void step(
-    const Parser* parser, const ly.Batch* batch, Sentence* sentence, const ly.Scratch* scratch
-) noexcept nogil:
-    cdef st.State* state = &sentence.state
     cdef const ly.Output* labels = &parser.head.labels
-    cdef int32_t[2] arcs
-    cdef int action = st.SHIFT
-    if st.can_attach(state):
-        read_state(parser, sentence, scratch)
-        hd.score_arcs(&parser.head, scratch, arcs)
-        if max(arcs[0], arcs[1]) > 0 or not st.can_shift(state):
-            action = st.LEFT_ARC if arcs[0] >= arcs[1] else st.RIGHT_ARC
-        if batch.probabilities:
-            weigh_action(parser, batch, sentence, arcs, action)
-    if action == st.SHIFT:
-        st.shift(state)
-        sentence.buffer_is_summed = False
-        prefetch_word(parser, batch, sentence.first + state.next_word + st.MAX_DEPTH)
-        return
-
-    cdef int32_t dependent = st.attach(state, action)
-    cdef const int32_t* scores = hd.score_labels(&parser.head, scratch, action == st.RIGHT_ARC)
+    cdef int32_t dependent = st.attach(&sentence.state, sentence.action)
+    cdef const int32_t* scores = hd.label_scores(
+        &parser.head, &sentence.scratch, sentence.action == st.RIGHT_ARC
+    )
     cdef int label = parser.kernels.argmax(scores, labels.n_padded)
-    sentence.words[dependent].rows[0] = ly.first_row(parser.hidden.labels, 1 + label)
-    sentence.words[dependent].n_labels = parser.hidden.labels.offset != 0
-    batch.heads[sentence.first + dependent] = sentence.first + st.stack_word(state, 0)
+    give_label(&parser.hidden, &sentence.words[dependent], label)
+    batch.heads[sentence.first + dependent] = sentence.first + st.stack_word(&sentence.state, 0)
     batch.labels[sentence.first + dependent] = 1 + label
     if batch.probabilities:
         batch.probabilities[sentence.first + dependent] *= softmax_at(labels, scores, label)
+
+
+cdef inline int take_turns(
+    const Parser* parser, const ly.Batch* batch, Queue* queue, Sentence* lanes, int n_lanes
+) noexcept nogil:
+    # One choice in each lane, and any forced shift. Lanes that still have a sentence come
+    # first, and their number is returned.
+    cdef Sentence* attaching[LANES]
+    cdef Sentence* shifting[LANES]
+    cdef const ly.Scratch* to_label[LANES]
+    cdef Sentence* one
+    cdef int i, n_attaching = 0, n_shifting = 0
+    cdef bint has_ended = False
+    for i in range(n_lanes):
+        score_state(parser, &lanes[i])
+    # Sorted into lists, since a branch on the action would be mispredicted every other time.
+    for i in range(n_lanes):
+        one = attaching[n_attaching] = shifting[n_shifting] = &lanes[i]
+        to_label[n_attaching] = &one.scratch
+        one.action = choose_action(one)
+        n_attaching += one.action != st.SHIFT
+        n_shifting += one.action == st.SHIFT
+        if batch.probabilities:
+            weigh_action(parser, batch, one, one.arcs, one.action)
+    hd.score_labels(&parser.head, to_label, n_attaching)
+    for i in range(n_attaching):
+        one = shifting[n_shifting] = attaching[i]
+        attach(parser, batch, one)
+        n_shifting += (not st.can_attach(&one.state)) & st.can_shift(&one.state)
+        has_ended |= st.is_final(&one.state)
+    for i in range(n_shifting):
+        shift(parser, batch, shifting[i])
+    for i in range(n_lanes - 1 if has_ended else -1, -1, -1):
+        if st.is_final(&lanes[i].state) and not take_sentence(parser, batch, queue, &lanes[i]):
+            n_lanes -= 1
+            lanes[i] = lanes[n_lanes]
+    return n_lanes
 
 
 cdef inline void weigh_action(

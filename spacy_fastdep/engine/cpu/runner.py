@@ -16,6 +16,8 @@ from .network import Network, supported_kernels
 KERNELS = ("scalar", "avx2", "avx512", "avx512vnni", "neon")
 # Words that a thread takes at a time: about a millisecond, so that threads end together.
 CHUNK = 1024
+# One thread takes more, so that each stage's tables stay in the cache for longer.
+LONE_CHUNK = 8 * CHUNK
 
 
 def choose_kernel() -> str:
@@ -36,6 +38,7 @@ class CpuEngine:
         self.network = Network(tables, self.kernel)
         self.encoder = encoder = tables.encoder
         self.bilstm = BiLSTM(self.network, encoder) if encoder and encoder.layers else None
+        self.lone_chunk = CHUNK if encoder else LONE_CHUNK
 
     def parse(self, words: Words, n_threads: int = 1, with_probabilities: bool = False) -> Parses:
         length = len(words.starts)
@@ -53,8 +56,8 @@ class CpuEngine:
         n_helpers = min(n_threads, length // CHUNK) - 1
         if n_helpers < 1:
             for stage in (job.segment, tag_and_parse):
-                for begin in range(0, length, CHUNK):
-                    stage(begin, begin + CHUNK)
+                for begin in range(0, length, self.lone_chunk):
+                    stage(begin, begin + self.lone_chunk)
             return job.parses
         # No thread outlives the batch, so the process can fork at any other time.
         with ThreadPoolExecutor(n_helpers) as pool:

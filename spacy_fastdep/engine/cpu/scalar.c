@@ -34,6 +34,17 @@ static void dot_pair(int32_t *out, const int16_t *units, const int16_t *weights,
     out[1] = second;
 }
 
+static void repeat_row(int16_t *out, const int16_t *row, int n_rows, int width) {
+    for (int i = 0; i < n_rows; i++) memcpy(out + i * width, row, width * sizeof *row);
+}
+
+static void quartic_layer(int32_t *pair, int16_t *units, const int16_t *start, const int16_t *table,
+                          const uint32_t *offsets, int n_rows, const int16_t *weights, int width) {
+    sum_rows(units, start, table, offsets, n_rows, width);
+    quartic(units, width);
+    dot_pair(pair, units, weights, width);
+}
+
 static void score(int32_t *out, const int16_t *units, const int16_t *weights,
                   const int32_t *bias, int width, int n_classes) {
     for (int i = 0; i < n_classes; i++) out[i] = bias[i];
@@ -43,6 +54,13 @@ static void score(int32_t *out, const int16_t *units, const int16_t *weights,
         for (int i = 0; i < n_classes; i++)
             out[i] += even * weights[2 * i] + odd * weights[2 * i + 1];
     }
+}
+
+static void score_twice(int32_t *out, int32_t *other_out, const int16_t *units,
+                        const int16_t *other_units, const int16_t *weights, const int32_t *bias,
+                        int width, int n_classes) {
+    score(out, units, weights, bias, width, n_classes);
+    score(other_out, other_units, weights, bias, width, n_classes);
 }
 
 static int argmax(const int32_t *scores, int n_classes) {

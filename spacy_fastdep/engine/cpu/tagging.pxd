@@ -1,61 +1,80 @@
-# Sentence starts and tags, from a window of words.
+# Sentence starts and tags, from a window of words. Both work on a block of words at a time.
 from libc.stdint cimport INT32_MIN, int16_t, int32_t, int64_t, uint32_t
 
 from . cimport layers as ly
 
-cdef enum:
-    PREFETCH_WORDS = 5
+
+cdef inline int16_t* window_of(
+    const ly.Hidden* layer, const ly.Scratch* scratch, int32_t centre, int32_t end
+) noexcept nogil:
+    # The last word's comes first. A word's rows then lie in the order of the windows they join.
+    return scratch.units + (end - 1 - centre) * layer.width
 
 
-cdef inline void read_window(
+cdef inline void read_windows(
     const ly.fd_kernels* kernels,
     const ly.Hidden* layer,
     const ly.Batch* batch,
-    int32_t centre,
-    int32_t first,
+    int32_t begin,
     int32_t end,
-    int16_t* units,
+    bint within_sentences,
+    const ly.Scratch* scratch,
 ) noexcept nogil:
-    # The hidden layer at `centre`, seeing only the words from `first` to before `end`.
-    cdef uint32_t[ly.MAX_ROWS] rows
-    cdef int n_rows = 0, radius = layer.places // 2
-    cdef int32_t word
+    # Sums the hidden layer at each word of a block. A window stops where a sentence starts or,
+    # without `within_sentences`, where a paragraph opens.
+    cdef uint32_t[ly.N_FEATURES + 1] rows
+    cdef int n_rows, radius = layer.places // 2
+    cdef int32_t word, first = max(begin - radius, 0), stop = first, low, high
+    cdef int32_t limit = min(end + radius, batch.length)
     cdef uint32_t place
-    cdef const int32_t* features
-    if centre + PREFETCH_WORDS < batch.length:
-        features = ly.features_of(batch, centre + PREFETCH_WORDS)
-        ly.prefetch_units(
-            layer.table + ly.first_row(layer.words, features[ly.WORD]), layer.words.stride
-        )
-    for word in range(max(first, centre - radius), min(end, centre + radius + 1)):
-        place = (word - centre + radius) * layer.width
-        n_rows += ly.spelling_rows(layer, ly.features_of(batch, word), place, &rows[n_rows])
-        if layer.spaces.offset:
-            rows[n_rows] = ly.first_row(layer.spaces, batch.flags[word] & ly.SPACE_AFTER) + place
-            n_rows += 1
-    kernels.sum_rows(units, layer.table, layer.table, rows, n_rows, layer.width)
-    kernels.relu(units, layer.width)
+    cdef int16_t* sums
+    kernels.repeat_row(scratch.units, layer.table, end - begin, layer.width)
+    for word in range(first, limit):
+        if word == stop:
+            first, stop = word, word + 1
+            while stop < limit and not opens(batch, stop, within_sentences):
+                stop += 1
+        low, high = max(first, begin, word - radius), min(stop - 1, end - 1, word + radius)
+        if low > high:
+            continue
+        place = (word + radius - high) * layer.width
+        n_rows = ly.spelling_rows(layer, ly.features_of(batch, word), place, rows)
+        rows[n_rows] = ly.first_row(layer.spaces, batch.flags[word] & ly.SPACE_AFTER) + place
+        n_rows += layer.spaces.offset != 0
+        sums = window_of(layer, scratch, high, end)
+        kernels.sum_rows(sums, sums, layer.table, rows, n_rows, (high - low + 1) * layer.width)
 
 
-cdef inline void decide_start(
+cdef inline bint opens(const ly.Batch* batch, int32_t word, bint is_sentence) noexcept nogil:
+    return batch.starts[word] == 1 if is_sentence else batch.flags[word] & ly.OPENS_PARAGRAPH
+
+
+cdef inline void decide_starts(
     const ly.fd_kernels* kernels,
     const ly.Hidden* layer,
     const ly.Output* output,
     const ly.Batch* batch,
-    int32_t word,
+    int32_t begin,
+    int32_t end,
     const ly.Scratch* scratch,
 ) noexcept nogil:
     cdef int32_t[2] scores
     cdef const int32_t* bias = <const int32_t*>output.bias
-    cdef int32_t first = word, end = word + 1
-    cdef int radius = layer.places // 2
-    while first > max(word - radius, 0) and not batch.flags[first] & ly.OPENS_PARAGRAPH:
-        first -= 1
-    while end < min(word + radius + 1, batch.length) and not batch.flags[end] & ly.OPENS_PARAGRAPH:
-        end += 1
-    read_window(kernels, layer, batch, word, first, end, scratch.units)
-    kernels.dot_pair(scores, scratch.units, <const int16_t*>output.weights, layer.width)
-    batch.starts[word] = 1 if scores[1] + bias[1] > scores[0] + bias[0] else -1
+    cdef int32_t word
+    while begin < end and batch.starts[begin]:
+        begin += 1
+    if begin == end:
+        return
+    read_windows(kernels, layer, batch, begin, end, False, scratch)
+    kernels.relu(scratch.units, (end - begin) * layer.width)
+    for word in range(begin, end):
+        ly.prefetch_word(layer, batch, word + ly.BLOCK + layer.places // 2, layer.places)
+        if not batch.starts[word]:
+            kernels.dot_pair(
+                scores, window_of(layer, scratch, word, end), <const int16_t*>output.weights,
+                layer.width,
+            )
+            batch.starts[word] = 2 * (scores[1] + bias[1] > scores[0] + bias[0]) - 1
 
 
 cdef inline void decide_tags(
@@ -64,22 +83,33 @@ cdef inline void decide_tags(
     const ly.Output* output,
     int64_t runner_up_margin,
     const ly.Batch* batch,
-    int32_t word,
-    int32_t first,
+    int32_t begin,
     int32_t end,
     const ly.Scratch* scratch,
 ) noexcept nogil:
-    cdef int32_t* scores = scratch.scores
-    read_window(kernels, layer, batch, word, first, end, scratch.units)
-    kernels.score_sparse(
-        scores, scratch.units, <const int16_t*>output.weights, <const int32_t*>output.bias,
-        layer.width, output.n_padded,
-    )
-    cdef int best = kernels.argmax(scores, output.n_padded)
-    cdef int64_t best_score = scores[best]
-    scores[best] = INT32_MIN
-    cdef int second = kernels.argmax(scores, output.n_padded)
-    cdef bint is_close = output.n_classes > 1 and best_score - scores[second] <= runner_up_margin
-    batch.tags[word] = best
-    batch.tag_rows[2 * <size_t>word] = 1 + best
-    batch.tag_rows[2 * <size_t>word + 1] = (1 + output.n_classes + second) * is_close
+    # A loop for each step, so that one word's waiting overlaps the next one's work.
+    cdef int64_t[ly.BLOCK] best_scores
+    cdef int32_t* scores
+    cdef int i, best
+    cdef bint is_close
+    read_windows(kernels, layer, batch, begin, end, True, scratch)
+    kernels.relu(scratch.units, (end - begin) * layer.width)
+    for i in range(end - begin):
+        # The next block's rows arrive while this one is only computing.
+        ly.prefetch_word(layer, batch, end + i + layer.places // 2, layer.places)
+        kernels.score_sparse(
+            scratch.scores + i * output.n_padded, window_of(layer, scratch, begin + i, end),
+            <const int16_t*>output.weights, <const int32_t*>output.bias,
+            layer.width, output.n_padded,
+        )
+    for i in range(end - begin):
+        scores = scratch.scores + i * output.n_padded
+        best = kernels.argmax(scores, output.n_padded)
+        best_scores[i], scores[best] = scores[best], INT32_MIN
+        batch.tags[begin + i] = best
+        batch.tag_rows[2 * <size_t>(begin + i)] = 1 + best
+    for i in range(end - begin if output.n_classes > 1 else 0):
+        scores = scratch.scores + i * output.n_padded
+        best = kernels.argmax(scores, output.n_padded)
+        is_close = best_scores[i] - scores[best] <= runner_up_margin
+        batch.tag_rows[2 * <size_t>(begin + i) + 1] = (1 + output.n_classes + best) * is_close

@@ -26,23 +26,41 @@
     case 10: CALL(10); break; case 11: CALL(11); break; default: CALL(MAX_VECTORS);    \
     }
 
-INLINE void sum_block(int16_t *out, const int16_t *start, const int16_t *table,
-                      const uint32_t *offsets, int n_rows, const int vectors) {
-    v16 sums[MAX_VECTORS];
+/* Hides where a value comes from. Otherwise GCC works out every loop copy's addresses on
+ * entry, which takes longer than the sums. */
+#define OPAQUE(value) __asm__ volatile("" : "+r"(value))
+
+/* Runs CALL over `total` values, `at` each block of up to MAX_VECTORS vectors of `size`. */
+#define IN_BLOCKS(total, size, CALL)                                     \
+    for (size_t at = 0; at < (size_t)(total); at += MAX_VECTORS * (size)) { \
+        OPAQUE(at);                                                      \
+        WITH_CONSTANT(((size_t)(total) - at) / (size), CALL)             \
+    }
+
+INLINE void gather(v16 *sums, const int16_t *start, const int16_t *table, const uint32_t *offsets,
+                   int n_rows, const int vectors) {
+    OPAQUE(start);
+    OPAQUE(table);
     UNROLL for (int v = 0; v < vectors; v++) sums[v] = load16(start + v * LANES);
     for (int i = 0; i < n_rows; i++) {
         const int16_t *row = table + offsets[i];
+        OPAQUE(row);
         UNROLL for (int v = 0; v < vectors; v++) sums[v] = add16(sums[v], load16(row + v * LANES));
     }
+}
+
+INLINE void sum_block(int16_t *out, const int16_t *start, const int16_t *table,
+                      const uint32_t *offsets, int n_rows, const int vectors) {
+    v16 sums[MAX_VECTORS];
+    gather(sums, start, table, offsets, n_rows, vectors);
+    OPAQUE(out);
     UNROLL for (int v = 0; v < vectors; v++) store16(out + v * LANES, sums[v]);
 }
 
 TARGET static void sum_rows(int16_t *out, const int16_t *start, const int16_t *table,
                             const uint32_t *offsets, int n_rows, int width) {
-    for (int at = 0; at < width; at += MAX_VECTORS * LANES) {
 #define SUM(vectors) sum_block(out + at, start + at, table + at, offsets, n_rows, vectors)
-        WITH_CONSTANT((width - at) / LANES, SUM)
-    }
+    IN_BLOCKS(width, LANES, SUM)
 }
 
 TARGET static void relu(int16_t *units, int width) {
@@ -50,11 +68,39 @@ TARGET static void relu(int16_t *units, int width) {
         store16(units + at, max16(load16(units + at), splat16(0)));
 }
 
-TARGET static void quartic(int16_t *units, int width) {
+TARGET static void repeat_row(int16_t *out, const int16_t *row, int n_rows, int width) {
     for (int at = 0; at < width; at += LANES) {
-        v16 squared = square_q15(clamped_magnitude(load16(units + at)));
-        store16(units + at, square_q15(squared));
+        v16 values = load16(row + at);
+        for (int i = 0; i < n_rows; i++) store16(out + i * width + at, values);
     }
+}
+
+INLINE void quartic_block(v32 *pair, int16_t *units, const int16_t *start, const int16_t *table,
+                          const uint32_t *offsets, int n_rows, const int16_t *weights, int width,
+                          const int vectors) {
+    v16 sums[MAX_VECTORS];
+    gather(sums, start, table, offsets, n_rows, vectors);
+    const int16_t *second_weights = weights + width;
+    OPAQUE(units);
+    OPAQUE(weights);
+    OPAQUE(second_weights);
+    UNROLL for (int v = 0; v < vectors; v++) {
+        v16 squared = square_q15(clamped_magnitude(sums[v])), values = square_q15(squared);
+        store16(units + v * LANES, values);
+        pair[0] = add_products(pair[0], values, load16(weights + v * LANES));
+        pair[1] = add_products(pair[1], values, load16(second_weights + v * LANES));
+    }
+}
+
+TARGET static void quartic_layer(int32_t *pair, int16_t *units, const int16_t *start,
+                                 const int16_t *table, const uint32_t *offsets, int n_rows,
+                                 const int16_t *weights, int width) {
+    v32 sums[2] = {splat32(0), splat32(0)};
+#define QUARTIC(vectors) \
+    quartic_block(sums, units + at, start + at, table + at, offsets, n_rows, weights + at, width, vectors)
+    IN_BLOCKS(width, LANES, QUARTIC)
+    pair[0] = total32(sums[0]);
+    pair[1] = total32(sums[1]);
 }
 
 TARGET static void dot_pair(int32_t *out, const int16_t *units, const int16_t *weights, int width) {
@@ -71,6 +117,7 @@ TARGET static void dot_pair(int32_t *out, const int16_t *units, const int16_t *w
 INLINE void add_pair(v32 *sums, const int16_t *units, const int16_t *weights, size_t unit,
                      int n_classes, const int vectors) {
     const int16_t *row = weights + unit * (size_t)n_classes;
+    OPAQUE(row);
     v16 pair = splat_pair(units + unit);
     UNROLL for (int v = 0; v < vectors; v++)
         sums[v] = add_products(sums[v], pair, load16(row + v * LANES));
@@ -108,19 +155,50 @@ INLINE void sparse_block(int32_t *out, const int16_t *units, const int16_t *weig
 
 TARGET static void score(int32_t *out, const int16_t *units, const int16_t *weights,
                          const int32_t *bias, int width, int n_classes) {
-    for (int at = 0; at < n_classes; at += MAX_VECTORS * HALF) {
 #define DENSE(vectors) \
     dense_block(out + at, units, weights + 2 * at, bias + at, width, n_classes, vectors)
-        WITH_CONSTANT((n_classes - at) / HALF, DENSE)
-    }
+    IN_BLOCKS(n_classes, HALF, DENSE)
 }
 
 TARGET static void score_sparse(int32_t *out, const int16_t *units, const int16_t *weights,
                                 const int32_t *bias, int width, int n_classes) {
-    for (int at = 0; at < n_classes; at += MAX_VECTORS * HALF) {
 #define SPARSE(vectors) \
     sparse_block(out + at, units, weights + 2 * at, bias + at, width, n_classes, vectors)
-        WITH_CONSTANT((n_classes - at) / HALF, SPARSE)
+    IN_BLOCKS(n_classes, HALF, SPARSE)
+}
+
+#define TWICE_VECTORS 4
+
+INLINE void twice_block(int32_t *out, int32_t *other_out, const int16_t *units,
+                        const int16_t *other_units, const int16_t *weights, const int32_t *bias,
+                        int width, int n_classes, const int vectors) {
+    v32 sums[TWICE_VECTORS], others[TWICE_VECTORS];
+    UNROLL for (int v = 0; v < vectors; v++) sums[v] = others[v] = load32(bias + v * HALF);
+    for (size_t unit = 0; unit < (size_t)width; unit += 2, weights += 2 * n_classes) {
+        v16 pair = splat_pair(units + unit), other_pair = splat_pair(other_units + unit);
+        UNROLL for (int v = 0; v < vectors; v++) {
+            v16 column = load16(weights + v * LANES);
+            sums[v] = add_products(sums[v], pair, column);
+            others[v] = add_products(others[v], other_pair, column);
+        }
+    }
+    UNROLL for (int v = 0; v < vectors; v++) store32(out + v * HALF, sums[v]);
+    UNROLL for (int v = 0; v < vectors; v++) store32(other_out + v * HALF, others[v]);
+}
+
+TARGET static void score_twice(int32_t *out, int32_t *other_out, const int16_t *units,
+                               const int16_t *other_units, const int16_t *weights,
+                               const int32_t *bias, int width, int n_classes) {
+    for (int at = 0; at < n_classes; at += TWICE_VECTORS * HALF) {
+#define TWICE(vectors)                                                                          \
+    twice_block(out + at, other_out + at, units, other_units, weights + 2 * at, bias + at, width, \
+                n_classes, vectors)
+        switch ((n_classes - at) / HALF) {
+        case 1: TWICE(1); break;
+        case 2: TWICE(2); break;
+        case 3: TWICE(3); break;
+        default: TWICE(TWICE_VECTORS);
+        }
     }
 }
 

@@ -16,16 +16,26 @@ static void integer_case(int n_rows, int width, int n_classes) {
     int16_t *pair_weights = take(4 * width), *weights = take(2 * width * n_classes);
     int32_t *bias = take(4 * n_classes), *scores = take(4 * n_classes), results[3];
     for (int is_quartic = 0; is_quartic < 2; is_quartic++) {
-        KERNELS.sum_rows(units, table, table, offsets, n_rows, width);
-        (is_quartic ? KERNELS.quartic : KERNELS.relu)(units, width);
-        (is_quartic ? KERNELS.score : KERNELS.score_sparse)(scores, units, weights, bias, width,
-                                                            n_classes);
-        KERNELS.dot_pair(results, units, pair_weights, width);
+        if (is_quartic) {
+            KERNELS.quartic_layer(results, units, table, table, offsets, n_rows, pair_weights, width);
+            KERNELS.score(scores, units, weights, bias, width, n_classes);
+        } else {
+            KERNELS.repeat_row(units, table, 1, width);
+            KERNELS.sum_rows(units, units, table, offsets, n_rows, width);
+            KERNELS.relu(units, width);
+            KERNELS.score_sparse(scores, units, weights, bias, width, n_classes);
+            KERNELS.dot_pair(results, units, pair_weights, width);
+        }
         results[2] = KERNELS.argmax(scores, n_classes);
         fwrite(units, 2, width, stdout);
         fwrite(scores, 4, n_classes, stdout);
         fwrite(results, 4, 3, stdout);
     }
+    int16_t *relu = take(2 * width);
+    int32_t *others = take(4 * n_classes);
+    KERNELS.score_twice(others, scores, units, relu, weights, bias, width, n_classes);
+    fwrite(scores, 4, n_classes, stdout);
+    fwrite(others, 4, n_classes, stdout);
 }
 
 static void byte_case(int n_rows, int n_in, int n_out) {

@@ -1,0 +1,197 @@
+import gc
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from spacy.language import Language
+
+from ..bulk.outputs import check_output_pipeline, output_file, output_pipeline
+from ..distillation import passages, teacher
+from ..distillation.curriculum import Curriculum
+from ..distillation.labelling import Labelling, batches_by_length
+from ..distillation.student import Student, agreement
+from ..errors import UserError
+from ..pipeline.loading import pipeline_language
+from ..treebanks.conllu_reader import read_conllu
+from ..treebanks.faults import Faults
+from ..treebanks.sentence import Sentence
+from . import train_config
+from .console import Meter, Progress, count, reported_faults, say
+
+# Generous, so that the sampled text holds --max-words in any language.
+CHARACTERS_A_WORD = 12
+PASSAGES_TO_TIME, SECONDS_TO_TIME = 600, 5
+
+
+@dataclass
+class Request:
+    output: Path
+    teacher: str | None
+    texts: list[Path]
+    silver: list[Path]
+    gold: Path | None
+    dev: Path | None
+    labelled: Path | None
+    lang: str | None
+    config: str
+    max_words: int
+    max_steps: int
+    int8: bool
+    overwrite: bool
+    skip_bad: bool
+
+    def beside_output(self, suffix: str) -> Path:
+        folder = self.output.resolve()
+        return folder.with_name(f"{folder.name}.{suffix}")
+
+
+def run(request: Request) -> None:
+    _check(request)
+    config = train_config.read_config(request.config)
+    lang = request.lang or (request.teacher and pipeline_language(request.teacher))
+    if not lang:
+        raise UserError("--lang is needed: a spaCy language code such as fr, or xx for any")
+    train_config.set_language(config, lang)
+    _student(config, request.config)
+
+    teacher_speed, timed_texts = None, []
+    with reported_faults(request.skip_bad) as faults:
+        curriculum = Curriculum(list(_read(request.dev, faults)))
+        if request.dev and not any(any(sentence.heads) for sentence in curriculum.dev):
+            raise UserError(f"{request.dev} has no trees to score against")
+        curriculum.add_gold(_read(request.gold, faults))
+        openings: set[int] = set()
+        for path in request.silver:
+            curriculum.add_silver(_noting_openings(_read(path, faults), openings))
+        if request.teacher:
+            job = Labelling(request.labelled or request.beside_output("silver.conllu"))
+            with job.claimed():
+                teacher_speed, timed_texts = _label(request, request.teacher, job, openings)
+                gc.collect()
+                curriculum.add_silver(_read(job.path, faults))
+    curriculum.hold_out()
+    n_words = curriculum.corpus.n_words
+    say(
+        f"{count(n_words, 'word')}, of which {curriculum.corpus.bounds[curriculum.n_gold]:,} are "
+        f"gold. Left out {count(curriculum.n_in_dev, 'sentence')} found in the dev data, and "
+        f"{count(curriculum.n_repeated, 'repeat')}."
+    )
+
+    if request.config in train_config.bundled_configs():
+        train_config.scale_to_silver(config, n_words)
+    if request.max_steps:
+        config["training"]["max_steps"] = request.max_steps
+    student = _student(config, request.config)
+    with output_pipeline(request.output, request.overwrite) as draft:
+        _train(student, curriculum)
+        student.nlp.to_disk(draft)
+    held_out = request.beside_output("held-out.conllu")
+    with output_file(held_out, overwrite=True) as out:
+        out.writelines(sentence.to_conllu().encode() for sentence in curriculum.held_out)
+    say(f"Saved the student to {request.output}, and the held-out sentences to {held_out}")
+    _report(student.nlp, curriculum.held_out, teacher_speed, timed_texts)
+
+
+def _check(request: Request) -> None:
+    if bool(request.teacher) != bool(request.texts):
+        raise UserError("--teacher and --text each need the other")
+    if not request.teacher and not request.silver:
+        raise UserError("give --teacher and --text, or --silver, or both")
+    if not request.teacher and (request.int8 or request.labelled):
+        raise UserError("--int8 and --labelled need --teacher")
+    check_output_pipeline(request.output, request.overwrite)
+    held_out = request.beside_output("held-out.conllu")
+    labelled = (request.labelled or request.beside_output("silver.conllu")).resolve()
+    written = [held_out, labelled] if request.teacher else [held_out]
+    for path in filter(None, [*request.texts, *request.silver, request.gold, request.dev]):
+        if path.resolve() in written or request.output.resolve() in path.resolve().parents:
+            raise UserError(f"{path} is an input, and this run would replace it: change -o")
+    if request.output.resolve() in labelled.parents or labelled == held_out:
+        raise UserError(f"--labelled can't be {labelled}, which this run would replace")
+    if labelled.suffix.lower() != ".conllu":
+        raise UserError(f"--labelled must name an uncompressed .conllu file, not {labelled.name}")
+    if held_out.exists() and not request.overwrite:
+        raise UserError(f"{held_out} exists: pass --overwrite to replace it")
+
+
+def _student(config: train_config.Config, name: str) -> Student:
+    with train_config.reported_errors(name):
+        return Student(config)
+
+
+def _read(path: Path | None, faults: Faults) -> Iterator[Sentence]:
+    return Progress(f"Reading {path.name}")(read_conllu(path, faults)) if path else iter(())
+
+
+def _noting_openings(sentences: Iterable[Sentence], openings: set[int]) -> Iterator[Sentence]:
+    for sentence in sentences:
+        openings.add(passages.opening(sentence.text()))
+        yield sentence
+
+
+def _label(
+    request: Request, name: str, job: Labelling, openings: set[int]
+) -> tuple[float, list[str]]:
+    """Returns the teacher's words/s, and the texts that it was timed on."""
+    texts = passages.sample(request.texts, CHARACTERS_A_WORD * request.max_words, openings)
+    if not texts:
+        raise UserError("the --text files hold no text, or none that --silver lacks")
+    nlp = teacher.open_teacher(name)
+    if request.int8:
+        teacher.quantize(nlp, texts)
+    state = job.resume(teacher.fingerprint(name) + " int8" * request.int8, texts, request.overwrite)
+    if state.n_words:
+        say(f"{job.path} has {count(state.n_words, 'word')} from an earlier run.")
+    # For the bar alone. A tokenizer finds about a tenth more words than spaces do.
+    expected = min(request.max_words, round(1.1 * sum(text.count(" ") + 1 for text in texts)))
+    with Meter("Labelling", "words", expected, state.n_words) as meter:
+        job.run(nlp, texts, state, request.max_words, meter.add)
+    say(f"The teacher's parses are in {job.path}")
+    speed, timed = _speed(nlp, texts[:PASSAGES_TO_TIME])
+    return speed, timed
+
+
+def _speed(nlp: Language, texts: Sequence[str]) -> tuple[float, list[str]]:
+    """Words/s without tokenising, and the texts that there was time for."""
+    seconds, n_words, timed = 0.0, 0, []
+    # Of middling length first, in case time runs out.
+    batches = list(batches_by_length(texts))
+    for batch in batches[len(batches) // 2 :] + batches[: len(batches) // 2]:
+        docs = [nlp.make_doc(texts[index]) for index in batch]
+        started = time.perf_counter()
+        n_words += sum(map(len, nlp.pipe(docs, batch_size=len(docs))))
+        seconds += time.perf_counter() - started
+        timed += [texts[index] for index in batch]
+        if seconds > SECONDS_TO_TIME:
+            break
+    return n_words / seconds, timed
+
+
+def _train(student: Student, curriculum: Curriculum) -> None:
+    losses: list[float] = []
+
+    def on_step(step: int, loss: float, las: float | None) -> None:
+        losses.append(loss)
+        meter.add(1)
+        if las is not None:
+            say(f"Step {step:,}: loss {sum(losses) / len(losses):.3f}, dev LAS {las:.2f}")
+            losses.clear()
+
+    with Meter("Training", "steps", student.recipe["max_steps"]) as meter:
+        student.train(curriculum, on_step)
+
+
+def _report(
+    nlp: Language, held_out: list[Sentence], teacher_speed: float | None, texts: list[str]
+) -> None:
+    metrics = agreement(nlp, held_out).metrics
+    print(f"Agreement with the teacher on {count(metrics['Words'].gold, 'held-out word')}:")
+    for name in ("UPOS", "XPOS", "UAS", "LAS"):
+        if name in metrics:
+            print(f"{name:<10}{metrics[name].f1:>10.2f}")
+    texts = texts or [sentence.text() for sentence in held_out]
+    # The first pass fills the cache of spellings, as labelling has filled the teacher's.
+    speed = [_speed(nlp, texts)[0] for _ in range(2)][-1]
+    print(f"Words a second, without tokenising:\n{'student':<10}{speed:>10,.0f}")
+    print(f"{'teacher':<10}{f'{teacher_speed:,.0f}' if teacher_speed else 'not run':>10}")

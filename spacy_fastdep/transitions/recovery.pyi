@@ -1,0 +1,3 @@
+import numpy
+
+def best_actions(actions: numpy.ndarray, heads: numpy.ndarray) -> numpy.ndarray: ...

@@ -1,0 +1,83 @@
+from itertools import islice
+
+import numpy
+import pytest
+import spacy
+from support import toy
+
+from spacy_fastdep.distillation import student
+from spacy_fastdep.distillation.curriculum import Curriculum
+from spacy_fastdep.distillation.packed import Lessons, PackedCorpus
+from spacy_fastdep.errors import UserError
+from spacy_fastdep.model.settings import Settings
+from spacy_fastdep.pipeline.batches import BatchMaker
+from spacy_fastdep.pipeline.census import Census
+from spacy_fastdep.pipeline.inventory import Inventory
+from spacy_fastdep.treebanks.sentence import Sentence
+
+
+def flat(text):
+    rows = [
+        [str(n), form, "_", "X", "_", "_", str(int(n > 1)), "dep" if n > 1 else "root", "_", "_"]
+        for n, form in enumerate(text.split(), 1)
+    ]
+    return Sentence(rows)
+
+
+def numbered(count, word="silver"):
+    return [flat(f"{word} sentence {n}") for n in range(count)]
+
+
+def test_dev_text_is_left_out_however_it_is_split():
+    long = "one two three four five six seven eight nine ten"
+    curriculum = Curriculum([flat("I do n't know ."), flat(long)])
+    curriculum.add_silver(map(flat, ["i don’t KNOW", f"and {long[:-4]}", "I know", "I know !"]))
+    assert (curriculum.n_in_dev, curriculum.n_repeated, len(curriculum.corpus)) == (2, 1, 1)
+
+
+@pytest.mark.parametrize("dev", [[], [flat("given dev")]])
+def test_what_is_held_out_is_silver_and_is_never_trained_on(dev):
+    curriculum = Curriculum(dev)
+    curriculum.add_gold(numbered(30, "gold"))
+    curriculum.add_silver(numbered(200) + numbered(200))
+    curriculum.hold_out()
+    census = curriculum.corpus.census(curriculum.is_used)
+    apart = curriculum.held_out + ([] if dev else curriculum.dev)
+    assert len(apart) == (10 if dev else 20) and census.texts["gold"] == 30
+
+    lessons = Lessons(curriculum.corpus, census, census.extend(Inventory()))
+    runs = list(islice(student._mixed(lessons, curriculum), 2000))
+    texts = numpy.array(list(curriculum.corpus.numberings["texts"]))
+    words = numpy.concatenate([texts[lessons.columns["texts"][run]] for run in runs]).reshape(-1, 3)
+    met = {" ".join(row) for row in words}
+    assert len(met) == 230 - len(apart) and not met & {one.text().strip() for one in apart}
+    assert (words[:, 0] == "gold").mean() == pytest.approx(60 / (260 - len(apart)), abs=0.01)
+
+
+def test_too_little_silver_is_refused():
+    curriculum = Curriculum([])
+    curriculum.add_silver(numbered(19))
+    with pytest.raises(UserError, match="only 19"):
+        curriculum.hold_out()
+
+
+def test_packed_sentences_make_the_batch_that_docs_make():
+    sentences = toy.sentences(12, crossing=True)
+    corpus = PackedCorpus()
+    for sentence in sentences:
+        corpus.add(sentence, teaches_starts=True)
+    examples = toy.examples(spacy.blank("en"), sentences, per_doc=2)
+    census = corpus.census(numpy.ones(12, bool))
+    inventory = census.extend(Inventory(), pseudo_projective=True)
+    assert inventory == Census.of(examples).extend(Inventory(), pseudo_projective=True)
+    assert sum(len(column) * column.itemsize for column in corpus.columns.values()) == (
+        17 * corpus.n_words
+    )
+
+    lessons = Lessons(corpus, census, inventory)
+    make_batch = BatchMaker(inventory, Settings.from_json({}))
+    numpy.random.seed(0)
+    expected = make_batch(examples)
+    numpy.random.seed(0)
+    runs = [range(*run) for run in lessons.runs(numpy.arange(12), 2)]
+    numpy.testing.assert_equal(make_batch.from_lesson(lessons.lesson(runs)), expected)

@@ -1,0 +1,149 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import conllu
+import pytest
+from support import toy
+from support.commands import error_of, succeeds
+
+from spacy_fastdep.distillation import labelling, passages
+from spacy_fastdep.distillation.labelling import Labelling
+from spacy_fastdep.errors import UserError
+
+
+@pytest.fixture(autouse=True)
+def small_chunks(monkeypatch):
+    monkeypatch.setattr(labelling, "PASSAGES_A_CHUNK", 10)
+
+
+@pytest.fixture
+def texts():
+    return list(dict.fromkeys(sentence.text().strip() for sentence in toy.sentences(80)))
+
+
+def label(nlp, path, texts, stop_after=None, max_words=10**6, teacher="toy", overwrite=False):
+    """Returns how many chunks this run labelled."""
+    job, chunks = Labelling(path), []
+
+    def on_chunk(n_words):
+        chunks.append(n_words)
+        if len(chunks) == stop_after:
+            raise KeyboardInterrupt
+
+    with job.claimed():
+        job.run(nlp, texts, job.resume(teacher, texts, overwrite), max_words, on_chunk)
+    return len(chunks)
+
+
+def test_an_interrupted_run_does_only_what_is_missing(toy_nlp, texts, tmp_path):
+    whole, broken = tmp_path / "whole.conllu", tmp_path / "broken.conllu"
+    n_chunks = label(toy_nlp, whole, texts)
+    with pytest.raises(KeyboardInterrupt):
+        label(toy_nlp, broken, texts, stop_after=3)
+    assert not broken.exists()
+    with Labelling(broken).draft.open("a") as draft:
+        draft.write("1\thalf a ro")
+    assert label(toy_nlp, broken, texts) == n_chunks - 3
+    assert broken.read_bytes() == whole.read_bytes()
+    assert [one.metadata["text"] for one in conllu.parse(whole.read_text())] == texts
+    assert label(toy_nlp, broken, texts) == 0
+
+
+def test_a_greater_limit_adds_to_the_file(toy_nlp, texts, tmp_path):
+    label(toy_nlp, tmp_path / "whole.conllu", texts)
+    assert label(toy_nlp, tmp_path / "grown.conllu", texts, max_words=1) == 1
+    label(toy_nlp, tmp_path / "grown.conllu", texts)
+    assert (tmp_path / "grown.conllu").read_bytes() == (tmp_path / "whole.conllu").read_bytes()
+
+
+@pytest.mark.parametrize("change", ["teacher", "text", "file", "state"])
+def test_other_work_is_neither_mixed_in_nor_lost(toy_nlp, texts, tmp_path, change):
+    path = tmp_path / "silver.conllu"
+    label(toy_nlp, path, texts, max_words=1)
+    options = {"teacher": "other"} if change == "teacher" else {}
+    texts = texts[::-1] if change == "text" else texts
+    if change == "file":
+        path.write_text(path.read_text() + "# a note\n")
+    if change == "state":
+        Labelling(path).state_file.write_text("[")
+    before = path.read_bytes()
+    with pytest.raises(UserError, match="--overwrite"):
+        label(toy_nlp, path, texts, **options)
+    assert path.read_bytes() == before
+    label(toy_nlp, path, texts, overwrite=True, **options)
+    assert len(conllu.parse(path.read_text())) == len(texts)
+
+
+def test_a_released_state_is_taken_up_and_a_newer_one_is_not(toy_nlp, tmp_path):
+    path = tmp_path / "silver.conllu"
+    job, done = Labelling(path), "1\tone\t_\t_\t_\t_\t0\troot\t_\t_\n\n"
+    state = {"teacher": "toy", "n_passages": 1, "n_words": 1, "n_bytes": len(done)}
+    state["text"] = "2c8b08da5ce60398e1f19af0e5dccc744df274b826abe585eaba68c525434806"
+    job.draft.write_text(done)
+    job.state_file.write_text(json.dumps(state | {"format_version": 2}))
+    with pytest.raises(UserError, match="upgrade"):
+        label(toy_nlp, path, ["one", "two"], overwrite=True)
+    job.state_file.write_text(json.dumps(state | {"format_version": 1}))
+    label(toy_nlp, path, ["one", "two"])
+    assert path.read_text().startswith(done) and "# text = two" in path.read_text()
+
+
+def test_two_jobs_cannot_share_a_file(tmp_path):
+    job = Labelling(tmp_path / "silver.conllu")
+    with job.claimed(), pytest.raises(UserError, match="another job"), job.claimed():
+        pass
+
+
+def test_the_command_resumes_after_a_kill(tmp_path, monkeypatch):
+    monkeypatch.undo()
+    text = tmp_path / "text.txt"
+    text.write_text("".join(f"{n} {one.text()}\n" for n, one in enumerate(toy.sentences(6000))))
+    options = ["distill", "--teacher", "en_ewt_fast", "--text", text, "--max-steps", 1, "-o"]
+    command = [sys.executable, "-m", "spacy_fastdep", *map(str, options), tmp_path / "killed"]
+    job = Labelling(tmp_path / "killed.silver.conllu")
+    with subprocess.Popen(command) as process:
+        while not (job.state_file.exists() and json.loads(job.state_file.read_text())["n_words"]):
+            assert process.poll() is None
+            time.sleep(0.002)
+        os.kill(process.pid, signal.SIGKILL)
+    assert not job.path.exists()
+    assert "from an earlier run" in succeeds(*options, tmp_path / "killed").stderr
+    succeeds(*options, tmp_path / "whole")
+    assert job.path.read_bytes() == (tmp_path / "whole.silver.conllu").read_bytes()
+
+
+def sample(tmp_path, text, size=10**6, known=frozenset()):
+    (tmp_path / "text.txt").write_text(text)
+    return passages.sample([tmp_path / "text.txt"], size, known)
+
+
+def test_paragraphs_are_lines_unless_blank_lines_part_them(tmp_path):
+    assert sorted(sample(tmp_path, "\na b\nc\td\nc d\n\n")) == ["a b", "c d"]
+    assert sorted(sample(tmp_path, "a b\nc\n \nd\n")) == ["a b c", "d"]
+
+
+def test_long_paragraphs_are_cut_without_loss(tmp_path):
+    prose = " ".join(f"Mr. Otter ate {n} small fish." for n in range(200))
+    found = sample(tmp_path, prose)
+    assert all(text.startswith("Mr.") and len(text) <= passages.WANTED_SIZE for text in found)
+    assert sum(text.count("fish.") for text in found) == 200
+    unspaced = "".join(map(str, range(4000)))
+    assert sum(map(len, sample(tmp_path, unspaced))) == len(unspaced)
+
+
+def test_a_sample_is_the_start_of_a_larger_one_and_skips_what_is_known(tmp_path, texts):
+    whole = sample(tmp_path, "\n".join(texts))
+    part = sample(tmp_path, "\n".join(reversed(texts)), size=500)
+    assert 0 < len(part) < len(whole) and part == whole[: len(part)]
+    assert whole[0] not in sample(tmp_path, "\n".join(texts), known={passages.opening(whole[0])})
+
+
+def test_bad_text_is_named(tmp_path):
+    (tmp_path / "old.txt").write_bytes(b"fine\ncaf\xe9\n")
+    options = ["distill", "--teacher", "en_ewt_fast", "-o", tmp_path / "out", "--text"]
+    assert "old.txt, line 2" in error_of(*options, tmp_path / "old.txt")
+    assert "--silver" in error_of(*options, toy.write(tmp_path / "trees.txt"))
