@@ -96,7 +96,7 @@ def scale_to_silver(config: Config, n_words: int) -> None:
     for block in [training, *(block for block in blocks if isinstance(block, dict))]:
         for rate in ("dropout", "recurrent_dropout", "dropout_floor"):
             if rate in block:
-                block[rate] = round(block[rate] / ratio**0.5, 2)
+                block[rate] = round(block[rate] / ratio**0.7, 2)
 
 
 def set_steps(config: Config, steps: int) -> None:
