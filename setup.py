@@ -63,6 +63,10 @@ setup(
             extension("engine.cpu.bilstm"),
             extension("pipeline.spelling"),
             extension("teacher.row_scaling"),
+            extension("bulk.chunk_cache"),
+            extension("bulk.word_finder"),
+            extension("bulk.conllu_rows"),
+            extension("bulk.conllu_writer"),
             # spaCy's declarations are C++.
             extension("pipeline.doc_reader", language="c++"),
             extension("pipeline.doc_writer", language="c++"),

@@ -4,7 +4,6 @@ python benchmarks/fidelity.py DEV.conllu [--model M]
 """
 
 from copy import deepcopy
-from pathlib import Path
 
 import numpy
 from common import gold_and_model, read_gold

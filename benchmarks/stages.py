@@ -7,10 +7,9 @@ import statistics
 import time
 from collections import defaultdict
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
-from common import gold_and_model, fresh_docs, read_gold, ten_sentence_texts
+from common import fresh_docs, gold_and_model, read_gold, ten_sentence_texts
 
 from spacy_fastdep.engine.cpu.job import Job
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline

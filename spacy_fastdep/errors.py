@@ -8,9 +8,9 @@ class UserError(ValueError):
 class FileError(UserError):
     """A fault at one line of a file."""
 
-    def __init__(self, source: str, line: int, cause: str) -> None:
-        super().__init__(source, line, cause)
-        self.source, self.line, self.cause = source, line, cause
+    def __init__(self, source: str, line: int, cause: str, unit: str = "line") -> None:
+        super().__init__(source, line, cause, unit)
+        self.source, self.line, self.cause, self.unit = source, line, cause, unit
 
     def __str__(self) -> str:
-        return f"{self.source}, line {self.line}: {self.cause}"
+        return f"{self.source}, {self.unit} {self.line}: {self.cause}"

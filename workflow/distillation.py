@@ -29,7 +29,9 @@ class Sources:
             return []
         path = Path(self.text).expanduser() if self.text else local_copy("text")
         if path is None:
-            raise UserError("there is nothing to learn from: set --vars.text, --vars.silver or both")
+            raise UserError(
+                "there is nothing to learn from: set --vars.text, --vars.silver or both"
+            )
         files = visible_files(path) if path.is_dir() else [path] * path.exists()
         if not (files := [file for file in files if file.suffix.lower() != ".md"]):
             raise UserError(f"{path} is no text file, nor a folder with any")

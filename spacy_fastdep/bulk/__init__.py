@@ -1,1 +1,1 @@
-"""Parsing whole files."""
+"""Parsing whole files and folders of them."""

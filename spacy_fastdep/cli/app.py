@@ -28,28 +28,82 @@ MaxSteps = Annotated[
 ]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")]
 SkipBad = Annotated[
-    bool, typer.Option("--skip-bad", help="List and leave out damaged sentences, and carry on.")
+    bool, typer.Option("--skip-bad", help="List and leave out damaged records, and carry on.")
 ]
 
 
 @app.command()
 @friendly
 def parse(
-    source: Annotated[
-        Path, typer.Argument(metavar="INPUT", help="Text or CoNLL-U; - is standard input.")
+    inputs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="INPUT...", help="Files, folders, globs or URLs; - is standard input."
+        ),
     ],
+    output: Annotated[
+        str | None,
+        typer.Option("--output", "-o", help="A file or a folder. Default: standard output."),
+    ] = None,
+    model: Model = DEFAULT_MODEL,
+    input_format: Annotated[
+        str,
+        typer.Option(
+            help="paragraphs, parted by blank lines; one to a line: lines (documents), sentences "
+            "or tokens (tokenised sentences); jsonl, parquet or conllu."
+        ),
+    ] = "auto",
+    encoding: Annotated[
+        str | None, typer.Option(help="Default: UTF-8, or what a byte-order mark says.")
+    ] = None,
+    text_field: Annotated[str, typer.Option(help="In JSONL and Parquet.")] = "text",
+    id_field: Annotated[
+        str | None, typer.Option(help="Default: id, or failing that the record's number.")
+    ] = None,
+    output_format: Annotated[
+        str | None, typer.Option(help="conllu, jsonl, parquet or spacy. Default: by -o, or conllu.")
+    ] = None,
+    compress: Annotated[
+        str | None, typer.Option(help="gz, bz2, xz or zst. Default: by -o, or none.")
+    ] = None,
+    threads: Threads = 1,
+    processes: Annotated[int, typer.Option(min=1, help="Processes to share the work.")] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to run the work on.")
+    ] = None,
+    shard_size: Annotated[
+        int, typer.Option(min=1, max=8192, metavar="KIB", help="The text in one unit of work.")
+    ] = 1024,
+    overwrite: Overwrite = False,
+    skip_bad: SkipBad = False,
+) -> None:
+    """Parse text, JSONL, Parquet or CoNLL-U. If it is cut off, run it again to go on."""
+    arguments = dict(locals())
+    from .parse import Request, run
+
+    run(Request(**arguments))
+
+
+@app.command()
+@friendly
+def show(
+    source: Annotated[str, typer.Argument(help="A sentence to parse, or a CoNLL-U file.")],
+    sentences: Annotated[
+        str | None, typer.Option(metavar="N|N-M|id=ID", help="Of a file. Default: the first ten.")
+    ] = None,
+    html: Annotated[
+        bool, typer.Option("--html", help="A displaCy page, as for -o X.html.")
+    ] = False,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Default: standard output.")
     ] = None,
     model: Model = DEFAULT_MODEL,
-    threads: Threads = 1,
     overwrite: Overwrite = False,
-    skip_bad: SkipBad = False,
 ) -> None:
-    """Parse text or CoNLL-U into CoNLL-U."""
-    from .parse import run
+    """Draw trees in the terminal, or as a page."""
+    from .show import run
 
-    run(source, output, model, threads, overwrite, skip_bad)
+    run(source, sentences, html, output, model, overwrite)
 
 
 @app.command()

@@ -88,8 +88,16 @@ class Meter:
         self.action, self.unit, self.total = action, unit, total
         self.done = self.done_before = done
         self.started = self.last_line = time.perf_counter()
-        style = {"unit_scale": True, "delay": 1, "leave": False, "disable": None}
-        self.bar = tqdm(desc=printable(action), unit=f" {unit}", total=total, initial=done, **style)  # type: ignore[call-overload]
+        self.bar = tqdm(
+            desc=printable(action),
+            unit=f" {unit}",
+            total=total,
+            initial=done,
+            unit_scale=True,
+            delay=1,
+            leave=False,
+            disable=None,
+        )
 
     def __enter__(self) -> "Meter":
         return self

@@ -12,7 +12,7 @@ from ..distillation.curriculum import Curriculum
 from ..distillation.labelling import Labelling, batches_by_length
 from ..distillation.student import Student, agreement
 from ..errors import UserError
-from ..pipeline.loading import pipeline_language
+from ..pipeline.loading import fingerprint, pipeline_language
 from ..treebanks.conllu_reader import read_conllu
 from ..treebanks.faults import Faults
 from ..treebanks.sentence import Sentence
@@ -55,7 +55,7 @@ def run(request: Request) -> None:
     train_config.set_language(config, lang)
     _student(config, request.config)
 
-    teacher_speed, timed_texts = None, []
+    teacher_speed, timed_texts = None, list[str]()
     with reported_faults(request.skip_bad) as faults:
         curriculum = Curriculum(list(_read(request.dev, faults)))
         if request.dev and not any(any(sentence.heads) for sentence in curriculum.dev):
@@ -140,7 +140,7 @@ def _label(
     nlp = teacher.open_teacher(name)
     if request.int8:
         teacher.quantize(nlp, texts)
-    state = job.resume(teacher.fingerprint(name) + " int8" * request.int8, texts, request.overwrite)
+    state = job.resume(fingerprint(name) + " int8" * request.int8, texts, request.overwrite)
     if state.n_words:
         say(f"{job.path} has {count(state.n_words, 'word')} from an earlier run.")
     # For the bar alone. A tokenizer finds about a tenth more words than spaces do.

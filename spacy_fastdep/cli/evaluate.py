@@ -4,7 +4,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..bulk.parsing import paragraphs
+from ..bulk.cuts import paragraphs
 from ..errors import UserError
 from ..pipeline.loading import load_pipeline, needs_tags
 from ..pretrained import DEFAULTS
@@ -60,7 +60,7 @@ def _from_words(nlp: Language, gold: list[Sentence]) -> tuple[list[Sentence], fl
 
 def _from_text(nlp: Language, gold: list[Sentence]) -> tuple[list[Sentence], float]:
     text = "".join("\n\n" * sentence.opens_paragraph + sentence.text() for sentence in gold)
-    docs, speed = _timed(nlp, [nlp.make_doc(part) for part, _ in paragraphs(text.split("\n"))])
+    docs, speed = _timed(nlp, [nlp.make_doc(part) for part in paragraphs(text.split("\n"))])
     return [sentence for doc in docs for sentence in sentences_of(doc)], speed
 
 

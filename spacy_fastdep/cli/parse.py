@@ -1,20 +1,185 @@
-from pathlib import Path
+import io
+import os
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import IO
 
-from ..bulk.outputs import check_output_file, output_file
-from ..bulk.parsing import parse_file
-from ..pipeline.loading import load_pipeline
-from .console import Progress, reported_faults, say
+from .. import pretrained
+from ..bulk import executors, parquet, plan, tasks
+from ..bulk.job import Job
+from ..bulk.outputs import STDOUT
+from ..bulk.places import Place
+from ..bulk.recipe import Means, Recipe
+from ..bulk.worker import Tally, route_for
+from ..errors import UserError
+from ..pipeline.loading import fingerprint
+from .console import Meter, count, say
 
 
-def run(
-    source: Path, output: Path | None, model: str, threads: int, overwrite: bool, skip_bad: bool
-) -> None:
-    check_output_file(output, overwrite)
-    nlp = load_pipeline(model, threads)
-    progress = Progress("Parsing")
-    with reported_faults(skip_bad) as faults:
-        sentences = parse_file(nlp, source, faults)
-        with output_file(output, overwrite) as out:
-            for sentence in progress(sentences):
-                out.write(sentence.to_conllu().encode())
-    say(f"Parsed {progress.summary()}, reading and writing included.")
+@dataclass
+class Request:
+    inputs: list[str]
+    output: str | None
+    model: str
+    input_format: str
+    encoding: str | None
+    text_field: str
+    id_field: str | None
+    output_format: str | None
+    compress: str | None
+    threads: int
+    processes: int
+    scheduler: str | None
+    shard_size: int
+    overwrite: bool
+    skip_bad: bool
+
+
+def run(request: Request) -> None:
+    if request.scheduler and request.processes > 1:
+        raise UserError("--scheduler and --processes exclude each other")
+    name = request.output or STDOUT
+    target = None if name == STDOUT else Place.of(name)
+    inputs = plan.find_inputs(request.inputs, target, say)
+    is_folder = target is not None and plan.goes_to_folder(name, target, inputs)
+    if is_folder and target and target.size() is not None:
+        raise UserError(f"{name} is a file, and several inputs go to a folder or a .conllu file")
+    recipe = _recipe(request, "" if is_folder else name)
+    # A worker may have another working folder.
+    is_path = request.model not in pretrained.LANGUAGES and os.path.exists(request.model)
+    model = os.path.abspath(request.model) if is_path else request.model
+    means = Means(model, request.threads, request.skip_bad)
+    route_for(recipe, means)
+
+    sources = plan.sharing_one_output(inputs.sources)
+    can_be_reread = all(source.place and not source.place.is_stream() for source in sources)
+    with (
+        executors.workers(request.processes, request.scheduler, say) as workers,
+        _write_errors(name),
+        _Report() as report,
+    ):
+        job = Job(recipe, means, workers, report, request.overwrite)
+        if target and is_folder:
+            job.to_folder(_folder_outputs(inputs, recipe, target), target)
+        elif target and can_be_reread and not target.is_stream():
+            job.to_file(sources, target.resolved())
+        else:
+            with _stream(target, request.overwrite) as out:
+                job.to_stream(sources, out)
+            target = None
+    report.sum_up(target, is_folder)
+
+
+def _recipe(request: Request, file_name: str) -> Recipe:
+    named_format, named_compression = plan.format_of(file_name)
+    for flag, given, named in [
+        ("--output-format", request.output_format, named_format),
+        ("--compress", request.compress, named_compression),
+    ]:
+        if given and named and given != named:
+            raise UserError(f"{flag} {given} disagrees with the name {file_name}")
+    recipe = Recipe(
+        model_fingerprint=fingerprint(request.model),
+        input_format=request.input_format,
+        encoding=request.encoding,
+        text_field=request.text_field,
+        id_field=request.id_field,
+        output_format=request.output_format or named_format or "conllu",
+        compression=request.compress or named_compression,
+        shard_bytes=1024 * request.shard_size,
+    )
+    if recipe.output_format == "parquet":
+        parquet.require()
+    return recipe
+
+
+def _folder_outputs(inputs: plan.Inputs, recipe: Recipe, folder: Place) -> list[plan.Output]:
+    outputs = plan.folder_outputs(inputs, recipe.suffix)
+    read = {source.place.resolved() for source in inputs.sources if source.place}
+    for output in outputs:
+        if (folder / output.name).resolved() in read:
+            raise UserError(f"{folder / output.name} is an input: choose another folder")
+    return outputs
+
+
+@contextmanager
+def _write_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise UserError(f"cannot write {name}: {error.strerror or error}") from None
+
+
+@contextmanager
+def _stream(target: Place | None, overwrite: bool) -> Iterator[IO[bytes]]:
+    if target is None and isinstance(sys.stdout.buffer, io.RawIOBase):
+        # Under `python -u`, where a write may stop short without an error.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as out:
+            yield out
+    elif target is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif target.is_stream():
+        with open(target.path, "wb") as out:
+            yield out
+    elif target.size() is not None and not overwrite:
+        raise UserError(f"{target} exists: pass --overwrite to replace it")
+    else:
+        with target.resolved().written() as out:
+            yield out
+
+
+class _Report(Meter):
+    """The job's progress, by the share of the input's bytes that is done."""
+
+    def __init__(self) -> None:
+        super().__init__("Parsing", "words")
+        self.n_sentences = self.n_earlier_words = 0
+        self.bytes_left = self.bytes_done = 0.0
+        self.skipped: Counter[str] = Counter()
+
+    def __enter__(self) -> "_Report":
+        return self
+
+    def expect(self, n_bytes: int) -> None:
+        self.bytes_left = n_bytes
+
+    def note(self, message: str) -> None:
+        say(message)
+
+    def count(self, tally: Tally, n_bytes: float, is_new: bool) -> None:
+        for warning in tally.warnings:
+            say(warning)
+        for fault in tally.skipped:
+            say(f"skipped: {fault['source']}, line {fault['line']}: {fault['cause']}")
+            self.skipped[fault["unit"]] += 1
+        self.bytes_left -= n_bytes
+        if not is_new:
+            self.n_earlier_words += tally.n_words
+            return
+        self.bytes_done += n_bytes
+        self.n_sentences += tally.n_sentences
+        if self.bytes_done:
+            growth = 1 + max(self.bytes_left, 0) / self.bytes_done
+            self.total = self.bar.total = round((self.done + tally.n_words) * growth)
+        self.add(tally.n_words)
+
+    def sum_up(self, target: Place | None, is_folder: bool) -> None:
+        for unit, number in self.skipped.items():
+            say(f"Left out {count(number, f'damaged {unit}')}.")
+        if self.skipped and target:
+            where = f"the {tasks.SKIPPED_SUFFIX} files in {target}"
+            say(f"See {where if is_folder else f'{target}{tasks.SKIPPED_SUFFIX}'}")
+        if self.n_earlier_words:
+            say(f"Kept {count(self.n_earlier_words, 'word')} from an earlier run.")
+        seconds = time.perf_counter() - self.started
+        say(
+            f"Parsed {count(self.n_sentences, 'sentence')}, {count(self.done, 'word')} in "
+            f"{seconds:.2f} s ({self.done / seconds:,.0f} words/s), reading and writing included."
+        )

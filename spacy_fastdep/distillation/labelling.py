@@ -7,14 +7,15 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from spacy.language import Language
 
+from ..bulk.locks import claimed
 from ..bulk.outputs import output_file
+from ..bulk.places import Place
 from ..errors import UserError
 from ..treebanks.docs import sentences_of
 
@@ -43,14 +44,8 @@ class Labelling:
             path.with_name(f"{path.name}.{suffix}") for suffix in ("part", "json", "lock")
         )
 
-    @contextmanager
-    def claimed(self) -> Iterator[None]:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with FileLock(self.lock, timeout=0):
-                yield
-        except Timeout:
-            raise UserError(f"another job is using {self.path}") from None
+    def claimed(self) -> AbstractContextManager[None]:
+        return claimed(Place.of(str(self.lock)), self.path)
 
     def resume(self, teacher: str, passages: Sequence[str], overwrite: bool) -> State:
         """How far an earlier run got. `overwrite` discards only work that can't be used."""

@@ -76,7 +76,7 @@ class PackedCorpus:
             return +Counter(dict(zip(self.numberings[name], found.tolist(), strict=True)))
 
         census = Census(counts("texts"), counts("labels"), counts("tags"), int(is_used.sum()))
-        del census.labels[None], census.tags["", ""]  # type: ignore[arg-type]
+        del census.labels[None], census.tags["", ""]  # type: ignore[index]
         census.n_lifted_arcs = sum(count for (_, sought), count in census.labels.items() if sought)
         return census
 

@@ -35,7 +35,11 @@ class Student:
             raise UserError("a student's pipeline must hold fast_dep and nothing else")
         (self.parser,) = fast_parsers(self.nlp)
         settings = self.parser._configured
-        if settings.reads_doc_tags or settings.encoder.kind == "tok2vec" or settings.words.pretrained:
+        if (
+            settings.reads_doc_tags
+            or settings.encoder.kind == "tok2vec"
+            or settings.words.pretrained
+        ):
             raise UserError("a student can't read outside tags, a tok2vec or pretrained vectors")
         filled = self.nlp.config.interpolate()
         self.recipe: dict[str, Any] = registry.resolve(filled["training"])

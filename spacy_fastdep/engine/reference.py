@@ -8,7 +8,15 @@ from itertools import pairwise
 
 import numpy
 
-from ..transitions.slots import Action, Area, Relation, Slot, child_columns, tag_columns, word_columns
+from ..transitions.slots import (
+    Action,
+    Area,
+    Relation,
+    Slot,
+    child_columns,
+    tag_columns,
+    word_columns,
+)
 from . import float_reference as floats
 from .arrays import FIRST_AFFIX, OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD, Parses, Words
 from .fixed_point import BYTE_ZERO, FULL_RANGE, ByteLayer, Rows, Scorer

@@ -25,14 +25,32 @@ def set_cross_entropy(xp: Array, scores: Array, right: Array) -> tuple[Array, Ar
     return ((log_total - log_right) * supervised).sum(), gradient
 
 
+def _smoothing(xp: Array, scores: Array, right: Array, allowed: Array) -> tuple[Array, Array]:
+    """The summed -log P of the allowed classes, each row's mean, and its gradient."""
+    supervised = right.any(axis=1, keepdims=True)
+    even = allowed / allowed.sum(axis=1, keepdims=True, dtype=scores.dtype)
+    probabilities, log_total = _softmax(xp, scores)
+    losses = log_total - (even * scores).sum(axis=1, keepdims=True)
+    return (losses * supervised).sum(), (probabilities - even) * supervised
+
+
 def joint_loss(
-    xp: Array, scores: Scores, right: Scores, legal: Array, n_words: int
+    xp: Array, scores: Scores, right: Scores, legal: Array, n_words: int, smoothing: float = 0.0
 ) -> tuple[float, Scores]:
-    """The loss a word over all the model's softmaxes. Only `legal` actions compete."""
+    """The loss a word over all the model's softmaxes. Only `legal` actions compete.
+
+    `smoothing` is the share of the parser's targets that is spread over all their classes.
+    """
     scores = scores._replace(actions=xp.where(legal, scores.actions, _EXCLUDED))
     total, gradients = 0, dict.fromkeys(Scores._fields)
     for name, logits, mask in zip(Scores._fields, scores, right, strict=True):
-        if logits is not None:
-            loss, gradient = set_cross_entropy(xp, logits, mask)
-            total, gradients[name] = total + loss, gradient / n_words
+        if logits is None:
+            continue
+        loss, gradient = set_cross_entropy(xp, logits, mask)
+        if smoothing and name in ("actions", "labels"):
+            allowed = legal if name == "actions" else xp.ones_like(mask[:1])
+            even_loss, even_gradient = _smoothing(xp, logits, mask, allowed)
+            loss += smoothing * (even_loss - loss)
+            gradient += smoothing * (even_gradient - gradient)
+        total, gradients[name] = total + loss, gradient / n_words
     return float(total) / n_words, Scores(**gradients)

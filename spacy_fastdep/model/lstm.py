@@ -93,7 +93,9 @@ def _forward(model: Model, inputs: tuple[Array, Schedule], is_train: bool) -> Fo
             xp.multiply(now_c, enter[:, step], out=d_candidate[:, step])
             # The slope of tanh(scale * x) * scale + offset.
             slopes = gates[:, step] - offset
-            d_gates[:, step] *= xp.subtract(scale * scale, xp.square(slopes, out=slopes), out=slopes)
+            d_gates[:, step] *= xp.subtract(
+                scale * scale, xp.square(slopes, out=slopes), out=slopes
+            )
             later_h = d_gates[:, step] @ transposed
             later_c = now_c * keep[:, step]
         model.inc_grad("W", packed.transpose(0, 2, 1) @ d_gates)

@@ -88,6 +88,7 @@ class ClassifierSettings:
     extra_layers: int = _whole(0, low=0, high=1000)
     extra_activation: str = _choice("sigmoid", *ACTIVATIONS)
     output: str = _choice("separate", *OUTPUTS)
+    smoothing: float = _real(0.0)
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,9 @@ class BatchMaker:
         labels = [self.classes.label_row(label) for one in sentences for label in one.labels]
         tags = None
         if self.settings.predicts_tags:
-            tags = numpy.array([self.classes.tag_mask(tag) for one in sentences for tag in one.tags])
+            tags = numpy.array(
+                [self.classes.tag_mask(tag) for one in sentences for tag in one.tags]
+            )
         heads, head_is_known, start_is_known = map(
             numpy.concatenate, zip(*map(tree_columns, sentences), strict=True)
         )

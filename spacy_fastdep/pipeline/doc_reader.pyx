@@ -133,13 +133,13 @@ cdef class DocReader:
         if text.isspace():
             entry.line_breaks = _count_line_breaks(text)
         else:
-            _spell(entry.features, text, self.word_rows, self.affix_rows)
+            spell(entry.features, text, self.word_rows, self.affix_rows)
         # Written whole and last, because another thread may have run during the calls above.
         self.cache[orth % CACHE_SIZE] = entry
         return 0
 
 
-cdef int _spell(int32_t* features, str text, dict word_rows, dict affix_rows) except -1:
+cdef int spell(int32_t* features, str text, dict word_rows, dict affix_rows) except -1:
     cdef int column
     text = plain(text)
     cdef str key = word_key(text)
@@ -153,8 +153,15 @@ cdef int _spell(int32_t* features, str text, dict word_rows, dict affix_rows) ex
 def spelling_features(str text not None, dict word_rows not None, dict affix_rows not None):
     """One word's row of `Words.features`."""
     cdef int32_t[N_FEATURES] features
-    _spell(features, text, word_rows, affix_rows)
+    spell(features, text, word_rows, affix_rows)
     return features
+
+
+def word_strings(Doc doc not None):
+    """The tokens that are not whitespace, without making an object of each."""
+    strings = doc.vocab.strings
+    texts = [strings[doc.c[i].lex.orth] for i in range(doc.length)]
+    return [text for text in texts if not text.isspace()]
 
 
 def read_tags(list docs not None, read, str source, dict rows not None):

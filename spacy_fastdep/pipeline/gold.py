@@ -107,7 +107,10 @@ def _annotations(doc: Doc, ids: numpy.ndarray) -> list[str]:
 
 
 def gold_sentence(
-    heads: numpy.ndarray, deps: list[str], tags: list[tuple[str, str]], start_is_known: numpy.ndarray
+    heads: numpy.ndarray,
+    deps: list[str],
+    tags: list[tuple[str, str]],
+    start_is_known: numpy.ndarray,
 ) -> GoldSentence:
     """`heads` are indices into the sentence, or UNKNOWN. They may be changed."""
     extra_roots = numpy.flatnonzero(heads == numpy.arange(len(heads)))[1:]

@@ -1,5 +1,6 @@
 """Opening a pipeline by bundled name, package name or folder."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,6 +51,17 @@ def pipeline_folder(model: str) -> Path:
             f"the bundled models ({', '.join(pretrained.LANGUAGES)})"
         )
     return Path(model)
+
+
+def fingerprint(model: str) -> str:
+    """Of the pipeline's files, so that moving it changes nothing and retraining it does."""
+    digest = hashlib.sha256()
+    for path in sorted(pipeline_folder(model).rglob("*")):
+        if path.is_file() and path.suffix not in (".pyc", ".md"):
+            with path.open("rb") as stream:
+                while data := stream.read(1 << 20):
+                    digest.update(data)
+    return digest.hexdigest()
 
 
 def pipeline_language(model: str) -> str:

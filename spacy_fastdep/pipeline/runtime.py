@@ -8,7 +8,7 @@ from spacy.strings import get_string_id
 from spacy.tokens import Doc
 from thinc.api import Model, to_numpy
 
-from ..engine.arrays import Parses
+from ..engine.arrays import Parses, Words
 from ..engine.cpu.runner import CpuEngine
 from ..engine.tables import build_tables
 from ..transitions.projectivity import lower
@@ -55,10 +55,13 @@ class Runtime:
 
     def predict(self, docs: list[Doc], n_threads: int, with_probabilities: bool) -> Predictions:
         read = self.read(docs)
-        parses = self.engine.parse(read.words, n_threads, with_probabilities)
+        return Predictions(read, self.parse(read.words, n_threads, with_probabilities))
+
+    def parse(self, words: Words, n_threads: int, with_probabilities: bool) -> Parses:
+        parses = self.engine.parse(words, n_threads, with_probabilities)
         if self.lowers_arcs:
             lower(parses.heads, parses.labels, self.relation_of, self.sought_by)
-        return Predictions(read, parses)
+        return parses
 
     def _vectors(self, docs: list[Doc], read: DocWords) -> numpy.ndarray:
         by_doc = self.model.get_ref("tok2vec").predict(docs)

@@ -110,6 +110,7 @@ def learn(model: Model, batch: Batch, drop: float) -> float:
     inputs, right, legal = on_device(model.ops.xp, batch)
     set_dropout_rate(model, drop)
     scores, backprop = model.begin_update(inputs)
-    loss, d_scores = joint_loss(model.ops.xp, scores, right, legal, len(inputs.words))
+    smoothing = model.attrs["settings"].classifier.smoothing
+    loss, d_scores = joint_loss(model.ops.xp, scores, right, legal, len(inputs.words), smoothing)
     backprop(d_scores)
     return loss

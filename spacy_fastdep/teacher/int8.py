@@ -21,7 +21,11 @@ class Int8Linear(torch.nn.Module):
         steps = weights.abs().amax(1).clamp(min=1e-10) / 127
         self.rounded = (weights / steps[:, None]).round().to(torch.int8).T.contiguous()
         bias = torch.zeros(len(steps)) if layer.bias is None else layer.bias.detach().float()
-        self.input_scales, self.steps, self.offsets = (1 / moved).numpy(), steps.numpy(), bias.numpy()
+        self.input_scales, self.steps, self.offsets = (
+            (1 / moved).numpy(),
+            steps.numpy(),
+            bias.numpy(),
+        )
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         rows = inputs.detach().float().reshape(-1, inputs.shape[-1]).contiguous().numpy()

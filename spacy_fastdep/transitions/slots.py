@@ -47,7 +47,9 @@ _BUFFER = tuple(Slot(Area.BUFFER, depth) for depth in range(3))
 _STACK = tuple(Slot(Area.STACK, depth) for depth in range(3))
 
 
-def _under_top_two(relations: Sequence[Relation], word: bool = True, tag: bool = True) -> tuple[Slot, ...]:
+def _under_top_two(
+    relations: Sequence[Relation], word: bool = True, tag: bool = True
+) -> tuple[Slot, ...]:
     return tuple(Slot(Area.STACK, depth, r, word, tag) for depth in range(2) for r in relations)
 
 

@@ -40,11 +40,16 @@ def read_conllu(path: Path, faults: Faults, *, one_root: bool = True) -> Iterato
 
 
 def parse_conllu(
-    lines: Iterable[str], source: str, faults: Faults, one_root: bool = True, is_ddr: bool = False
+    lines: Iterable[str],
+    source: str,
+    faults: Faults,
+    one_root: bool = True,
+    is_ddr: bool = False,
+    first_line: int = 1,
 ) -> Iterator[Sentence]:
     """Without `one_root`, several roots are only a warning: the heads will be replaced."""
     layout = None
-    for block in _blocks(lines, source, faults):
+    for block in _blocks(enumerate(lines, first_line), source, faults):
         layout = layout or _layout(block, is_ddr)
         try:
             sentence, word_lines = _sentence(block, source, *layout)
@@ -60,11 +65,11 @@ def parse_conllu(
             yield sentence
 
 
-def _blocks(lines: Iterable[str], source: str, faults: Faults) -> Iterator[Block]:
+def _blocks(lines: Iterable[tuple[int, str]], source: str, faults: Faults) -> Iterator[Block]:
     """Runs of comments and rows. Comments that stand alone go with the next sentence."""
     block: Block = []
     rows_end, has_word = 0, False
-    for number, line in enumerate(lines, 1):
+    for number, line in lines:
         line = line.rstrip(" \t")
         if not line or line.isspace():
             if rows_end:

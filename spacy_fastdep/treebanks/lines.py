@@ -16,8 +16,15 @@ from typing import Any
 
 from ..errors import FileError, UserError
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
 STDIN = "-"
-COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma}
+COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma, ".zst": zstd}
+# What they raise on damaged data.
+DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError)
 _LINES_TO_PEEK = 1000
 # Bytes that would not decode become lone surrogates. NUL is UTF-16 without its mark.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
@@ -52,7 +59,7 @@ def read_lines(path: Path) -> Iterator[str]:
                 number += 1
                 # Files joined with `cat` have a mark at the start of each.
                 yield line.rstrip("\n").lstrip("\ufeff")
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except DAMAGE as error:
         if isinstance(error, OSError) and error.strerror:
             raise UserError(f"cannot read {source_name(path)}: {error.strerror}") from None
         cause = f"the compressed data is cut short or damaged ({error})"

@@ -38,6 +38,11 @@ class Sentence:
         return [None if row[HEAD] == BLANK else int(row[HEAD]) for row in self.words]
 
     @property
+    def id(self) -> str | None:
+        pairs = (comment[1:].partition("=") for comment in self.comments)
+        return next((value.strip() for key, _, value in pairs if key.strip() == "sent_id"), None)
+
+    @property
     def opens_paragraph(self) -> bool:
         return any(text[1:].lstrip().startswith(("newpar", "newdoc")) for text in self.comments)
 

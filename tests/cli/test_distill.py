@@ -36,7 +36,9 @@ def silver(tmp_path):
 
 def test_a_student_learns_a_foreign_teacher_s_labels(teacher, texts, tmp_path):
     output, config = tmp_path / "student", toy.small_config(tmp_path)
-    result = succeeds("distill", "--teacher", teacher, "--text", *texts, "--config", config, "-o", output)  # fmt: skip
+    result = succeeds(
+        "distill", "--teacher", teacher, "--text", *texts, "--config", config, "-o", output
+    )
     found = figures(result.stdout)
     assert found["LAS"] > 90 and found["student"] > 0 and found["teacher"] > 0
     nlp = spacy.load(output)

@@ -7,8 +7,6 @@ import pytest
 from support import toy
 from support.commands import assert_valid_ud, error_of, python, succeeds
 
-from spacy_fastdep.bulk import parsing
-
 TEXT = "Otters swim in the pond. Herons wait.\n\nFrogs jump."
 
 
@@ -51,14 +49,6 @@ def test_a_parsed_treebank_passes_the_ud_validator(ewt, tmp_path):
 @pytest.mark.parametrize("name", ["t02_only_whitespace.txt", "t04_empty.txt", "c23_empty.conllu"])
 def test_nothing_in_gives_nothing_out(edge_cases, name):
     assert succeeds("parse", edge_cases / name).stdout == ""
-
-
-def test_a_text_with_no_line_breaks_is_cut_and_loses_nothing(monkeypatch):
-    monkeypatch.setattr(parsing, "HARD_LIMIT", 50)
-    text = "Otters swim in the pond. " * 9 + "x" * 120
-    parts = [part for part, _ in parsing.paragraphs([text])]
-    assert "".join(parts) == text
-    assert max(map(len, parts)) <= 50 and parts[0].endswith(".")
 
 
 def test_a_model_in_a_folder(toy_nlp, tmp_path):

@@ -5,7 +5,6 @@ import pytest
 import spacy
 from support import toy
 from support.commands import error_of, figures, python, succeeds
-from thinc.api import Config
 
 FAST = Path(__file__).parents[2] / "configs" / "fast.cfg"
 

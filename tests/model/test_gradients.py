@@ -127,10 +127,12 @@ def test_the_whole_model(blocks):
     batch = BatchMaker(parser._inventory, parser._settings)(examples[:1])
 
     def loss():
-        return joint_loss(numpy, run(model, batch.inputs)[0], batch.right, batch.legal_actions, 7)[0]
+        return joint_loss(
+            numpy, run(model, batch.inputs)[0], batch.right, batch.legal_actions, 7, 0.1
+        )[0]
 
     scores, backprop = run(model, batch.inputs)
-    backprop(joint_loss(numpy, scores, batch.right, batch.legal_actions, 7)[1])
+    backprop(joint_loss(numpy, scores, batch.right, batch.legal_actions, 7, 0.1)[1])
     for node in model.walk():
         # A blank row is held at zero on purpose.
         rows = slice(1 if node.attrs.get("blank_first") else 0, None)

@@ -45,3 +45,23 @@ def test_clipping_and_a_schedule():
     rate = {"@schedules": "compounding.v1", "start": 0.1, "stop": 1.0, "compound": 2.0}
     first, second = weights_after_each_step("AdaGrad", learn_rate=rate, eps=0.0, grad_clip=0.5)
     assert (first, second - first) == pytest.approx((0.9, 0.2 * sqrt(0.5)), rel=1e-5)
+
+
+@pytest.mark.parametrize("shape", [(20, 50), (50, 20), (2, 16, 40)])
+def test_muon_keeps_a_gradient_s_directions_and_evens_their_sizes(shape):
+    gradient = numpy.random.default_rng(0).normal(size=shape) * numpy.geomspace(1, 0.05, shape[-1])
+    left, _, right = numpy.linalg.svd(gradient, full_matrices=False)
+    weights, _ = muon_v1(0.1, matrix_scale=0.5)((1, "W"), numpy.zeros(shape), gradient.copy())
+    steps = left.swapaxes(-1, -2) @ -weights @ right.swapaxes(-1, -2) / 0.05 / max(shape) ** 0.5
+    assert abs(steps - numpy.eye(steps.shape[-1])).max() < 0.35
+
+
+def test_muon_moves_only_the_rows_of_a_table_that_a_batch_holds():
+    gradient = numpy.zeros((20, 30), "f4")
+    gradient[3], gradient[7] = 1e-3, -50
+    optimizer = muon_v1(0.1, table_scale=2, L2=0.5, use_averages=True)
+    weights, gradient = optimizer((1, "E"), numpy.ones_like(gradient), gradient)
+    expected = numpy.full(20, 0.95)
+    expected[[3, 7]] += [-0.2, 0.2]
+    numpy.testing.assert_allclose(weights, expected[:, None].repeat(30, 1), atol=1e-4)
+    assert not gradient.any() and optimizer.averages[1, "E"].any()

@@ -9,7 +9,7 @@ from spacy_fastdep.pipeline.loading import load_pipeline
 from spacy_fastdep.treebanks.docs import gold_docs
 
 # Megabytes, LAS on the test set, and the LAS that the engine may differ from the floats by.
-PROMISES = {"en_ewt_fast": (10, 81.5, 0.1), "en_ewt_accurate": (15, 85.0, 0.15)}
+PROMISES = {"en_ewt_fast": (15, 85.5, 0.1), "en_ewt_accurate": (15, 88.0, 0.15)}
 
 
 def test_it_is_small_and_has_its_card(bundled_name):

@@ -53,7 +53,11 @@ def trained(tmp_path_factory):
     """The teacher, and the first weights of its transformer, whose own folder is gone."""
     folder = tmp_path_factory.mktemp("teacher")
     tiny = build_tiny(folder / "tiny", "roberta")
-    data = [toy.write(folder / "train.conllu", 200), "--dev", toy.write(folder / "dev.conllu", seed=1)]
+    data = [
+        toy.write(folder / "train.conllu", 200),
+        "--dev",
+        toy.write(folder / "dev.conllu", seed=1),
+    ]
     options = ["--config", teacher_config(folder, tiny), "--lang", "en", "-o", folder / "teacher"]
     succeeds("train", *data, *options)
     before = transformers.AutoModel.from_pretrained(tiny).state_dict()
@@ -71,17 +75,23 @@ def test_it_learns_and_opens_without_the_hub(trained, tmp_path):
 
 def test_only_the_upper_layers_are_tuned(trained):
     encoder = spacy.load(trained[0]).get_pipe("fast_dep")._tok2vec.shims[0]._model
-    changed = {name for name, now in encoder.state_dict().items() if (now != trained[1][name]).any()}
+    changed = {
+        name for name, now in encoder.state_dict().items() if (now != trained[1][name]).any()
+    }
     assert changed and all(name.startswith("encoder.layer.1.") for name in changed)
     assert len(encoder.encoder.layer) == 2
 
 
 @pytest.mark.parametrize("kind", ["roberta", "bert"])
-def test_packed_texts_get_the_vectors_that_the_library_gives_each_alone(kind, tmp_path, monkeypatch):
+def test_packed_texts_get_the_vectors_that_the_library_gives_each_alone(
+    kind, tmp_path, monkeypatch
+):
     monkeypatch.setattr("spacy_fastdep.teacher.precision.has_bfloat16", lambda device: False)
     tiny = str(build_tiny(tmp_path, kind))
     vocab = spacy.blank("en").vocab
-    docs = [Doc(vocab, [row[1] for row in one.rows][:n]) for n, one in enumerate(toy.sentences(9), 1)]
+    docs = [
+        Doc(vocab, [row[1] for row in one.rows][:n]) for n, one in enumerate(toy.sentences(9), 1)
+    ]
     found = build_transformer_v1(tiny).initialize(docs).predict(docs)
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny)
     encoder = transformers.AutoModel.from_pretrained(tiny)

@@ -72,3 +72,17 @@ def test_a_wrong_path_stops_all_before_any_training(project):
 def test_a_named_workflow_needs_its_path(project):
     status, output = run(project, "ptb", check=False)
     assert status and "--vars.ptb PATH" in output
+
+
+def test_distill_and_bundle(project, tmp_path):
+    for split in ("train", "dev", "test"):
+        toy.write(tmp_path / "treebank" / f"xx_toy-ud-{split}.conllu")
+    (tmp_path / "my text").mkdir()
+    (tmp_path / "my text" / "a.txt").write_text("\n".join(s.text() for s in toy.sentences(200, 1)))
+    paths = {"treebank": tmp_path / "treebank", "text": tmp_path / "my text"}
+    _, output = run(project, "distill", teacher="en_ewt_fast", **paths)
+    assert "Agreement with the teacher" in output
+    assert (project / "corpus" / "silver" / "en_ewt_fast.conllu").exists()
+    assert_finished(project, "student", "obl")
+    run(project, "bundle", bundled_from="student")
+    assert (project / "spacy_fastdep" / "pretrained" / "en_ewt_fast" / "weights.npz").exists()

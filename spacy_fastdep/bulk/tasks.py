@@ -1,0 +1,91 @@
+"""What a worker is asked to do. Each task can run twice, or be cut off, without harm."""
+
+import io
+import json
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from ..errors import UserError
+from . import formats
+from .ledger import Entry, Part
+from .places import Place
+from .recipe import Means, Recipe
+from .shards import Shard, Source, cut
+from .worker import Tally, parse_shard
+
+SKIPPED_SUFFIX = ".skipped"
+# spaCy reads a .spacy file whole, so in a folder each holds only this many shards.
+_SHARDS_A_DOCBIN = 8
+
+
+class Outcome(NamedTuple):
+    part: Part
+    tally: Tally
+    is_new: bool
+
+
+def to_bytes(shard: Shard, recipe: Recipe, means: Means) -> tuple[bytes, Tally]:
+    out = io.BytesIO()
+    tally = parse_shard(shard, recipe, means, out)
+    return out.getvalue(), tally
+
+
+def earlier_outcome(part: Part, means: Means) -> Outcome | None:
+    tally = part.tally()
+    # Without --skip-bad, a bad record must stop the job.
+    return Outcome(part, tally, False) if tally and (means.skip_bad or not tally.skipped) else None
+
+
+def to_part(shard: Shard, part: Part, recipe: Recipe, means: Means) -> list[Outcome]:
+    with part.place.written() as out:
+        tally = parse_shard(shard, recipe, means, out)
+    part.finish(tally)
+    return [Outcome(part, tally, True)]
+
+
+def numbered_parts(source: Source, folder: Place, recipe: Recipe, means: Means) -> Iterator[tuple]:
+    for number, shard in enumerate(cut(source, recipe, means.skip_bad)):
+        yield shard, Part(folder / f"{number:06}")
+
+
+def whole_file(source: Source, folder: Place, recipe: Recipe, means: Means) -> list[Outcome]:
+    """The worker reads a small file itself."""
+    return [
+        earlier_outcome(part, means) or to_part(shard, part, recipe, means)[0]
+        for shard, part in numbered_parts(source, folder, recipe, means)
+    ]
+
+
+def assemble(
+    entry: Entry, parts: list[Part], digests: list[str], folder: Place, recipe: Recipe, splits: bool
+) -> None:
+    """Join an output's parts, and move it into `folder`."""
+    tallies = [part.tally() for part in parts]
+    if None in tallies:
+        note = entry.finished()
+        if note and all((folder / name).size() == size for name, size in note["files"].items()):
+            return
+        raise UserError(f"parts of {folder / entry.name} have gone: run the command again")
+    groups = {entry.name: parts}
+    if splits and recipe.output_format == "spacy" and len(parts) > _SHARDS_A_DOCBIN:
+        stem, starts = (
+            PurePosixPath(entry.name).with_suffix(""),
+            range(0, len(parts), _SHARDS_A_DOCBIN),
+        )
+        groups = {
+            f"{stem}/{n:05}.spacy": parts[i : i + _SHARDS_A_DOCBIN] for n, i in enumerate(starts)
+        }
+    drafts = {}
+    if skipped := [fault for tally in tallies if tally for fault in tally.skipped]:
+        draft = drafts[entry.name + SKIPPED_SUFFIX] = entry.parts_folder / "skipped"
+        draft.write("".join(f"{json.dumps(fault, sort_keys=True)}\n" for fault in skipped).encode())
+    for number, (name, group) in enumerate(groups.items()):
+        drafts[name] = entry.parts_folder / f"joined-{number}"
+        with drafts[name].written() as out:
+            formats.join((part.place.read() or b"" for part in group), recipe, out)
+    # The note comes first: a file without one would look like the user's own.
+    entry.finish(digests, {name: draft.size() or 0 for name, draft in drafts.items()}, len(skipped))
+    for name, draft in drafts.items():
+        draft.move_to(folder / name)
+    entry.parts_folder.remove_folder()

@@ -1,0 +1,67 @@
+import re
+import sys
+from itertools import islice
+from pathlib import Path
+
+from ..bulk.outputs import check_output_file, output_file
+from ..errors import UserError
+from ..treebanks import drawing
+from ..treebanks.conllu_reader import SUFFIXES, read_conllu
+from ..treebanks.docs import sentences_of
+from ..treebanks.faults import Faults
+from ..treebanks.lines import STDIN, content_suffix, source_name
+from ..treebanks.sentence import Sentence
+from .console import count, printable, say
+
+DEFAULT_COUNT = 10
+
+
+def run(
+    source: str, chosen: str | None, html: bool, output: Path | None, model: str, overwrite: bool
+) -> None:
+    check_output_file(output, overwrite)
+    sentences = _from_file(Path(source), chosen) if _is_file(source) else _parsed(source, model)
+    if html or (output and output.suffix.lower() in (".html", ".htm")):
+        text = drawing.as_page(sentences)
+    else:
+        # Lines that the terminal's encoding lacks would be printed as escapes.
+        is_plain = output is None and not "├".encode(sys.stdout.encoding or "ascii", "ignore")
+        trees = (drawing.as_tree(sentence, is_plain) for sentence in sentences)
+        text = "\n".join(printable(line) for tree in trees for line in [*tree, ""])
+        if output is None:
+            print(text, end="")
+            return
+    with output_file(output, overwrite) as out:
+        out.write(text.encode())
+
+
+def _is_file(source: str) -> bool:
+    try:
+        return source == STDIN or Path(source).exists() or content_suffix(Path(source)) in SUFFIXES
+    except (OSError, ValueError):
+        return False
+
+
+def _parsed(text: str, model: str) -> list[Sentence]:
+    from ..pipeline.loading import load_pipeline
+
+    if not text.strip() or re.search("[\ud800-\udfff]", text):
+        raise UserError("give a sentence in the terminal's encoding, or a CoNLL-U file")
+    return list(sentences_of(load_pipeline(model)(text)))
+
+
+def _from_file(path: Path, chosen: str | None) -> list[Sentence]:
+    sentences = read_conllu(path, Faults(report=say), one_root=False)
+    numbers = re.fullmatch(r"([1-9]\d{0,11})(?:-([1-9]\d{0,11}))?", chosen or f"1-{DEFAULT_COUNT}")
+    if numbers:
+        found = list(islice(sentences, int(numbers[1]) - 1, int(numbers[2] or numbers[1])))
+    else:
+        wanted = str(chosen).removeprefix("id=")
+        found = list(islice((one for one in sentences if one.id == wanted), 1))
+    if not found:
+        raise UserError(f"{source_name(path)} has no sentence {chosen or 'at all'}")
+    if not chosen and len(found) == DEFAULT_COUNT:
+        say(
+            f"Showing the first {count(DEFAULT_COUNT, 'sentence')}: choose others with --sentences."
+        )
+    return found
