@@ -137,7 +137,12 @@ def main() -> None:
     arguments.add_argument("--tokens", action="store_true", help="compare every token to spaCy's")
     args = arguments.parse_args()
     files = sorted(args.folder.glob("*.txt.xz"))
-    lines = [line for file in files for line in lzma.open(file).read().decode().split("\n") if line]
+    lines = [
+        line
+        for file in files
+        for line in lzma.decompress(file.read_bytes()).decode().split("\n")
+        if line
+    ]
 
     print(f"{'':34}{'words':>12}{'s':>8}{'words/s':>11}{'ratio':>7}{'MB':>6}")
     with tempfile.TemporaryDirectory() as folder:

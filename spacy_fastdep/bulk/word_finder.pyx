@@ -104,7 +104,7 @@ cdef class WordFinder:
         if known:
             return known
         cdef str text = key[:size].decode()
-        cdef list pieces = self.rules.split(text)
+        cdef list pieces = self.rules.split(text, find_space(key, key + size) < key + size)
         cdef uint64_t joins = self.rules.joins(text)
         cdef list found = []
         cdef int32_t start = 0, end

@@ -1,12 +1,14 @@
 """Going round Docs gives what going through them gives."""
 
 import lzma
+import re
 
 import numpy
 import pytest
 import spacy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from spacy.tokenizer import Tokenizer
 from support import toy
 
 from spacy_fastdep.bulk import cuts, routes, word_finder
@@ -72,6 +74,14 @@ def test_tokens_and_features_are_spacy_s(lang):
     check()
 
 
+def test_a_tokenizer_with_few_rules():
+    nlp = spacy.blank("en")
+    tokenizer = Tokenizer(nlp.vocab, infix_finditer=re.compile("-|(?=[A-Z])").finditer)
+    text = "-a-b camelCase (x) --"
+    found = words_of(WordFinder({}, {}, ChunkRules(tokenizer)), text)
+    assert found == [token.text for token in tokenizer(text)] and "Case" in found
+
+
 def test_a_match_across_a_space_changes_the_tokens_beside_it():
     nlp = spacy.blank("en")
     text = "go:( *_*)"
@@ -87,7 +97,7 @@ def test_full_caches_start_afresh(monkeypatch):
     rules = ChunkRules(nlp.tokenizer)
     text = " ".join(f"(w{n % 700}x)," for n in range(900)) + " " + "a-" * 900 + " the end"
     assert words_of(WordFinder({}, {}, rules), text) == [token.text for token in nlp(text)]
-    assert rules.own is None or "w5x" not in rules.own.vocab.strings
+    assert "end" in rules.whole and "w5x" not in rules.whole
 
 
 def named(parsed):
