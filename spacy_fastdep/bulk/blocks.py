@@ -6,7 +6,8 @@ from contextlib import ExitStack
 from typing import IO
 
 from ..errors import FileError
-from ..treebanks.lines import COMPRESSORS, DAMAGE
+from ..treebanks.compression import DAMAGE, decompressed
+from ..treebanks.lines import MARK_BAD_BYTES
 
 BLOCK_BYTES = 1 << 18
 # Longest first. Each decoder drops its mark.
@@ -27,7 +28,7 @@ def read_blocks(
     try:
         with ExitStack() as stack:
             if compression:
-                stream = stack.enter_context(COMPRESSORS[compression].open(stream))
+                stream = stack.enter_context(decompressed(stream, compression))
             for block in _with_plain_line_ends(_as_utf8(stream, encoding)):
                 yield block
                 n_lines += block.count(b"\n") if compression else 0
@@ -44,7 +45,7 @@ def _as_utf8(stream: IO[bytes], encoding: str | None) -> Iterator[bytes]:
     block = stream.read(BLOCK_BYTES)
     marked = (name for mark, name in _MARKS.items() if block.startswith(mark))
     name = codecs.lookup(next(marked, encoding or "utf-8")).name
-    decoder = codecs.getincrementaldecoder(name)("spacy_fastdep.mark")
+    decoder = codecs.getincrementaldecoder(name)(MARK_BAD_BYTES)
     while block:
         yield block if name == "utf-8" else decoder.decode(block).encode("utf-8", "surrogatepass")
         block = stream.read(BLOCK_BYTES)

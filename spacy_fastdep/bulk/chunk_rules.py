@@ -17,6 +17,8 @@ from spacy.vocab import Vocab
 from ..pipeline.doc_reader import word_strings
 
 _PATTERNS = ("prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match")
+# Each affix costs a pass over the chunk, so spaCy takes hours over a long row of "=".
+MAX_PEELS = 200
 
 
 class ChunkRules:
@@ -50,9 +52,14 @@ class ChunkRules:
     def split(self, chunk: str, is_joined: bool) -> list[str]:
         """The tokens that are not whitespace. Only a joined chunk has any whitespace."""
         if not is_joined:
-            tokens = self._peeled(chunk)
-            if self.split_cases.isdisjoint(tokens) and self.pairs.isdisjoint(pairwise(tokens)):
+            tokens, is_done = self._peeled(chunk)
+            is_plain = self.split_cases.isdisjoint(tokens) and self.pairs.isdisjoint(
+                pairwise(tokens)
+            )
+            if is_plain or not is_done:
                 return tokens
+        elif max(map(len, parts := chunk.split())) > MAX_PEELS:
+            return [token for part in parts for token in self.split(part, False)]
         self.own = self.own or self._copy(self.original.rules)
         return word_strings(self.own(chunk))
 
@@ -68,10 +75,13 @@ class ChunkRules:
         self.own = None
         self.whole.clear()
 
-    def _peeled(self, core: str) -> list[str]:
+    def _peeled(self, core: str) -> tuple[list[str], bool]:
+        """The tokens, and whether they were found within MAX_PEELS."""
         cases, before, after = self.cases, [], []
         is_bare = False
         while core and core not in cases and core not in self.whole and not self.is_token(core):
+            if max(len(before), len(after)) == MAX_PEELS:
+                return [*before, core, *reversed(after)], False
             start = _size(self.prefix(core))
             if start and core[start:] in cases:
                 end = len(core)
@@ -87,7 +97,7 @@ class ChunkRules:
         middle = cases.get(core) or self._around_infixes(core)
         if is_bare and len(middle) == 1:
             self.whole.add(core)
-        return [*before, *middle, *reversed(after)]
+        return [*before, *middle, *reversed(after)], True
 
     def _around_infixes(self, core: str) -> list[str]:
         if core in self.whole or self.is_token(core) or self.is_url(core):

@@ -14,7 +14,7 @@ from spacy.vocab import Vocab
 from ..pipeline.doc_reader import DocWords
 from ..pipeline.doc_writer import DocWriter
 from ..treebanks import docbin
-from ..treebanks.lines import COMPRESSORS
+from ..treebanks.compression import COMPRESSORS
 from . import parquet
 from .conllu_writer import write_conllu
 from .parsed import Parsed

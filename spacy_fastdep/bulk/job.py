@@ -1,9 +1,11 @@
 """Running a bulk job: into a stream, or into files in a way that can be taken up again."""
 
+import os
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
+from pathlib import PurePosixPath
 from typing import IO, NamedTuple, Protocol
 
 from ..errors import UserError
@@ -61,7 +63,8 @@ class Job:
 
     def to_file(self, sources: list[Source], file: Place) -> None:
         """The state goes once the file is whole, and the old file stays until then."""
-        ledger = Ledger(file.parent / f".{file.name[:200]}{STATE_FOLDER}")
+        name = os.fsencode(file.name)[:200].decode(errors="ignore")
+        ledger = Ledger(file.parent / f".{name}{STATE_FOLDER}")
         with claimed(ledger.state / "lock", file):
             try:
                 entry = Entry(ledger.state, file.name)
@@ -70,9 +73,9 @@ class Job:
                 is_ours = note and note["files"].get(file.name) == file.size()
                 if file.size() is not None and not is_ours:
                     self._require_overwrite(f"{file} exists", "replace it")
-                self._begin(ledger, file)
+                self._begin(ledger, file, sources)
                 self._run([self._pending(entry, sources)], file.parent, splits=False)
-                if not (entry.finished() or {}).get("n_skipped"):
+                if self.overwrite and not (entry.finished() or {}).get("n_skipped"):
                     (file.parent / f"{file.name}{tasks.SKIPPED_SUFFIX}").remove()
                 ledger.forget("parts")
             finally:
@@ -82,8 +85,8 @@ class Job:
     def to_folder(self, outputs: list[Output], folder: Place) -> None:
         ledger = Ledger(folder / STATE_FOLDER)
         with claimed(ledger.state / "lock", folder):
-            self._begin(ledger, folder)
             planned = [self._pending(Entry(ledger.state, name), own) for name, own in outputs]
+            self._begin(ledger, folder, [source for one in outputs for source in one.sources])
             # Every refusal comes before anything is removed.
             stale = [self._stale_files(one, folder) for one in planned]
             for one, names in zip(planned, stale, strict=True):
@@ -92,8 +95,7 @@ class Job:
                 if names is not None:
                     one.entry.note.remove()
             pending = [one for one, names in zip(planned, stale, strict=True) if names is not None]
-            if n_done := len(planned) - len(pending):
-                self.listener.note(f"{n_done:,} of {len(planned):,} files were done already.")
+            self._describe_earlier(ledger, planned, len(planned) - len(pending))
             self._run(pending, folder, splits=True)
             for one in planned:
                 one.entry.parts_folder.remove_folder()
@@ -102,15 +104,31 @@ class Job:
         if not self.overwrite:
             raise UserError(f"{problem}: pass --overwrite to {remedy}")
 
-    def _begin(self, ledger: Ledger, target: Place) -> None:
+    def _describe_earlier(self, ledger: Ledger, planned: list[_Pending], n_done: int) -> None:
+        notes = [note for one in planned if (note := one.entry.finished())]
+        if n_done:
+            n_skipped = sum(note["n_skipped"] for note in notes)
+            without = f", without {n_skipped:,} damaged records" if n_skipped else ""
+            self.listener.note(f"{n_done:,} of {len(planned):,} files were done already{without}.")
+        if others := set(ledger.finished_files()).difference(*(note["files"] for note in notes)):
+            self.listener.note(
+                f"{len(others):,} files there, such as {min(others)}, are of other inputs."
+            )
+
+    def _begin(self, ledger: Ledger, target: Place, sources: list[Source]) -> None:
+        """Clear away the work of a job with another recipe. Edited files are the user's."""
         if changes := ledger.changes(self.recipe):
-            files = list(ledger.finished_files())
+            made = ledger.finished_files() if ledger.state.parent == target else {}
+            files = [target / name for name, size in made.items() if (target / name).size() == size]
+            names = ", ".join(changes).replace("_fingerprint", "").replace("_", " ")
+            problem = f"{target} has work from a job with another {names}"
+            read = {source.place.resolved() for source in sources if source.place}
+            if any(file.resolved() in read for file in files):
+                raise UserError(f"{problem}, which this job reads: choose another output")
             if files or ledger.has_parts():
-                names = ", ".join(changes).replace("_fingerprint", "").replace("_", " ")
-                problem = f"{target} has work from a job with another {names}"
-                self._require_overwrite(problem, "discard it")
-            for name in files if ledger.state.parent == target else ():
-                (target / name).remove()
+                self._require_overwrite(problem, f"delete it ({len(files):,} finished files)")
+            for file in files:
+                file.remove()
             ledger.forget("parts", "done")
         ledger.begin(self.recipe)
 
@@ -120,7 +138,12 @@ class Job:
             assert source.place is not None
             try:
                 stamps.append(source.place.stamp())
-                digests.append(source.place.digest())
+                # The extensions decide how it is read.
+                digests.append(
+                    "".join(
+                        [source.place.digest(), *PurePosixPath(source.place.name).suffixes[-2:]]
+                    )
+                )
             except OSError as error:
                 raise UserError(f"cannot read {source.name}: {error.strerror or error}") from None
         return _Pending(entry, sources, digests, stamps, [])
@@ -155,7 +178,7 @@ class Job:
                         output.entry.parts_folder.remove_folder()
                         raise UserError(f"{source.name} changed while it was being read")
                 parts = output.entry, output.parts, output.digests
-                task = partial(tasks.assemble, *parts, folder, self.recipe, splits)
+                task = partial(tasks.assemble, *parts, folder, self.recipe, splits, self.overwrite)
                 assemblies.append(self.workers.submit(task))
                 while assemblies and assemblies[0].done():
                     assemblies.pop(0).result()

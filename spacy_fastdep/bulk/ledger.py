@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -112,9 +111,10 @@ class Ledger:
     def has_parts(self) -> bool:
         return any(file.name.endswith(".json") for file in (self.state / "parts").files())
 
-    def finished_files(self) -> Iterator[str]:
-        for place in (self.state / "done").files():
-            yield from (_checked(_read(place)) or {"files": ()})["files"]
+    def finished_files(self) -> dict[str, int]:
+        """The size of each."""
+        notes = (_checked(_read(place)) for place in (self.state / "done").files())
+        return {name: size for note in notes if note for name, size in note["files"].items()}
 
     def forget(self, *folders: str) -> None:
         for folder in folders:

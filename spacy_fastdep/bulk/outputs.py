@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from ..errors import UserError
-from ..treebanks.lines import COMPRESSORS
+from ..treebanks.compression import COMPRESSORS
 
 STDOUT = "-"
 

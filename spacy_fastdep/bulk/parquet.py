@@ -8,7 +8,7 @@ from ..errors import UserError
 from .recipe import Recipe
 from .records import BadRecord, Record, from_fields, missing_field
 
-_ROWS_AT_ONCE = 64
+_ROWS_AT_ONCE, _CHARACTERS_AT_ONCE = 64, 200_000
 
 
 def require() -> Any:
@@ -57,7 +57,13 @@ def _schema() -> Any:
 
 def write_rows(rows: Iterable[dict[str, Any]], out: IO[bytes]) -> None:
     pyarrow = require()
-    table = pyarrow.Table.from_pylist(list(rows), _schema())
+    schema, batches, held, size = _schema(), [], [], 0
+    for row in rows:
+        held.append(row)
+        if (size := size + len(row["text"])) > _CHARACTERS_AT_ONCE:
+            batches.append(pyarrow.RecordBatch.from_pylist(held, schema))
+            held, size = [], 0
+    table = pyarrow.Table.from_batches([*batches, pyarrow.RecordBatch.from_pylist(held, schema)])
     pyarrow.parquet.write_table(table, out, compression="zstd")
 
 

@@ -8,7 +8,8 @@ import numpy
 
 from ..engine.arrays import Parses
 from ..errors import UserError
-from ..treebanks.sentence import BLANK, DEPREL, FORM, UPOS, XPOS, Sentence
+from ..treebanks.docs import tag_pairs
+from ..treebanks.sentence import DEPREL, FORM, Sentence
 
 
 class Document(NamedTuple):
@@ -46,12 +47,10 @@ def from_sentences(
     for start, end, own in zip([0, *ends], ends, sentences, strict=False):
         for sentence in own:
             first = len(rows)
-            for row, head in zip(sentence.words, sentence.heads, strict=True):
+            columns = sentence.words, sentence.heads, tag_pairs(sentence)
+            for row, head, pair in zip(*columns, strict=True):
                 span = _locate(row[FORM], data, start, end)
-                upos, xpos = (
-                    "" if row[column] == BLANK else row[column] for column in (UPOS, XPOS)
-                )
-                tag = tags.setdefault((upos, xpos), len(tags))
+                tag = tags.setdefault(pair, len(tags))
                 label = relations.setdefault(row[DEPREL], len(relations)) if head else 0
                 opens = 1 if len(rows) == first else -1
                 rows.append((*span, opens, tag, first + head - 1 if head else len(rows), label))

@@ -69,8 +69,7 @@ class Place:
         self.fs.invalidate_cache(self.path)
         if not self.is_local:
             return [Place(self.fs, path) for path in sorted(self.fs.find(self.path))]
-        found = (os.path.join(top, name) for top, _, names in os.walk(self.path) for name in names)
-        return [Place.of(path) for path in sorted(found)]
+        return [Place.of(path) for path in sorted(_walk(self.path))] if self.is_folder() else []
 
     def open(self) -> IO[bytes]:
         return open(self.path, "rb") if self.is_local else self.fs.open(self.path, "rb")  # noqa: SIM115
@@ -137,3 +136,20 @@ class Place:
             return
         for file in self.files():
             file.remove()
+
+
+def _walk(folder: str) -> Iterator[str]:
+    """Follows links, but enters no folder twice."""
+
+    def refuse(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):
+            raise UserError(f"cannot read {error.filename}: {error.strerror}")
+
+    seen = set()
+    for top, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        folders.sort()
+        if os.path.realpath(top) in seen:
+            folders.clear()
+        else:
+            seen.add(os.path.realpath(top))
+            yield from (os.path.join(top, name) for name in names)

@@ -3,14 +3,16 @@
 import glob
 import os
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ..errors import UserError
+from ..treebanks.compression import COMPRESSORS
 from ..treebanks.conllu_reader import DDR_SUFFIXES
-from ..treebanks.lines import COMPRESSORS, STDIN, content_suffix
+from ..treebanks.lines import STDIN, content_suffix
 from .places import Place
 from .recipe import OUTPUT_FORMATS
 from .shards import KINDS, Source
@@ -61,7 +63,8 @@ def _matches(place: Place, name: str, output: Place | None) -> list[tuple[Place,
         matches = [(one, str(one)) for one in found if not one.name.startswith(".")]
     else:
         matches = [(Place.of(path), path) for path in sorted(glob.glob(name, recursive=True))]
-    if not (matches := [pair for pair in matches if not _is_within(pair[0], output)]):
+    base = Place.of(re.split(r"[*?[]", name)[0] + "_").parent
+    if not (matches := [pair for pair in matches if not _is_output(pair[0], base, output)]):
         raise UserError(f"nothing matches {name}")
     return matches
 
@@ -74,7 +77,7 @@ def _files_in(
     files, others = [], []
     for file in folder.files():
         relative = PurePosixPath(file.path).relative_to(folder.path)
-        if any(part.startswith(".") for part in relative.parts) or _is_within(file, output):
+        if any(part.startswith(".") for part in relative.parts) or _is_output(file, folder, output):
             continue
         is_text = content_suffix(Path(file.name)) in _TEXT_SUFFIXES
         if is_text and file.name.lower().partition(".")[0] not in _ABOUT_A_FOLDER:
@@ -90,8 +93,13 @@ def _files_in(
     return files
 
 
-def _is_within(place: Place, output: Place | None) -> bool:
-    return output is not None and f"{place.resolved()}/".startswith(f"{output.resolved()}/")
+def _is_output(place: Place, searched: Place, output: Place | None) -> bool:
+    """Whether it lies in an output that is itself below the folder being searched."""
+    return output is not None and _is_within(place, output) and not _is_within(searched, output)
+
+
+def _is_within(place: Place, folder: Place) -> bool:
+    return f"{place.resolved()}/".startswith(f"{folder.resolved()}".rstrip("/") + "/")
 
 
 def format_of(name: str) -> tuple[str | None, str | None]:
@@ -118,8 +126,8 @@ def sharing_one_output(sources: list[Source]) -> list[Source]:
 
 def folder_outputs(inputs: Inputs, suffix: str) -> list[Output]:
     """The inputs' tree of names, with the new suffix in place of the old where that is no clash."""
-    if any(source.place is None for source in inputs.sources):
-        raise UserError("standard input has no name to take in a folder: give -o a file")
+    if any(source.is_stream for source in inputs.sources):
+        raise UserError("standard input or a pipe has no name to take in a folder: give -o a file")
     root = posixpath.commonpath([f"/{root.path}" for root in inputs.roots])
     paths = [PurePosixPath(posixpath.relpath(f"/{s.place.path}", root)) for s in inputs.sources]  # type: ignore[union-attr]
     stems = list(map(_stem, paths))

@@ -34,7 +34,7 @@ class Recipe:
         try:
             if self.encoding is not None:
                 "".encode(codecs.lookup(self.encoding).name)
-        except LookupError:
+        except (LookupError, ValueError):
             raise UserError(f"--encoding {self.encoding!r} is not a known text encoding") from None
 
     @property

@@ -105,6 +105,8 @@ def from_fields(fields: dict[str, Any], number: int, recipe: Recipe) -> Document
         size = len(found.text.encode()) + len(str(found.id).encode())
     except UnicodeEncodeError:
         raise BadRecord("it holds half of a surrogate pair, which is no character") from None
+    if "\0" in text:
+        raise BadRecord("it holds a NUL, which is not text")
     if size > MAX_RECORD_BYTES:
         raise BadRecord(TOO_LONG)
     return found

@@ -12,7 +12,8 @@ from typing import IO, NamedTuple
 
 from ..errors import UserError
 from ..treebanks import conllu_reader
-from ..treebanks.lines import COMPRESSORS, content_suffix
+from ..treebanks.compression import COMPRESSORS
+from ..treebanks.lines import content_suffix
 from . import parquet
 from .blocks import read_blocks
 from .places import Place
@@ -24,6 +25,8 @@ KINDS |= dict.fromkeys(conllu_reader.SUFFIXES, "conllu")
 # CoNLL-U takes more bytes a word than text does.
 _CONLLU_SCALE = 4
 _MAX_RECORDS = 20_000
+# A blank line may have begun in the block before.
+_LOOK_BACK = 100
 _BLANK_LINE = re.compile(rb"\n[ \t]*\n")
 
 
@@ -32,6 +35,11 @@ class Source(NamedTuple):
     place: Place | None  # None for standard input
     size: int = 0
     id_prefix: str = ""  # for its sentences, where it shares an output
+
+    @property
+    def is_stream(self) -> bool:
+        """Whether it can be read only once."""
+        return self.place is None or self.place.is_stream()
 
 
 class Shard(NamedTuple):
@@ -112,7 +120,12 @@ def _sentence_runs(blocks: Iterator[bytes], size: int) -> Iterator[Record]:
     held, line, searched, is_skipping = bytearray(), 1, 0, False
     for block in blocks:
         held += block
-        while found := _BLANK_LINE.search(held, max(0 if is_skipping else size, searched - 100)):
+        while found := _BLANK_LINE.search(
+            held, max(0 if is_skipping else size, searched - _LOOK_BACK)
+        ):
+            if not is_skipping and not _follows_row(held, found.start()):
+                searched = found.end() - 1 + _LOOK_BACK
+                continue
             run = bytes(held[: found.end()])
             if not is_skipping:
                 yield Record(line, 0, run.removeprefix(codecs.BOM_UTF8))
@@ -124,7 +137,13 @@ def _sentence_runs(blocks: Iterator[bytes], size: int) -> Iterator[Record]:
             if not is_skipping:
                 yield Record(line, 0, bytes(held[:start]))
                 yield Record(line + held.count(b"\n", 0, start), 0, BadRecord(TOO_LONG))
-            line, searched, is_skipping = line + held.count(b"\n", 0, -100), 0, True
-            del held[:-100]
+            line, searched, is_skipping = line + held.count(b"\n", 0, -_LOOK_BACK), 0, True
+            del held[:-_LOOK_BACK]
     if held and not is_skipping:
         yield Record(line, 0, bytes(held).removeprefix(codecs.BOM_UTF8))
+
+
+def _follows_row(data: bytearray, end: int) -> bool:
+    """Comments that stand alone go with the next sentence."""
+    line = data[data.rfind(b"\n", 0, end) + 1 : end]
+    return bool(line.strip()) and not line.startswith(b"#")

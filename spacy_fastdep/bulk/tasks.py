@@ -58,13 +58,18 @@ def whole_file(source: Source, folder: Place, recipe: Recipe, means: Means) -> l
 
 
 def assemble(
-    entry: Entry, parts: list[Part], digests: list[str], folder: Place, recipe: Recipe, splits: bool
+    entry: Entry,
+    parts: list[Part],
+    digests: list[str],
+    folder: Place,
+    recipe: Recipe,
+    splits: bool,
+    overwrite: bool,
 ) -> None:
     """Join an output's parts, and move it into `folder`."""
-    tallies = [part.tally() for part in parts]
-    if None in tallies:
-        note = entry.finished()
-        if note and all((folder / name).size() == size for name, size in note["files"].items()):
+    own = (entry.finished() or {"files": {}})["files"]
+    if not all(part.tally() for part in parts):
+        if own and all((folder / name).size() == size for name, size in own.items()):
             return
         raise UserError(f"parts of {folder / entry.name} have gone: run the command again")
     groups = {entry.name: parts}
@@ -76,16 +81,22 @@ def assemble(
         groups = {
             f"{stem}/{n:05}.spacy": parts[i : i + _SHARDS_A_DOCBIN] for n, i in enumerate(starts)
         }
-    drafts = {}
-    if skipped := [fault for tally in tallies if tally for fault in tally.skipped]:
-        draft = drafts[entry.name + SKIPPED_SUFFIX] = entry.parts_folder / "skipped"
-        draft.write("".join(f"{json.dumps(fault, sort_keys=True)}\n" for fault in skipped).encode())
+    drafts, n_skipped = {}, 0
+    with (skipped := entry.parts_folder / "skipped").written() as out:
+        for fault in (fault for part in parts for fault in (part.tally() or Tally()).skipped):
+            out.write(f"{json.dumps(fault, sort_keys=True)}\n".encode())
+            n_skipped += 1
+    if n_skipped:
+        drafts[entry.name + SKIPPED_SUFFIX] = skipped
     for number, (name, group) in enumerate(groups.items()):
         drafts[name] = entry.parts_folder / f"joined-{number}"
         with drafts[name].written() as out:
             formats.join((part.place.read() or b"" for part in group), recipe, out)
+    for name in drafts:
+        if not overwrite and name not in own and (folder / name).size() is not None:
+            raise UserError(f"{folder / name} exists: pass --overwrite to replace it")
     # The note comes first: a file without one would look like the user's own.
-    entry.finish(digests, {name: draft.size() or 0 for name, draft in drafts.items()}, len(skipped))
+    entry.finish(digests, {name: draft.size() or 0 for name, draft in drafts.items()}, n_skipped)
     for name, draft in drafts.items():
         draft.move_to(folder / name)
     entry.parts_folder.remove_folder()

@@ -17,6 +17,7 @@ from ..treebanks.lines import content_suffix
 from ..treebanks.sentence import Sentence
 from . import formats
 from .conllu_rows import read_rows, write_rows
+from .cuts import pieces
 from .parsed import Document, from_sentences
 from .parsing import parse_sentences
 from .recipe import Means, Recipe
@@ -31,6 +32,7 @@ _loading = threading.Lock()
 class Tally:
     n_sentences: int = 0
     n_words: int = 0
+    n_empty: int = 0  # documents that the output can't hold
     warnings: list[str] = field(default_factory=list)
     # Each has the keys source, line, cause, unit and record.
     skipped: list[dict[str, Any]] = field(default_factory=list)
@@ -73,6 +75,16 @@ class _Work(Faults):
                 content = record.content if isinstance(record.content, bytes) else b""
                 text = content.decode(errors="surrogateescape")
                 self._set_aside(record.line, str(fault), "record", text)
+        if self.recipe.output_format == "conllu":
+            self.tally.n_empty = sum(
+                not one.text.strip() and one.is_first_part for one in documents
+            )
+        else:
+            # A row or a Doc of any length would take too much memory, here and for its reader.
+            limit = self.route.nlp.max_length
+            documents = [
+                Document(text, one.id) for one in documents for text in pieces(one.text, limit)
+            ]
         parsed = self.route.parse(documents, self.shard.kind)
         formats.write_part(parsed, self.shard, self.recipe.output_format, out)
         self._count(parsed.parses.starts)

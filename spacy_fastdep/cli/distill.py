@@ -2,7 +2,9 @@ import gc
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
 from spacy.language import Language
 
@@ -14,6 +16,7 @@ from ..distillation.student import Student, agreement
 from ..errors import UserError
 from ..pipeline.loading import fingerprint, pipeline_language
 from ..treebanks.conllu_reader import read_conllu
+from ..treebanks.docs import sentences_of
 from ..treebanks.faults import Faults
 from ..treebanks.sentence import Sentence
 from . import train_config
@@ -22,6 +25,8 @@ from .console import Meter, Progress, count, reported_faults, say
 # Generous, so that the sampled text holds --max-words in any language.
 CHARACTERS_A_WORD = 12
 PASSAGES_TO_TIME, SECONDS_TO_TIME = 600, 5
+# Sentences or passages that show which labels a source gives.
+PROBE_SIZE = 50
 
 
 @dataclass
@@ -46,6 +51,16 @@ class Request:
         return folder.with_name(f"{folder.name}.{suffix}")
 
 
+class TeacherFacts(NamedTuple):
+    """What is kept of a teacher once its memory is freed."""
+
+    lang: str | None
+    tokenizer_config: dict
+    tokenizer: bytes
+    words_a_second: float
+    timed_texts: list[str]
+
+
 def run(request: Request) -> None:
     _check(request)
     config = train_config.read_config(request.config)
@@ -53,9 +68,9 @@ def run(request: Request) -> None:
     if not lang:
         raise UserError("--lang is needed: a spaCy language code such as fr, or xx for any")
     train_config.set_language(config, lang)
-    _student(config, request.config)
+    _student(config, request)
 
-    teacher_speed, timed_texts = None, list[str]()
+    met = None
     with reported_faults(request.skip_bad) as faults:
         curriculum = Curriculum(list(_read(request.dev, faults)))
         if request.dev and not any(any(sentence.heads) for sentence in curriculum.dev):
@@ -63,11 +78,13 @@ def run(request: Request) -> None:
         curriculum.add_gold(_read(request.gold, faults))
         openings: set[int] = set()
         for path in request.silver:
-            curriculum.add_silver(_noting_openings(_read(path, faults), openings))
+            sentences = _noting_openings(_read(path, faults), openings)
+            _warn_of_scheme(curriculum, head := list(islice(sentences, PROBE_SIZE)), path)
+            curriculum.add_silver(chain(head, sentences))
         if request.teacher:
             job = Labelling(request.labelled or request.beside_output("silver.conllu"))
             with job.claimed():
-                teacher_speed, timed_texts = _label(request, request.teacher, job, openings)
+                met = _label(request, request.teacher, job, openings, curriculum)
                 gc.collect()
                 curriculum.add_silver(_read(job.path, faults))
     curriculum.hold_out()
@@ -80,9 +97,11 @@ def run(request: Request) -> None:
 
     if request.config in train_config.bundled_configs():
         train_config.scale_to_silver(config, n_words)
-    if request.max_steps:
-        config["training"]["max_steps"] = request.max_steps
-    student = _student(config, request.config)
+    if met and met.lang == lang:
+        config["nlp"]["tokenizer"] = met.tokenizer_config
+    student = _student(config, request)
+    if met and met.lang == lang:
+        student.nlp.tokenizer.from_bytes(met.tokenizer)  # type: ignore[attr-defined]
     with output_pipeline(request.output, request.overwrite) as draft:
         _train(student, curriculum)
         student.nlp.to_disk(draft)
@@ -90,7 +109,7 @@ def run(request: Request) -> None:
     with output_file(held_out, overwrite=True) as out:
         out.writelines(sentence.to_conllu().encode() for sentence in curriculum.held_out)
     say(f"Saved the student to {request.output}, and the held-out sentences to {held_out}")
-    _report(student.nlp, curriculum.held_out, teacher_speed, timed_texts)
+    _report(student.nlp, curriculum.held_out, met)
 
 
 def _check(request: Request) -> None:
@@ -115,9 +134,19 @@ def _check(request: Request) -> None:
         raise UserError(f"{held_out} exists: pass --overwrite to replace it")
 
 
-def _student(config: train_config.Config, name: str) -> Student:
-    with train_config.reported_errors(name):
+def _student(config: train_config.Config, request: Request) -> Student:
+    if request.max_steps:
+        config["training"]["max_steps"] = request.max_steps
+    with train_config.reported_errors(request.config):
         return Student(config)
+
+
+def _warn_of_scheme(curriculum: Curriculum, sentences: Iterable[Sentence], source: object) -> None:
+    if labels := curriculum.foreign_labels(sentences):
+        say(
+            f"warning: {source} gives labels that --gold and --dev lack ({', '.join(labels[:5])}). "
+            "A student of two schemes will be poor at both."
+        )
 
 
 def _read(path: Path | None, faults: Faults) -> Iterator[Sentence]:
@@ -131,15 +160,17 @@ def _noting_openings(sentences: Iterable[Sentence], openings: set[int]) -> Itera
 
 
 def _label(
-    request: Request, name: str, job: Labelling, openings: set[int]
-) -> tuple[float, list[str]]:
-    """Returns the teacher's words/s, and the texts that it was timed on."""
-    texts = passages.sample(request.texts, CHARACTERS_A_WORD * request.max_words, openings)
+    request: Request, name: str, job: Labelling, openings: set[int], curriculum: Curriculum
+) -> TeacherFacts:
+    size = max(CHARACTERS_A_WORD * request.max_words, job.bytes_done())
+    texts = passages.sample(request.texts, size, openings)
     if not texts:
         raise UserError("the --text files hold no text, or none that --silver lacks")
     nlp = teacher.open_teacher(name)
     if request.int8:
         teacher.quantize(nlp, texts)
+    probe = (one for doc in nlp.pipe(texts[:PROBE_SIZE]) for one in sentences_of(doc))
+    _warn_of_scheme(curriculum, probe, name)
     state = job.resume(fingerprint(name) + " int8" * request.int8, texts, request.overwrite)
     if state.n_words:
         say(f"{job.path} has {count(state.n_words, 'word')} from an earlier run.")
@@ -148,8 +179,8 @@ def _label(
     with Meter("Labelling", "words", expected, state.n_words) as meter:
         job.run(nlp, texts, state, request.max_words, meter.add)
     say(f"The teacher's parses are in {job.path}")
-    speed, timed = _speed(nlp, texts[:PASSAGES_TO_TIME])
-    return speed, timed
+    tokenizer = nlp.config["nlp"]["tokenizer"], nlp.tokenizer.to_bytes()  # type: ignore[attr-defined]
+    return TeacherFacts(nlp.lang, *tokenizer, *_speed(nlp, texts[:PASSAGES_TO_TIME]))
 
 
 def _speed(nlp: Language, texts: Sequence[str]) -> tuple[float, list[str]]:
@@ -182,16 +213,14 @@ def _train(student: Student, curriculum: Curriculum) -> None:
         student.train(curriculum, on_step)
 
 
-def _report(
-    nlp: Language, held_out: list[Sentence], teacher_speed: float | None, texts: list[str]
-) -> None:
+def _report(nlp: Language, held_out: list[Sentence], met: TeacherFacts | None) -> None:
     metrics = agreement(nlp, held_out).metrics
     print(f"Agreement with the teacher on {count(metrics['Words'].gold, 'held-out word')}:")
     for name in ("UPOS", "XPOS", "UAS", "LAS"):
         if name in metrics:
             print(f"{name:<10}{metrics[name].f1:>10.2f}")
-    texts = texts or [sentence.text() for sentence in held_out]
+    texts = met.timed_texts if met else [sentence.text() for sentence in held_out]
     # The first pass fills the cache of spellings, as labelling has filled the teacher's.
     speed = [_speed(nlp, texts)[0] for _ in range(2)][-1]
     print(f"Words a second, without tokenising:\n{'student':<10}{speed:>10,.0f}")
-    print(f"{'teacher':<10}{f'{teacher_speed:,.0f}' if teacher_speed else 'not run':>10}")
+    print(f"{'teacher':<10}{f'{met.words_a_second:,.0f}' if met else 'not run':>10}")

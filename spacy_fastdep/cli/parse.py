@@ -56,7 +56,7 @@ def run(request: Request) -> None:
     route_for(recipe, means)
 
     sources = plan.sharing_one_output(inputs.sources)
-    can_be_reread = all(source.place and not source.place.is_stream() for source in sources)
+    can_be_reread = not any(source.is_stream for source in sources)
     with (
         executors.workers(request.processes, request.scheduler, say) as workers,
         _write_errors(name),
@@ -128,11 +128,16 @@ def _stream(target: Place | None, overwrite: bool) -> Iterator[IO[bytes]]:
     elif target.is_stream():
         with open(target.path, "wb") as out:
             yield out
-    elif target.size() is not None and not overwrite:
-        raise UserError(f"{target} exists: pass --overwrite to replace it")
     else:
+        _refuse_existing(target, overwrite)
         with target.resolved().written() as out:
             yield out
+            _refuse_existing(target, overwrite)
+
+
+def _refuse_existing(target: Place, overwrite: bool) -> None:
+    if target.size() is not None and not overwrite:
+        raise UserError(f"{target} exists: pass --overwrite to replace it")
 
 
 class _Report(Meter):
@@ -140,7 +145,7 @@ class _Report(Meter):
 
     def __init__(self) -> None:
         super().__init__("Parsing", "words")
-        self.n_sentences = self.n_earlier_words = 0
+        self.n_sentences = self.n_earlier_words = self.n_empty = 0
         self.bytes_left = self.bytes_done = 0.0
         self.skipped: Counter[str] = Counter()
 
@@ -159,6 +164,7 @@ class _Report(Meter):
         for fault in tally.skipped:
             say(f"skipped: {fault['source']}, line {fault['line']}: {fault['cause']}")
             self.skipped[fault["unit"]] += 1
+        self.n_empty += tally.n_empty
         self.bytes_left -= n_bytes
         if not is_new:
             self.n_earlier_words += tally.n_words
@@ -176,6 +182,8 @@ class _Report(Meter):
         if self.skipped and target:
             where = f"the {tasks.SKIPPED_SUFFIX} files in {target}"
             say(f"See {where if is_folder else f'{target}{tasks.SKIPPED_SUFFIX}'}")
+        if self.n_empty:
+            say(f"Left out {count(self.n_empty, 'empty document')}, which CoNLL-U can't hold.")
         if self.n_earlier_words:
             say(f"Kept {count(self.n_earlier_words, 'word')} from an earlier run.")
         seconds = time.perf_counter() - self.started

@@ -6,9 +6,11 @@
 import hashlib
 import json
 import os
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass
+from itertools import count
 from pathlib import Path
 
 from spacy.language import Language
@@ -47,8 +49,12 @@ class Labelling:
     def claimed(self) -> AbstractContextManager[None]:
         return claimed(Place.of(str(self.lock)), self.path)
 
+    def bytes_done(self) -> int:
+        state = self._read_state()
+        return state.n_bytes if state else 0
+
     def resume(self, teacher: str, passages: Sequence[str], overwrite: bool) -> State:
-        """How far an earlier run got. `overwrite` discards only work that can't be used."""
+        """How far an earlier run got. With `overwrite`, work that can't be used is set aside."""
         written = self.path if self.path.exists() else self.draft
         if not written.exists() or not written.stat().st_size:
             return State(teacher)
@@ -58,7 +64,7 @@ class Labelling:
         elif state.teacher != teacher:
             cause = "was labelled by another teacher, or at another precision"
         elif state.text != _fingerprint(passages[: state.n_passages]):
-            cause = "was labelled from other text, or with a greater --max-words"
+            cause = "was labelled from other text, or beside other --silver files"
         elif written.stat().st_size < state.n_bytes or (
             written == self.path and written.stat().st_size > state.n_bytes
         ):
@@ -70,7 +76,9 @@ class Labelling:
                 f"{written} {cause}: move it away, and give it as --silver if you want it used, "
                 "or pass --overwrite to label afresh"
             )
-        written.unlink()
+        names = (self.path.with_suffix(f".{number}.conllu") for number in count(1))
+        aside = written.rename(next(name for name in names if not name.exists()))
+        warnings.warn(f"{written} {cause}, so it is now {aside.name}", stacklevel=2)
         return State(teacher)
 
     def run(
@@ -95,7 +103,7 @@ class Labelling:
                 out.flush()
                 os.fsync(out.fileno())
                 state.n_passages += len(chunk)
-                state.n_words += (n_words := sum(count for _, count in parsed))
+                state.n_words += (n_words := sum(size for _, size in parsed))
                 digest.update(_joined(chunk))
                 self._save(state, digest.hexdigest())
                 on_chunk(n_words)
@@ -119,7 +127,7 @@ class Labelling:
                 f"{FORMAT_VERSION}: upgrade spacy-fastdep"
             )
         counts = state.n_passages, state.n_words, state.n_bytes
-        return state if all(type(count) is int and count >= 0 for count in counts) else None
+        return state if all(type(n) is int and n >= 0 for n in counts) else None
 
 
 def _joined(passages: Sequence[str]) -> bytes:

@@ -4,7 +4,7 @@ import hashlib
 import heapq
 import re
 from collections.abc import Iterable, Iterator, Set
-from itertools import chain, groupby
+from itertools import chain
 from pathlib import Path
 
 from ..errors import UserError
@@ -14,7 +14,7 @@ from ..treebanks.lines import checked_lines, peek, read_lines, source_name
 # In characters. Transformers pad a batch to its longest text, and read long ones twice over.
 WANTED_SIZE, MAX_SIZE = 350, 3000
 _CLEAR_SENTENCE_END = re.compile(r"(?<=[^\W\d_A-Z]{3}[.?!]) (?=[^\W\d_a-z])|(?<=[。！？])")
-_OPENING_SIZE = 40
+_OPENING_SIZE, _MAX_LINES = 40, 200
 
 
 def opening(text: str) -> int:
@@ -48,11 +48,17 @@ def _paragraphs(path: Path) -> Iterator[str]:
         raise UserError(f"{source_name(path)} is CoNLL-U: give it as --silver or --gold")
     if "\n\n" not in "\n".join(line.strip() for line in head).strip():
         return lines
-    return (" ".join(run) for is_text, run in groupby(lines, _is_text) if is_text)
+    return _joined(lines)
 
 
-def _is_text(line: str) -> bool:
-    return bool(line.strip())
+def _joined(lines: Iterator[str]) -> Iterator[str]:
+    held: list[str] = []
+    for line in chain(map(str.strip, lines), [""]):
+        held.append(line)
+        # No text is wrapped at such a length, so that line ends a paragraph too.
+        if not line or len(line) > WANTED_SIZE or len(held) == _MAX_LINES:
+            yield " ".join(held)
+            held = []
 
 
 def _passages(paragraph: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy
 from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
 from spacy.util import fix_random_seed, load_model_from_config, registry
 from thinc.api import Config
 
@@ -12,6 +13,7 @@ from ..bulk.parsing import parse_sentences
 from ..errors import UserError
 from ..pipeline import training
 from ..pipeline.batches import BatchMaker
+from ..pipeline.census import Census
 from ..pipeline.loading import fast_parsers
 from ..treebanks.scoring import Report, score
 from ..treebanks.sentence import Sentence
@@ -42,8 +44,15 @@ class Student:
         ):
             raise UserError("a student can't read outside tags, a tok2vec or pretrained vectors")
         filled = self.nlp.config.interpolate()
-        self.recipe: dict[str, Any] = registry.resolve(filled["training"])
-        self.options = filled["initialize"]["components"].get(self.parser.name, {})
+        self.recipe: dict[str, Any] = registry.resolve(
+            filled["training"], schema=ConfigSchemaTraining
+        )
+        blocks = registry.resolve({"components": filled["initialize"]["components"]})["components"]
+        options = blocks.get(self.parser.name, {})
+        self.options = [options.get(name) for name in ("labels", "pseudo_projective", "max_words")]
+        training.choose_inventory(Census(), *self.options)
+        if not isinstance(self.recipe["dropout"], int | float):
+            raise UserError("a student's training.dropout must be a number")
         if self.recipe["max_steps"] < 1:
             raise UserError("a student needs training.max_steps, or --max-steps")
 
@@ -55,10 +64,7 @@ class Student:
         if recipe["seed"] is not None:
             fix_random_seed(recipe["seed"])
         census = curriculum.corpus.census(curriculum.is_used)
-        labels, crossing, max_words = map(
-            self.options.get, ("labels", "pseudo_projective", "max_words")
-        )
-        inventory = training.choose_inventory(census, labels, crossing, max_words)
+        inventory = training.choose_inventory(census, *self.options)
         if not inventory.labels:
             raise UserError("the sentences have no labelled arcs: they need HEAD and DEPREL values")
         training.report(parser.name, census, inventory, parser._configured)

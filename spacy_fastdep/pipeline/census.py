@@ -86,6 +86,9 @@ class Census:
         halves = [half for upos, xpos in whole for half in ((upos, ""), ("", xpos))]
         minimum = MIN_TAG_SHARE * self.tags.total()
         common = {tag for tag in whole if tag in base.tags or self.tags[tag] >= minimum}
+        # An XPOS that comes without its UPOS needs some class.
+        lone = {xpos for upos, xpos in self.tags if not upos} - {xpos for _, xpos in common}
+        common |= {tag for tag in whole if tag[1] in lone}
         covered = {upos for upos, _ in common}
         rare = [tag for tag in whole if tag not in common and tag[0] in covered]
         return _frequent(self.tags, 1, (*base.tags, *halves, *rare))

@@ -61,7 +61,7 @@ def join_docbins(bins: Iterable[DocBin], out: IO[bytes], with_user_data: bool = 
             emit(srsly.msgpack_dumps(key) + srsly.msgpack_dumps(value))
         for key, spool in spooled.items():
             if spool.tell() >= 2**31:
-                raise UserError("a .spacy file holds at most 33 million words: convert in parts")
+                raise UserError("a .spacy file holds at most 33 million words: make several")
             emit(srsly.msgpack_dumps(key) + _BYTES + spool.tell().to_bytes(4, "big"))
             emit_spool(spool)
         if with_user_data:

@@ -1,13 +1,9 @@
 """Text files as people save them: compressed, with a byte-order mark, with any line ending."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
 import re
 import sys
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import chain, islice
@@ -15,21 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import FileError, UserError
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from .compression import COMPRESSORS, DAMAGE, decompressed
 
 STDIN = "-"
-COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma, ".zst": zstd}
-# What they raise on damaged data.
-DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError)
 _LINES_TO_PEEK = 1000
 # Bytes that would not decode become lone surrogates. NUL is UTF-16 without its mark.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-_MARK_BAD_BYTES = "spacy_fastdep.mark"
-codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
+MARK_BAD_BYTES = "spacy_fastdep.mark"
+codecs.register_error(MARK_BAD_BYTES, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
 
 
 def source_name(path: Path) -> str:
@@ -51,10 +40,10 @@ def read_lines(path: Path) -> Iterator[str]:
             if str(path) != STDIN:
                 stream = stack.enter_context(path.open("rb"))
             if path.suffix.lower() in COMPRESSORS:
-                stream = stack.enter_context(COMPRESSORS[path.suffix.lower()].open(stream))
+                stream = stack.enter_context(decompressed(stream, path.suffix.lower()))
             buffered = io.BufferedReader(stream)
             is_utf16 = buffered.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            text = io.TextIOWrapper(buffered, "utf-16" if is_utf16 else "utf-8", _MARK_BAD_BYTES)
+            text = io.TextIOWrapper(buffered, "utf-16" if is_utf16 else "utf-8", MARK_BAD_BYTES)
             for line in text:
                 number += 1
                 # Files joined with `cat` have a mark at the start of each.

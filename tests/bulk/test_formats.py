@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+from pathlib import Path
 
 import conllu
 import fsspec
@@ -16,7 +17,7 @@ from support.trees import annotations
 
 from spacy_fastdep.bulk import blocks, cuts, locks, records, shards
 from spacy_fastdep.pipeline.loading import load_pipeline
-from spacy_fastdep.treebanks.lines import zstd
+from spacy_fastdep.treebanks.compression import zstd
 
 CODECS = {"gz": gzip, "bz2": bz2, "xz": lzma, "zst": zstd}
 AWKWARD = [
@@ -246,7 +247,7 @@ def test_urls_in_and_out(awkward, tmp_path, monkeypatch):
         (["--encoding", "rot13"], "not a known text encoding"),
         (["-o", "out.jsonl", "--output-format", "conllu"], "disagrees"),
         (["-o", "out.parquet.gz"], "compressed within"),
-        (["-o", "folder/"], "standard input has no name"),
+        (["-o", "folder/"], "has no name"),
         (["-o", "nowhere://out"], "cannot open"),
         (["--processes", 2, "--scheduler", "a"], "exclude each other"),
         (["*.nothing"], "nothing matches"),
@@ -256,3 +257,53 @@ def test_bad_options(options, cause, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert cause in error_of("parse", "-", *options, stdin="A.")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("codec", CODECS)
+def test_a_damaged_later_stream_is_not_taken_for_the_end(codec, tmp_path):
+    stream, path = CODECS[codec].compress(b"Otters swim.\n\n"), tmp_path / f"in.txt.{codec}"
+    path.write_bytes(3 * stream)
+    assert len(conllu.parse(succeeds("parse", path).stdout)) == 3
+    path.write_bytes(stream + b"?" + stream[1:] + stream)
+    assert "damaged" in error_of("parse", path)
+
+
+def test_an_endless_row_of_punctuation_is_not_peeled_to_the_end():
+    text = f"{'=' * 5000} :{')' * 5000} )"
+    (row,) = bulk.read_jsonl(succeeds("parse", "-", "--output-format", "jsonl", stdin=text).stdout)
+    assert len(row["words"]) < 1000 and "".join(row["words"]) == text.replace(" ", "")
+
+
+def test_a_very_long_document_becomes_several_rows(tmp_path):
+    nlp = load_pipeline("en_ewt_fast")
+    text = f"Otters swim{' ' * 600}in the pond.\n\n" * 2000
+    source = bulk.write_jsonl(tmp_path / "in.jsonl", [text])
+    succeeds("parse", source, "-o", tmp_path / "out.parquet")
+    rows = pyarrow.parquet.read_table(tmp_path / "out.parquet").to_pylist()
+    assert len(text) > nlp.max_length and [row["id"] for row in rows] == ["d0", "d0"]
+    assert rows[0]["text"] + rows[1]["text"] == text and rows[1]["text"].startswith("Otters")
+    assert bulk.rebuilt(succeeds("parse", source).stdout) == [("d0", text)]
+
+
+def test_comments_that_stand_alone_survive_a_cut(tmp_path):
+    text = "".join(
+        f"# newdoc id = {n}\n\n\n{one.to_conllu()}" for n, one in enumerate(toy.sentences(200))
+    )
+    assert succeeds("parse", "-", "--shard-size", 1, stdin=text).stdout.count("# newdoc") == 200
+
+
+def test_a_tag_that_is_no_upos_becomes_the_xpos(edge_cases, tmp_path):
+    succeeds("parse", next(edge_cases.glob("c20*")), "-o", tmp_path / "out.spacy")
+    doc = next(DocBin().from_disk(tmp_path / "out.spacy").get_docs(spacy.blank("en").vocab))
+    assert all(token.tag_ for token in doc)
+
+
+def test_linked_folders_and_an_output_above_the_input(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    bulk.write_jsonl(tmp_path / "elsewhere" / "a.jsonl", ["Otters swim."])
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in" / "linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "in" / "loop").symlink_to(tmp_path / "in")
+    succeeds("parse", "in", "-o", ".")
+    succeeds("parse", "elsewhere/*.jsonl", "-o", ".")
+    assert sorted(map(str, Path().glob("**/*.conllu"))) == ["a.conllu", "linked/a.conllu"]

@@ -267,3 +267,21 @@ def test_a_worker_refuses_another_model():
 
     with pytest.raises(UserError, match="differs"):
         _load("en_ewt_fast", "another fingerprint", 1, "scalar")
+
+
+def test_overwrite_spares_the_job_s_input_and_edited_files(corpus, tmp_path):
+    output, options = tmp_path / "out", ["--output-format", "jsonl", "--overwrite"]
+    succeeds("parse", corpus, "-o", output)
+    (output / "small.conllu").write_text("edited")
+    before = bulk.contents(output)
+    assert "this job reads" in error_of("parse", output / "big.conllu", "-o", output, *options)
+    assert bulk.contents(output) == before
+    succeeds("parse", corpus / "big.jsonl", "-o", output, *options)
+    assert list(bulk.contents(output)) == ["big.jsonl", "small.conllu"]
+
+
+def test_a_file_that_appears_meanwhile_is_not_replaced(corpus, tmp_path, monkeypatch):
+    output, parse = tmp_path / "out.conllu", tasks.parse_shard
+    monkeypatch.setattr(tasks, "parse_shard", lambda *a: output.write_text("mine") and parse(*a))
+    assert "exists" in error_of("parse", corpus / "small.txt", "-o", output)
+    assert output.read_text() == "mine"

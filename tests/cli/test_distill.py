@@ -9,6 +9,7 @@ def teacher(tmp_path_factory):
     """spaCy's own parser, with labels that are not ours and no tags."""
     spacy.util.fix_random_seed(0)
     nlp = spacy.blank("xx")
+    nlp.tokenizer.add_special_case("pondfrog", [{"ORTH": "pond"}, {"ORTH": "frog"}])
     parser = nlp.add_pipe("parser", config={"min_action_freq": 1})
     sentences = toy.sentences(60)
     for row in (row for sentence in sentences for row in sentence.rows):
@@ -43,6 +44,7 @@ def test_a_student_learns_a_foreign_teacher_s_labels(teacher, texts, tmp_path):
     assert found["LAS"] > 90 and found["student"] > 0 and found["teacher"] > 0
     nlp = spacy.load(output)
     assert nlp.lang == "xx" and nlp("the otter sees the frog .")[1].dep_ == "NSUBJ"
+    assert len(nlp("pondfrog")) == 2
     assert str(tmp_path) not in (output / "config.cfg").read_text()
     held_out = succeeds("evaluate", tmp_path / "student.held-out.conllu", "--model", output)
     assert figures(held_out.stdout)["LAS"] == found["LAS"]
@@ -82,6 +84,16 @@ def test_a_bad_request_is_refused_and_leaves_no_student(options, cause, tmp_path
     monkeypatch.chdir(tmp_path)
     assert cause in error_of("distill", *options, "-o", "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_lower_limit_keeps_what_is_labelled_and_two_schemes_are_noticed(teacher, texts, tmp_path):
+    options = ["distill", "--teacher", teacher, "--text", *texts, "--max-steps", 1, "--overwrite"]
+    options += ["-o", tmp_path / "out"]
+    assert "two schemes" not in succeeds(*options).stderr
+    before = (tmp_path / "out.silver.conllu").read_bytes()
+    result = succeeds(*options, "--max-words", 9, "--gold", toy.write(tmp_path / "gold.conllu"))
+    assert "lack (DET" in result.stderr and "from an earlier run" in result.stderr
+    assert (tmp_path / "out.silver.conllu").read_bytes() == before
 
 
 def test_int8_needs_a_transformer(texts, tmp_path):

@@ -1,3 +1,4 @@
+from collections import Counter
 from itertools import islice
 
 import numpy
@@ -52,6 +53,18 @@ def test_what_is_held_out_is_silver_and_is_never_trained_on(dev):
     met = {" ".join(row) for row in words}
     assert len(met) == 230 - len(apart) and not met & {one.text().strip() for one in apart}
     assert (words[:, 0] == "gold").mean() == pytest.approx(60 / (260 - len(apart)), abs=0.01)
+
+
+def test_other_scripts_are_compared_by_their_own_units():
+    chinese = "水獭每天早上在河边的芦苇里捉鱼"
+    curriculum = Curriculum([flat(chinese)])
+    curriculum.add_silver(map(flat, [f"{chinese}他走了", "लड़की गयी", "लड़का गया"]))
+    assert (curriculum.n_in_dev, curriculum.n_repeated, len(curriculum.corpus)) == (1, 0, 2)
+
+
+def test_an_xpos_that_silver_gives_alone_has_a_class_however_rare_in_gold():
+    tags = Counter({("ADJ", "JJ"): 9000, ("ADJ", "JJS"): 400, ("", "JJ"): 10**7, ("", "JJS"): 99})
+    assert Census(tags=tags).extend(Inventory()).tags == (("ADJ", "JJ"), ("ADJ", "JJS"))
 
 
 def test_too_little_silver_is_refused():

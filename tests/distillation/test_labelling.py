@@ -74,7 +74,9 @@ def test_other_work_is_neither_mixed_in_nor_lost(toy_nlp, texts, tmp_path, chang
     with pytest.raises(UserError, match="--overwrite"):
         label(toy_nlp, path, texts, **options)
     assert path.read_bytes() == before
-    label(toy_nlp, path, texts, overwrite=True, **options)
+    with pytest.warns(UserWarning, match="now silver.1.conllu"):
+        label(toy_nlp, path, texts, overwrite=True, **options)
+    assert (tmp_path / "silver.1.conllu").read_bytes() == before
     assert len(conllu.parse(path.read_text())) == len(texts)
 
 
