@@ -19,6 +19,7 @@ from ..treebanks.scoring import Report, score
 from ..treebanks.sentence import Sentence
 from .curriculum import Curriculum
 from .packed import Lessons
+from .threshold import tune_threshold
 
 # Gold sentences are drawn this many times as often as silver ones, and never make up less
 # than this share of the words.
@@ -88,6 +89,7 @@ class Student:
                         best = las, parser.to_bytes()
             on_step(step, loss, las)
         parser.from_bytes(best[1])
+        tune_threshold(parser, curriculum.dev)
 
 
 def agreement(nlp: Language, sentences: list[Sentence]) -> Report:

@@ -6,10 +6,11 @@ import pytest
 import spacy
 from support import toy
 
-from spacy_fastdep.distillation import student
+from spacy_fastdep.distillation import student, threshold
 from spacy_fastdep.distillation.curriculum import Curriculum
 from spacy_fastdep.distillation.packed import Lessons, PackedCorpus
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.model import parameters
 from spacy_fastdep.model.settings import Settings
 from spacy_fastdep.pipeline.batches import BatchMaker
 from spacy_fastdep.pipeline.census import Census
@@ -94,3 +95,14 @@ def test_packed_sentences_make_the_batch_that_docs_make():
     numpy.random.seed(0)
     runs = [range(*run) for run in lessons.runs(numpy.arange(12), 2)]
     numpy.testing.assert_equal(make_batch.from_lesson(lessons.lesson(runs)), expected)
+
+
+def test_a_shy_segmenter_s_threshold_is_lowered(toy_nlp, monkeypatch):
+    monkeypatch.setattr(threshold, "SHIFTS", (0.0, 100.0, 200.0))
+    parser = toy_nlp.get_pipe("fast_dep")
+    weights = parameters.dump(parser.model)
+    weights["segmenter.output.b"][1] -= 100
+    parser.from_bytes(parser.to_bytes())
+    assert toy.scores(toy_nlp)["sents_f"] < 0.1
+    threshold.tune_threshold(parser, toy.sentences(30, seed=7))
+    assert toy.scores(toy_nlp)["sents_f"] > 0.9
