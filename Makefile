@@ -1,11 +1,12 @@
 PYTHON ?= python3
+GPU_PYTHON ?= $(PYTHON)
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 TEACHER ?= 'torch>=2.4' 'transformers>=5,<6'
 NATIVE := $(shell find spacy_fastdep -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
 
-.PHONY: install demo test test-teacher lint sanitize
+.PHONY: install demo test test-teacher lint sanitize gpu-check
 
 install: $(INSTALLED)
 
@@ -33,3 +34,7 @@ lint: install
 
 sanitize: install
 	sh tests/sanitize.sh $(BIN)/python
+
+# Needs a GPU, and a Python that already has this package and CuPy.
+gpu-check:
+	$(GPU_PYTHON) benchmarks/gpu_check.py

@@ -48,7 +48,7 @@ setup(
     packages=[*find_packages(include=["spacy_fastdep*"]), "spacy_fastdep.configs"],
     package_dir={"spacy_fastdep.configs": "configs"},
     package_data={
-        "": ["*.cfg", "*.pyi", "py.typed"],
+        "": ["*.cfg", "*.cu", "*.cuh", "*.pyi", "py.typed"],
         "spacy_fastdep.pretrained": ["*/*.json", "*/*.npz", "*/*.md"],
     },
     include_package_data=False,
