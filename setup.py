@@ -10,13 +10,18 @@ from setuptools import Extension, find_packages, setup
 # Floats must round alike on every CPU, and their comparisons must vectorise.
 FLOAT_ARGS = ["-ffp-contract=off", "-fno-trapping-math"]
 # Python's own flags include -fwrapv, which slows indexing and would hide signed overflow.
-COMPILE_ARGS = [] if sys.platform == "win32" else ["-O3", "-g0", "-fno-wrapv", *FLOAT_ARGS]
+COMPILE_ARGS = ["-O3", "-g0", "-fno-wrapv", *FLOAT_ARGS]
+# Apple's Clang may default to C++98, and MSVC's default C has no `restrict`.
+STANDARDS = {"c": [], "c++": ["-std=c++17"]}
 LINK_ARGS = []
-if os.environ.get("FASTDEP_DEBUG"):
-    COMPILE_ARGS = ["-O0", "-g", *FLOAT_ARGS]
-if os.environ.get("FASTDEP_SANITIZE"):
+if sys.platform == "win32":
+    COMPILE_ARGS = ["/fp:precise"]
+    STANDARDS = {"c": ["/std:c11"], "c++": ["/std:c++17"]}
+elif os.environ.get("FASTDEP_SANITIZE"):
     LINK_ARGS = ["-fsanitize=address,undefined"]
     COMPILE_ARGS = ["-O1", "-g", "-fno-wrapv", "-fno-sanitize-recover=all", *FLOAT_ARGS, *LINK_ARGS]
+elif os.environ.get("FASTDEP_DEBUG"):
+    COMPILE_ARGS = ["-O0", "-g", *FLOAT_ARGS]
 
 KERNELS = "spacy_fastdep/engine/cpu"
 
@@ -28,7 +33,7 @@ def extension(module: str, *c_sources: str, language: str = "c") -> Extension:
         depends=glob(f"{KERNELS}/*.h"),
         include_dirs=[KERNELS, numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
-        extra_compile_args=COMPILE_ARGS,
+        extra_compile_args=COMPILE_ARGS + STANDARDS[language],
         extra_link_args=LINK_ARGS,
         language=language,
     )

@@ -3,7 +3,7 @@
 #ifdef FD_X86
 #include <immintrin.h>
 
-#define TARGET __attribute__((target("avx2")))
+#define TARGET FD_TARGET("avx2")
 #define LANES 16
 typedef __m256i v16;
 typedef __m256i v32;

@@ -5,7 +5,7 @@
 
 /* The tests define this themselves, to run the file on emulated instructions. */
 #ifndef TARGET
-#define TARGET __attribute__((target("avx512f,avx512bw")))
+#define TARGET FD_TARGET("avx512f,avx512bw")
 #endif
 #define add_products(sums, x, y) add32(sums, _mm512_madd_epi16(x, y))
 #define add_byte_products(sums, x, y) add_products(sums, _mm512_maddubs_epi16(x, y), splat16(1))

@@ -10,28 +10,12 @@
 #include <stdint.h>
 #include <string.h>
 
-#if defined(__GNUC__) && defined(__x86_64__)
-#define FD_X86 1
-#elif defined(__GNUC__) && defined(__aarch64__)
-#define FD_NEON 1
-#endif
-
-/* Not __builtin_prefetch: GCC deletes a function that does nothing else. */
-#if defined(FD_X86)
-#define fd_prefetch(address) __asm__ volatile("prefetcht1 %a0" : : "p"(address))
-#elif defined(FD_NEON)
-#define fd_prefetch(address) __asm__ volatile("prfm pldl2keep, [%0]" : : "r"(address))
-#else
-#define fd_prefetch(address) ((void)(address))
-#endif
-
-#ifdef _MSC_VER
-#define restrict __restrict
-#endif
+#include "compiler.h"
 
 #define FD_QUARTIC_LIMIT 8191
 #define FD_GATE_STEP (1.0f / 1024)
 #define FD_BYTE_BLOCK 64
+#define FD_MAX_CELLS 1024
 
 /* In the order of ACTIVATIONS in arrays.py. */
 enum {
@@ -86,7 +70,8 @@ typedef struct {
     /* out = sums * scales + bias, clamped and rounded. */
     void (*narrow)(int16_t *out, const int32_t *sums, const float *scales, const float *bias,
                    int width);
-    /* One step of `width` cells. The gates, in the order input, forget, output, candidate, are
+    /* One step of `width` cells: a multiple of 16, up to FD_MAX_CELLS. The gates, in the order
+     * input, forget, output, candidate, are
      * sums * scales + bias + rows * FD_GATE_STEP. out = 128 + 127 * the state. */
     void (*lstm_cell)(uint8_t *out, float *cells, const int32_t *sums, const float *scales,
                       const float *bias, const int16_t *rows, int width);

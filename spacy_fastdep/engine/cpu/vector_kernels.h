@@ -12,8 +12,8 @@
  *   total32, greatest32: across the lanes */
 
 #define HALF (LANES / 2)
-#define INLINE TARGET static inline __attribute__((always_inline))
-#define UNROLL _Pragma("GCC unroll 12")
+#define INLINE TARGET static FD_ALWAYS_INLINE
+#define UNROLL FD_UNROLL
 
 /* Accumulators stay in registers only if their number is a constant, so each number has
  * its own copy of a loop. Twelve fit in AVX2's sixteen registers. */
@@ -28,7 +28,7 @@
 
 /* Hides where a value comes from. Otherwise GCC works out every loop copy's addresses on
  * entry, which takes longer than the sums. */
-#define OPAQUE(value) __asm__ volatile("" : "+r"(value))
+#define OPAQUE FD_OPAQUE
 
 /* Runs CALL over `total` values, `at` each block of up to MAX_VECTORS vectors of `size`. */
 #define IN_BLOCKS(total, size, CALL)                                     \
@@ -146,7 +146,7 @@ INLINE void sparse_block(int32_t *out, const int16_t *units, const int16_t *weig
         for (int at = 0; at < 128 && from + at < width; at += LANES)
             pairs |= (uint64_t)nonzero_pairs(load16(units + from + at)) << (at / 2);
         for (; pairs; pairs &= pairs - 1) {
-            size_t unit = (size_t)from + 2 * (size_t)__builtin_ctzll(pairs);
+            size_t unit = (size_t)from + 2 * (size_t)fd_lowest_bit(pairs);
             add_pair(sums, units, weights, unit, n_classes, vectors);
         }
     }
@@ -210,7 +210,7 @@ TARGET static int argmax(const int32_t *scores, int n_classes) {
         uint64_t hits = 0;
         for (int at = 0; at < 64 && from + at < n_classes; at += HALF)
             hits |= (uint64_t)equal32(load32(scores + from + at), best) << at;
-        if (hits) return from + __builtin_ctzll(hits);
+        if (hits) return from + fd_lowest_bit(hits);
     }
 }
 
