@@ -5,8 +5,9 @@ BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 TEACHER ?= 'torch>=2.4' 'transformers>=5,<6'
 NATIVE := $(shell find spacy_fastdep -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
+STUBBED := $(subst /,.,$(basename $(shell find spacy_fastdep -name '*.pyi')))
 
-.PHONY: install demo test test-teacher lint sanitize gpu-check
+.PHONY: install demo test test-teacher lint sanitize install-check gpu-check
 
 install: $(INSTALLED)
 
@@ -31,9 +32,14 @@ lint: install
 	$(BIN)/ruff format --check .
 	PATH="$(BIN):$$PATH" $(BIN)/cython-lint $(filter %.pyx %.pxd,$(NATIVE))
 	$(BIN)/mypy
+	$(BIN)/stubtest --mypy-config-file pyproject.toml --ignore-missing-stub --ignore-disjoint-bases $(STUBBED)
+	$(BIN)/lint-imports --no-cache
 
 sanitize: install
 	sh tests/sanitize.sh $(BIN)/python
+
+install-check:
+	sh tests/installs.sh $(PYTHON)
 
 # Needs a GPU, and a Python that already has this package and CuPy.
 gpu-check:
