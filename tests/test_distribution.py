@@ -1,14 +1,23 @@
-"""The sdist builds a wheel that works away from the checkout."""
+"""What is shipped works away from the checkout: our wheel, and pipelines that need it."""
 
 import os
 import shutil
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
+import pytest
+import spacy
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from support import toy
 from support.commands import python
 
 CHECKOUT = Path(__file__).parents[1]
+
+
+def files_in(root: Path, pattern: str) -> set[Path]:
+    return {path.relative_to(root) for path in (root / "spacy_fastdep").rglob(pattern)}
 
 
 def test_a_wheel_built_from_the_sdist_parses_and_trains(tmp_path):
@@ -28,6 +37,8 @@ def test_a_wheel_built_from_the_sdist_parses_and_trains(tmp_path):
         env=os.environ | {"FASTDEP_DEBUG": "1"},
     )
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    for pattern in ("py.typed", "*.pyi", "*.cu", "*.cuh", "*.npz"):
+        assert files_in(tmp_path / "site", pattern) == files_in(source, pattern)
 
     treebank = toy.write(tmp_path / "toy.conllu")
     script = """
@@ -46,3 +57,22 @@ for name, module in sys.modules.items():
     label, *files = python("-c", script, *train, cwd=tmp_path, env=environment).stdout.splitlines()
     assert label == "nsubj" and (tmp_path / "model" / "fast_dep" / "weights.npz").exists()
     assert all(Path(file).is_relative_to(tmp_path / "site") for file in files)
+
+
+@pytest.mark.slow
+def test_spacy_package_makes_a_wheel_that_asks_for_this_one(tmp_path: Path) -> None:
+    text = "She reads books. He writes them."
+    nlp = spacy.blank("en")
+    nlp.add_pipe("fast_dep", config={"pretrained": "en_ewt_accurate"})
+    nlp.to_disk(tmp_path / "saved")
+    python("-m", "spacy", "package", "saved", ".", "--name", "own", "--build", "none", cwd=tmp_path)
+    python("-m", "build", "--no-isolation", "--wheel", "-o", ".", "en_own-0.0.0", cwd=tmp_path)
+    site = tmp_path / "site"
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
+
+    requirements = map(Requirement, metadata.Distribution.at(next(site.glob("*-info"))).requires)
+    versions = {canonicalize_name(each.name): each.specifier for each in requirements}
+    assert metadata.version("spacy-fastdep") in versions["spacy-fastdep"]
+
+    script = "import spacy, sys; print(spacy.load('en_own')(sys.argv[1]).to_json())"
+    assert python("-c", script, text, cwd=site).stdout.strip() == str(nlp(text).to_json())
