@@ -57,6 +57,8 @@ cdef class BiLSTM:
             self.layers[index] = self._layer(layer)
         self.projection = self._layer(encoder.projection)
         self.width = self.layers[0].n_out // 4
+        if self.width > ly.FD_MAX_CELLS:
+            raise ValueError("the BiLSTM is too wide for the engine")
 
     cdef Layer _layer(self, layer) except *:
         n_in, n_out = layer.weights.shape

@@ -11,15 +11,19 @@ TARGET static inline float clamp(float x, float limit) {
     return x < limit ? x : limit;
 }
 
-/* Lambert's continued fraction, cut at seven terms: within 1e-4, and never past 1. */
-TARGET static inline float fast_tanh(float x) {
-    x = clamp(x, 4.97f);
+/* Lambert's continued fraction, cut at seven terms: within 1e-4, and never past 1. The limit is
+ * read at run time, or GCC works the clamped cases out apart and has to blend them in. */
+static const volatile float TANH_LIMIT = 4.97f;
+
+TARGET static inline float tanh_within(float x, float limit) {
+    x = clamp(x, limit);
     float s = x * x;
     return x * (((s + 378.0f) * s + 17325.0f) * s + 135135.0f) /
            (((28.0f * s + 3150.0f) * s + 62370.0f) * s + 135135.0f);
 }
 
-TARGET static inline float fast_sigmoid(float x) { return 0.5f + 0.5f * fast_tanh(0.5f * x); }
+#define fast_tanh(x) tanh_within(x, limit)
+#define fast_sigmoid(x) (0.5f + 0.5f * fast_tanh(0.5f * (x)))
 
 TARGET static void widen(float *restrict out, const int16_t *units, const float *steps, int width) {
     for (int i = 0; i < width; i++) out[i] = units[i] * steps[i];
@@ -33,6 +37,7 @@ TARGET static void widen(float *restrict out, const int16_t *units, const float 
     break
 
 TARGET static void activate(float *units, int width, int activation) {
+    const float limit = TANH_LIMIT;
     switch (activation) {
     case FD_QUADRATIC: EACH(x * x);
     case FD_CUBIC: EACH(x * x * x);
@@ -72,16 +77,25 @@ TARGET static void narrow(int16_t *restrict out, const int32_t *sums, const floa
     }
 }
 
-#define GATE_AT(j) ((float)sums[j] * scales[j] + bias[j] + rows[j] * FD_GATE_STEP)
-#define GATE(k) GATE_AT(k * (size_t)width + i)
-
+/* Each loop keeps to one size of value where it can. One that mixed them would take 64 at a
+ * time, and leave the rest of a width such as 112 to slower code. */
 TARGET static void lstm_cell(uint8_t *restrict out, float *restrict cells, const int32_t *sums,
                              const float *scales, const float *bias, const int16_t *rows,
                              int width) {
-    for (size_t i = 0; i < (size_t)width; i++)
-        cells[i] = fast_sigmoid(GATE(1)) * cells[i] + fast_sigmoid(GATE(0)) * fast_tanh(GATE(3));
-    for (size_t i = 0; i < (size_t)width; i++)
-        out[i] = (uint8_t)(int32_t)(fast_sigmoid(GATE(2)) * fast_tanh(cells[i]) * 127.0f + 128.5f);
+    const float limit = TANH_LIMIT;
+    const size_t n = (size_t)width & ~(size_t)15;
+    float gates[4 * FD_MAX_CELLS];
+    int32_t states[FD_MAX_CELLS];
+    for (size_t i = 0; i < 4 * n; i++)
+        gates[i] = (float)sums[i] * scales[i] + bias[i] + rows[i] * FD_GATE_STEP;
+    for (size_t i = 0; i < n; i++)
+        cells[i] = fast_sigmoid(gates[n + i]) * cells[i] +
+                   fast_sigmoid(gates[i]) * fast_tanh(gates[3 * n + i]);
+    for (size_t i = 0; i < n; i++)
+        states[i] =
+            (int32_t)(fast_sigmoid(gates[2 * n + i]) * fast_tanh(cells[i]) * 127.0f + 128.5f);
+    for (size_t at = 0; at < n; at += 16)
+        for (size_t i = at; i < at + 16; i++) out[i] = (uint8_t)states[i];
 }
 
 #define KERNEL_TABLE(name)                                                                       \

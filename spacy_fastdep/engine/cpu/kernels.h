@@ -71,8 +71,8 @@ typedef struct {
     void (*narrow)(int16_t *out, const int32_t *sums, const float *scales, const float *bias,
                    int width);
     /* One step of `width` cells: a multiple of 16, up to FD_MAX_CELLS. The gates, in the order
-     * input, forget, output, candidate, are
-     * sums * scales + bias + rows * FD_GATE_STEP. out = 128 + 127 * the state. */
+     * input, forget, output, candidate, are sums * scales + bias + rows * FD_GATE_STEP.
+     * out = 128 + 127 * the state. */
     void (*lstm_cell)(uint8_t *out, float *cells, const int32_t *sums, const float *scales,
                       const float *bias, const int16_t *rows, int width);
 } fd_kernels;

@@ -40,6 +40,7 @@ cdef extern from "kernels.h" nogil:
 
     enum:
         FD_SIGMOID
+        FD_MAX_CELLS
 
     const fd_kernels* fd_supported(int rank)
     void fd_prefetch(const void* address)
