@@ -22,6 +22,8 @@ vars:
   config: "fast"
   max_steps: 0
   batch_size: 256
+  # The GPU to train, label and benchmark on, or -1 for the CPU.
+  gpu_id: -1
   # For `reproduce`: ud, ptb or ontonotes; the steps for each variant; a pipeline with word
   # vectors; and how many variants to train at once.
   corpus: "ud"
@@ -62,13 +64,16 @@ commands:
   - name: ud-train
     help: "Train training/ud"
     script:
-      - 'python -m workflow train ud --config "${vars.config}" --max-steps ${vars.max_steps}'
+      - >-
+        python -m workflow train ud --config "${vars.config}" --max-steps ${vars.max_steps}
+        --gpu-id ${vars.gpu_id}
   - name: ud-evaluate
     help: "Score training/ud on the test set, into metrics/ud"
     script: ["python -m workflow evaluate ud"]
   - name: ud-benchmark
     help: "Time training/ud with spacy benchmark speed"
-    script: ["python -m workflow benchmark ud --batch-size ${vars.batch_size}"]
+    script:
+      - "python -m workflow benchmark ud --batch-size ${vars.batch_size} --gpu-id ${vars.gpu_id}"
 
   - name: ptb-convert
     help: "Convert the Penn Treebank into corpus/ptb"
@@ -79,13 +84,16 @@ commands:
   - name: ptb-train
     help: "Train training/ptb"
     script:
-      - 'python -m workflow train ptb --config "${vars.config}" --max-steps ${vars.max_steps}'
+      - >-
+        python -m workflow train ptb --config "${vars.config}" --max-steps ${vars.max_steps}
+        --gpu-id ${vars.gpu_id}
   - name: ptb-evaluate
     help: "Score training/ptb on the test set, into metrics/ptb"
     script: ["python -m workflow evaluate ptb"]
   - name: ptb-benchmark
     help: "Time training/ptb with spacy benchmark speed"
-    script: ["python -m workflow benchmark ptb --batch-size ${vars.batch_size}"]
+    script:
+      - "python -m workflow benchmark ptb --batch-size ${vars.batch_size} --gpu-id ${vars.gpu_id}"
 
   - name: ontonotes-convert
     help: "Convert OntoNotes 5 into corpus/ontonotes"
@@ -96,13 +104,16 @@ commands:
   - name: ontonotes-train
     help: "Train training/ontonotes"
     script:
-      - 'python -m workflow train ontonotes --config "${vars.config}" --max-steps ${vars.max_steps}'
+      - >-
+        python -m workflow train ontonotes --config "${vars.config}" --max-steps ${vars.max_steps}
+        --gpu-id ${vars.gpu_id}
   - name: ontonotes-evaluate
     help: "Score training/ontonotes on the test set, into metrics/ontonotes"
     script: ["python -m workflow evaluate ontonotes"]
   - name: ontonotes-benchmark
     help: "Time training/ontonotes with spacy benchmark speed"
-    script: ["python -m workflow benchmark ontonotes --batch-size ${vars.batch_size}"]
+    script:
+      - "python -m workflow benchmark ontonotes --batch-size ${vars.batch_size} --gpu-id ${vars.gpu_id}"
 
   - name: check-paths
     help: "Stop at a wrong PTB or OntoNotes path before anything is trained"
@@ -116,6 +127,7 @@ commands:
         python -m workflow if-set ptb "${vars.ptb}" --scheme "${vars.ptb_scheme}"
         --skip-bad ${vars.skip_bad}
         --config "${vars.config}" --max-steps ${vars.max_steps} --batch-size ${vars.batch_size}
+        --gpu-id ${vars.gpu_id}
   - name: ontonotes-if-set
     help: "The ontonotes workflow, if its path is set"
     script:
@@ -123,20 +135,21 @@ commands:
         python -m workflow if-set ontonotes "${vars.ontonotes}" --scheme "${vars.ontonotes_scheme}"
         --skip-bad ${vars.skip_bad} --url "${vars.ontonotes_ids_url}"
         --config "${vars.config}" --max-steps ${vars.max_steps} --batch-size ${vars.batch_size}
+        --gpu-id ${vars.gpu_id}
 
   - name: distill-teacher
     help: "Train training/teacher on corpus/ud, unless there is a teacher already"
     script:
       - >-
         python -m workflow teacher "${vars.teacher}" "${vars.text}" "${vars.silver}"
-        "${vars.teacher_config}"
+        "${vars.teacher_config}" --gpu-id ${vars.gpu_id}
   - name: distill-student
     help: "Label the text, train a student on it, and score that on the treebank's test set"
     script:
       - >-
         python -m workflow distill "${vars.teacher}" "${vars.text}" "${vars.silver}"
         "${vars.student}" "${vars.config}" ${vars.with_gold} ${vars.max_steps} ${vars.max_words}
-        ${vars.int8}
+        ${vars.int8} --gpu-id ${vars.gpu_id}
 
   - name: reproduce-convert
     help: "Convert the corpus that the variable `corpus` names"

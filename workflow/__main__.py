@@ -84,20 +84,21 @@ def if_set(
     config: str = "fast",
     max_steps: int = 0,
     batch_size: int = 256,
+    gpu_id: int = -1,
 ) -> None:
     if not path:
         say(f"Skipping {corpus}: {_how_to_set(corpus)}")
         return
     convert(corpus, path, scheme, url, skip_bad)
-    train(corpus, config, max_steps)
+    train(corpus, config, max_steps, gpu_id)
     evaluate(corpus)
-    benchmark(corpus, batch_size)
+    benchmark(corpus, batch_size, gpu_id)
 
 
 @app.command()
 @friendly
-def train(corpus: str, config: str = "fast", max_steps: int = 0) -> None:
-    steps.train(Corpus(corpus), config, max_steps)
+def train(corpus: str, config: str = "fast", max_steps: int = 0, gpu_id: int = -1) -> None:
+    steps.train(Corpus(corpus), config, max_steps, gpu_id)
 
 
 @app.command()
@@ -108,14 +109,14 @@ def evaluate(corpus: str) -> None:
 
 @app.command()
 @friendly
-def benchmark(corpus: str, batch_size: int = 256) -> None:
-    steps.benchmark(Corpus(corpus), batch_size)
+def benchmark(corpus: str, batch_size: int = 256, gpu_id: int = -1) -> None:
+    steps.benchmark(Corpus(corpus), batch_size, gpu_id)
 
 
 @app.command()
 @friendly
-def teacher(teacher: str, text: str, silver: str, config: str) -> None:
-    distillation.train_teacher(distillation.Sources(teacher, text, silver, True), config)
+def teacher(teacher: str, text: str, silver: str, config: str, gpu_id: int = -1) -> None:
+    distillation.train_teacher(distillation.Sources(teacher, text, silver, True), config, gpu_id)
 
 
 @app.command()
@@ -130,9 +131,12 @@ def distill(
     max_steps: int,
     max_words: int,
     int8: int,
+    gpu_id: int = -1,
 ) -> None:
     sources = distillation.Sources(teacher, text, silver, bool(with_gold))
-    distillation.train_student(sources, Corpus(student), config, max_steps, max_words, bool(int8))
+    distillation.train_student(
+        sources, Corpus(student), config, max_steps, max_words, bool(int8), gpu_id
+    )
     if with_gold:
         steps.evaluate(Corpus("ud"), Corpus(student))
 

@@ -38,7 +38,7 @@ class Sources:
         return files
 
 
-def train_teacher(sources: Sources, config: str) -> None:
+def train_teacher(sources: Sources, config: str, gpu_id: int) -> None:
     if sources.teacher or not sources.text_files():
         say("Skipping the teacher: none has to be trained.")
     elif OWN_TEACHER.exists():
@@ -46,14 +46,21 @@ def train_teacher(sources: Sources, config: str) -> None:
     else:
         ud = Corpus("ud")
         data = [ud.file("train.conllu"), "--dev", ud.file("dev.conllu"), "--lang", ud.lang]
-        run_module("spacy_fastdep", "train", *data, "--config", config, "-o", OWN_TEACHER)
+        options = "--config", config, "--gpu-id", gpu_id
+        run_module("spacy_fastdep", "train", *data, *options, "-o", OWN_TEACHER)
 
 
 def train_student(
-    sources: Sources, student: Corpus, config: str, max_steps: int, max_words: int, int8: bool
+    sources: Sources,
+    student: Corpus,
+    config: str,
+    max_steps: int,
+    max_words: int,
+    int8: bool,
+    gpu_id: int,
 ) -> None:
     ud = Corpus("ud")
-    options: list[object] = ["--config", config, "--max-steps", max_steps]
+    options: list[object] = ["--config", config, "--max-steps", max_steps, "--gpu-id", gpu_id]
     if texts := sources.text_files():
         teacher = sources.teacher or OWN_TEACHER
         # Students of one teacher share its work.

@@ -28,9 +28,9 @@ def _suits_spacy(corpus: Corpus, command: str) -> bool:
     return not is_unsuited
 
 
-def train(corpus: Corpus, config: str, max_steps: int) -> None:
+def train(corpus: Corpus, config: str, max_steps: int, gpu_id: int) -> None:
     data = [corpus.file("train.conllu"), "--dev", corpus.file("dev.conllu"), "--lang", corpus.lang]
-    recipe = ["--max-steps", max_steps, "--config", config]
+    recipe = ["--max-steps", max_steps, "--config", config, "--gpu-id", gpu_id]
     run_module("spacy_fastdep", "train", *data, *recipe, "-o", corpus.pipeline, "--overwrite")
 
 
@@ -45,10 +45,11 @@ def evaluate(corpus: Corpus, trained: Corpus) -> None:
         run_module("spacy", "evaluate", trained.pipeline, test, "--output", metrics / "spacy.json")
 
 
-def benchmark(corpus: Corpus, batch_size: int) -> None:
+def benchmark(corpus: Corpus, batch_size: int, gpu_id: int) -> None:
     if _suits_spacy(corpus, "benchmark speed"):
         test = corpus.file("test.spacy")
-        run_module("spacy", "benchmark", "speed", corpus.pipeline, test, "--batch-size", batch_size)
+        options = "--batch-size", batch_size, "--gpu-id", gpu_id
+        run_module("spacy", "benchmark", "speed", corpus.pipeline, test, *options)
 
 
 def bundle(corpus: Corpus, name: str) -> None:

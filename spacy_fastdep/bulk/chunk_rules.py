@@ -77,7 +77,9 @@ class ChunkRules:
 
     def _peeled(self, core: str) -> tuple[list[str], bool]:
         """The tokens, and whether they were found within MAX_PEELS."""
-        cases, before, after = self.cases, [], []
+        cases = self.cases
+        before: list[str] = []
+        after: list[str] = []
         is_bare = False
         while core and core not in cases and core not in self.whole and not self.is_token(core):
             if max(len(before), len(after)) == MAX_PEELS:

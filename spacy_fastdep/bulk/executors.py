@@ -52,17 +52,19 @@ def done(result: Any) -> Future:
 
 
 def workers(
-    processes: int, scheduler: str | None, report: Callable[[str], None]
+    processes: int, scheduler: str | None, on_gpu: bool, report: Callable[[str], None]
 ) -> AbstractContextManager[Workers]:
     if scheduler:
         return _on_dask(scheduler, report)
-    return _in_processes(processes) if processes > 1 else nullcontext(Workers())
+    return _in_processes(processes, on_gpu) if processes > 1 else nullcontext(Workers())
 
 
 @contextmanager
-def _in_processes(count: int) -> Iterator[Workers]:
+def _in_processes(count: int, on_gpu: bool) -> Iterator[Workers]:
     # Forked workers share the loaded model. They start now, before any thread or lock exists.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    # CUDA doesn't survive a fork.
+    can_fork = sys.platform == "linux" and not on_gpu
+    context = multiprocessing.get_context("fork" if can_fork else "spawn")
     pool = ProcessPoolExecutor(count, context, initializer=_follow_parent)
     try:
         pool.submit(int).result()

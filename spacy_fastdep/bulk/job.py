@@ -120,7 +120,8 @@ class Job:
         if changes := ledger.changes(self.recipe):
             made = ledger.finished_files() if ledger.state.parent == target else {}
             files = [target / name for name, size in made.items() if (target / name).size() == size]
-            names = ", ".join(changes).replace("_fingerprint", "").replace("_", " ")
+            names = ", ".join(changes).replace("_fingerprint", "").replace("gpu_floats", "device")
+            names = names.replace("_", " ")
             problem = f"{target} has work from a job with another {names}"
             read = {source.place.resolved() for source in sources if source.place}
             if any(file.resolved() in read for file in files):

@@ -68,7 +68,7 @@ class Entry:
 
     def source_folder(self, recipe: Recipe, digest: str, id_prefix: str) -> Place:
         # Named after all that the parts depend on, so that a stray worker can't mix jobs.
-        return self.parts_folder / _key([asdict(recipe), digest, id_prefix])
+        return self.parts_folder / _key([recipe.to_json(), digest, id_prefix])
 
     def finished(self) -> dict[str, Any] | None:
         return _checked(_read(self.note))
@@ -103,10 +103,10 @@ class Ledger:
                 f"{FORMAT_VERSION}: upgrade spacy-fastdep"
             )
         old = old if isinstance(old, dict) else {}
-        return [name for name, value in asdict(recipe).items() if old.get(name, ...) != value]
+        return [name for name, value in asdict(recipe).items() if old.get(name, False) != value]
 
     def begin(self, recipe: Recipe) -> None:
-        _write(self.job, {"format_version": FORMAT_VERSION, "recipe": asdict(recipe)})
+        _write(self.job, {"format_version": FORMAT_VERSION, "recipe": recipe.to_json()})
 
     def has_parts(self) -> bool:
         return any(file.name.endswith(".json") for file in (self.state / "parts").files())

@@ -1,7 +1,8 @@
 """All that a bulk job's output depends on, apart from its input."""
 
 import codecs
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from ..errors import UserError
 
@@ -20,6 +21,8 @@ class Recipe:
     output_format: str
     compression: str | None
     shard_bytes: int
+    # Our own models parse alike on any device, but a tok2vec or another component may not.
+    gpu_floats: bool = False
 
     def __post_init__(self) -> None:
         for flag, value, choices in [
@@ -37,6 +40,10 @@ class Recipe:
         except (LookupError, ValueError):
             raise UserError(f"--encoding {self.encoding!r} is not a known text encoding") from None
 
+    def to_json(self) -> dict[str, Any]:
+        """As the job state holds it."""
+        return {name: value for name, value in asdict(self).items() if value is not False}
+
     @property
     def suffix(self) -> str:
         return f".{self.output_format}" + (f".{self.compression}" if self.compression else "")
@@ -49,3 +56,4 @@ class Means:
     model: str
     threads: int
     skip_bad: bool
+    gpu_id: int = -1

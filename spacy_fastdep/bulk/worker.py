@@ -9,6 +9,7 @@ from typing import IO, Any
 
 from ..engine.cpu.runner import choose_kernel
 from ..errors import FileError, UserError
+from ..pipeline.devices import select_device
 from ..pipeline.loading import fingerprint, load_pipeline
 from ..treebanks import conllu_reader
 from ..treebanks.docs import words_and_spaces
@@ -41,11 +42,14 @@ class Tally:
 def route_for(recipe: Recipe, means: Means) -> DocRoute:
     """Loads the model once a process."""
     with _loading:
-        return _load(means.model, recipe.model_fingerprint, means.threads, choose_kernel())
+        # The choice holds for one thread, and Dask's workers have several.
+        select_device(means.gpu_id)
+        hardware = choose_kernel(), means.gpu_id
+        return _load(means.model, recipe.model_fingerprint, means.threads, hardware)
 
 
 @lru_cache(maxsize=1)
-def _load(model: str, wanted: str, threads: int, kernel: str) -> DocRoute:
+def _load(model: str, wanted: str, threads: int, hardware: tuple) -> DocRoute:
     nlp = load_pipeline(model, threads)
     if fingerprint(model) != wanted:
         raise UserError(f"the model {model} differs from the one that this job started with")

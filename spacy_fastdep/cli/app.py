@@ -26,6 +26,7 @@ Config = Annotated[str, typer.Option(help="fast, accurate, another bundled confi
 MaxSteps = Annotated[
     int, typer.Option(min=0, help="0: the config's, which if bundled is scaled to the data.")
 ]
+GpuId = Annotated[int, typer.Option("--gpu-id", "-g", min=-1, help="A GPU, or -1 for the CPU.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")]
 SkipBad = Annotated[
     bool, typer.Option("--skip-bad", help="List and leave out damaged records, and carry on.")
@@ -74,6 +75,7 @@ def parse(
     shard_size: Annotated[
         int, typer.Option(min=1, max=8192, metavar="KIB", help="The text in one unit of work.")
     ] = 1024,
+    gpu_id: GpuId = -1,
     overwrite: Overwrite = False,
     skip_bad: SkipBad = False,
 ) -> None:
@@ -120,11 +122,12 @@ def train(
     max_steps: MaxSteps = 0,
     overwrite: Overwrite = False,
     skip_bad: SkipBad = False,
+    gpu_id: GpuId = -1,
 ) -> None:
     """Train a pipeline on CoNLL-U files."""
     from .train import run
 
-    run(treebank, dev, output, lang, config, base, max_steps, overwrite, skip_bad)
+    run(treebank, dev, output, lang, config, base, max_steps, overwrite, skip_bad, gpu_id)
 
 
 @app.command()
@@ -156,6 +159,7 @@ def distill(
     int8: Annotated[
         bool, typer.Option("--int8", help="Run a transformer teacher in 8 bits, on the CPU.")
     ] = False,
+    gpu_id: GpuId = -1,
     overwrite: Overwrite = False,
     skip_bad: SkipBad = False,
 ) -> None:
@@ -178,6 +182,7 @@ def distill(
             max_words=max_words,
             max_steps=max_steps,
             int8=int8,
+            gpu_id=gpu_id,
             overwrite=overwrite,
             skip_bad=skip_bad,
         )
@@ -236,3 +241,12 @@ def check(
     from .check import run
 
     run(sources)
+
+
+@app.command()
+@friendly
+def info() -> None:
+    """Print the version, the kernel in use, the threads, the GPUs and the bundled models."""
+    from .info import run
+
+    run()

@@ -14,6 +14,7 @@ from ..distillation.curriculum import Curriculum
 from ..distillation.labelling import Labelling, batches_by_length
 from ..distillation.student import Student, agreement
 from ..errors import UserError
+from ..pipeline.devices import select_device
 from ..pipeline.loading import fingerprint, pipeline_language
 from ..treebanks.conllu_reader import read_conllu
 from ..treebanks.docs import sentences_of
@@ -43,6 +44,7 @@ class Request:
     max_words: int
     max_steps: int
     int8: bool
+    gpu_id: int
     overwrite: bool
     skip_bad: bool
 
@@ -63,6 +65,7 @@ class TeacherFacts(NamedTuple):
 
 def run(request: Request) -> None:
     _check(request)
+    select_device(request.gpu_id)
     config = train_config.read_config(request.config)
     lang = request.lang or (request.teacher and pipeline_language(request.teacher))
     if not lang:
@@ -101,7 +104,7 @@ def run(request: Request) -> None:
         config["nlp"]["tokenizer"] = met.tokenizer_config
     student = _student(config, request)
     if met and met.lang == lang:
-        student.nlp.tokenizer.from_bytes(met.tokenizer)  # type: ignore[attr-defined]
+        student.nlp.tokenizer.from_bytes(met.tokenizer)  # type: ignore[union-attr]
     with output_pipeline(request.output, request.overwrite) as draft:
         _train(student, curriculum)
         student.nlp.to_disk(draft)
@@ -119,6 +122,8 @@ def _check(request: Request) -> None:
         raise UserError("give --teacher and --text, or --silver, or both")
     if not request.teacher and (request.int8 or request.labelled):
         raise UserError("--int8 and --labelled need --teacher")
+    if request.int8 and request.gpu_id >= 0:
+        raise UserError("--int8 is for the CPU: leave it or --gpu-id out")
     check_output_pipeline(request.output, request.overwrite)
     held_out = request.beside_output("held-out.conllu")
     labelled = (request.labelled or request.beside_output("silver.conllu")).resolve()
@@ -179,7 +184,7 @@ def _label(
     with Meter("Labelling", "words", expected, state.n_words) as meter:
         job.run(nlp, texts, state, request.max_words, meter.add)
     say(f"The teacher's parses are in {job.path}")
-    tokenizer = nlp.config["nlp"]["tokenizer"], nlp.tokenizer.to_bytes()  # type: ignore[attr-defined]
+    tokenizer = nlp.config["nlp"]["tokenizer"], nlp.tokenizer.to_bytes()  # type: ignore[union-attr]
     return TeacherFacts(nlp.lang, *tokenizer, *_speed(nlp, texts[:PASSAGES_TO_TIME]))
 
 

@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO
 
 from .. import pretrained
@@ -14,6 +14,7 @@ from ..bulk.job import Job
 from ..bulk.outputs import STDOUT
 from ..bulk.places import Place
 from ..bulk.recipe import Means, Recipe
+from ..bulk.routes import ArrayRoute
 from ..bulk.worker import Tally, route_for
 from ..errors import UserError
 from ..pipeline.loading import fingerprint
@@ -35,6 +36,7 @@ class Request:
     processes: int
     scheduler: str | None
     shard_size: int
+    gpu_id: int
     overwrite: bool
     skip_bad: bool
 
@@ -52,13 +54,16 @@ def run(request: Request) -> None:
     # A worker may have another working folder.
     is_path = request.model not in pretrained.LANGUAGES and os.path.exists(request.model)
     model = os.path.abspath(request.model) if is_path else request.model
-    means = Means(model, request.threads, request.skip_bad)
-    route_for(recipe, means)
+    means = Means(model, request.threads, request.skip_bad, request.gpu_id)
+    # A cluster's GPUs are its workers'.
+    route = route_for(recipe, replace(means, gpu_id=-1) if request.scheduler else means)
+    on_gpu = request.gpu_id >= 0
+    recipe = replace(recipe, gpu_floats=on_gpu and not isinstance(route, ArrayRoute))
 
     sources = plan.sharing_one_output(inputs.sources)
     can_be_reread = not any(source.is_stream for source in sources)
     with (
-        executors.workers(request.processes, request.scheduler, say) as workers,
+        executors.workers(request.processes, request.scheduler, on_gpu, say) as workers,
         _write_errors(name),
         _Report() as report,
     ):

@@ -11,6 +11,7 @@ from spacy.training.loop import DIR_MODEL_BEST, train
 from ..bulk.outputs import output_pipeline
 from ..errors import UserError
 from ..pipeline.corpus import create_corpus_v1
+from ..pipeline.devices import select_device
 from ..pipeline.loading import fast_parsers, load_pipeline, needs_tags
 from ..treebanks.conllu_reader import read_conllu
 from ..treebanks.faults import Faults
@@ -32,7 +33,9 @@ def run(
     max_steps: int,
     overwrite: bool,
     skip_bad: bool,
+    gpu_id: int = -1,
 ) -> None:
+    select_device(gpu_id)
     config = train_config.read_config(config_name)
     base_nlp = None if base is None else load_pipeline(base)
     if not (lang := lang or (base_nlp.lang if base_nlp else None)):
@@ -54,8 +57,8 @@ def run(
             fine_tuning.start_from(base_nlp, config, work)
 
         with train_config.reported_errors(config_name):
-            nlp = init_nlp(config)
-        train(nlp, work, stdout=sys.stderr)
+            nlp = init_nlp(config, use_gpu=gpu_id)
+        train(nlp, work, use_gpu=gpu_id, stdout=sys.stderr)
         best = spacy.load(work / DIR_MODEL_BEST)
         _settle_lowering(best, work / "dev.spacy")
         best.config["paths"].update(train=None, dev=None)

@@ -1,7 +1,7 @@
 """What goes into the engine and what comes out."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy
 
@@ -23,7 +23,7 @@ class Words(NamedTuple):
     flags: numpy.ndarray  # uint8
     starts: numpy.ndarray  # int8: 1 starts a sentence, -1 does not, 0 is for the model to say
     tags: numpy.ndarray | None = None  # uint16: 1 + the class of an outside tag, or 0
-    vectors: numpy.ndarray | None = None  # float32 (words, width), from an outside encoder
+    vectors: Any = None  # float32 (words, width) from an outside encoder, on the engine's device
 
 
 class Parses(NamedTuple):
@@ -32,6 +32,12 @@ class Parses(NamedTuple):
     heads: numpy.ndarray  # int32 indices into the words; a root is its own head
     labels: numpy.ndarray  # uint16: 0 for a root, or else 1 + the label's class
     probabilities: numpy.ndarray | None  # float32
+
+
+class Engine(Protocol):
+    def parse(
+        self, words: Words, n_threads: int = 1, with_probabilities: bool = False
+    ) -> Parses: ...
 
 
 class Feature(NamedTuple):

@@ -1,7 +1,7 @@
 """A whole model in the engine's form. `fixed_point` says why it is the same on every machine."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 
@@ -155,9 +155,15 @@ def _with_whole_vectors(encoder: Encoder) -> Encoder:
 
 def project_vectors(encoder: EncoderTables, vectors: numpy.ndarray) -> numpy.ndarray:
     """An outside encoder's vectors as encoded rows."""
-    values = vectors @ encoder.projection.weights + encoder.projection.bias
-    if not numpy.isfinite(values).all():
-        raise UserError("the tok2vec gave NaN or infinite vectors")
+    values = encoded_values(numpy, vectors, encoder.projection.weights, encoder.projection.bias)
     rows = fixed_point.aligned_zeros(values.shape, "int16")
-    rows[:] = numpy.rint(values).clip(-32767, 32767)
+    rows[:] = values
     return rows
+
+
+def encoded_values(xp: Any, vectors: Any, weights: Any, bias: Any) -> Any:
+    """Whole numbers that fit in 16 bits, as floats, on either device."""
+    values = vectors @ weights + bias
+    if not xp.isfinite(values).all():
+        raise UserError("the tok2vec gave NaN or infinite vectors")
+    return xp.rint(values).clip(-32767, 32767)

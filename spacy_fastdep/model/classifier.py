@@ -66,7 +66,8 @@ def _features_forward(model: Model, states: States, is_train: bool) -> Forward:
     parts, callbacks = [], []
     for source, columns in zip(sources, model.attrs["columns"], strict=True):
         vectors, backprop_source = source(states, is_train)
-        part, backprop_read = read((vectors, states.slot_words[:, columns]), is_train)
+        slot_words = states.slot_words.take(model.ops.xp.asarray(columns), axis=1)
+        part, backprop_read = read((vectors, slot_words), is_train)
         parts.append(part)
         callbacks.append((backprop_source, backprop_read))
 

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 import numpy
 from spacy.training import Example
 
-from ..engine.arrays import OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD
-from ..engine.cpu.runner import CpuEngine
+from ..engine.arrays import OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD, Engine
 from ..model.arrays import Inputs, Scores
 from ..model.lstm import schedule
 from ..model.settings import Settings
@@ -78,7 +77,7 @@ class BatchMaker:
         return self.from_lesson(lesson, **self._outside_inputs(examples, read))
 
     def from_lesson(
-        self, lesson: Lesson, engine: CpuEngine | None = None, **outside_inputs: Any
+        self, lesson: Lesson, engine: Engine | None = None, **outside_inputs: Any
     ) -> Batch | None:
         """With an `engine`, some sentences pass through its states, mistakes and all.
 

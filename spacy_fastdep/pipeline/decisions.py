@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy
 
-from ..engine.arrays import Words
-from ..engine.cpu.runner import CpuEngine
+from ..engine.arrays import Engine, Words
 from ..transitions.oracle import derive
 from ..transitions.recovery import best_actions
 from ..transitions.slots import Action, Slot
@@ -35,7 +34,7 @@ def gold_path(lesson: Lesson) -> Path:
     return Path(lesson.heads, lesson.labels)
 
 
-def explored_path(lesson: Lesson, engine: CpuEngine) -> Path:
+def explored_path(lesson: Lesson, engine: Engine) -> Path:
     firsts, starts = lesson.firsts, numpy.full(len(lesson.heads), -1, "int8")
     starts[firsts] = 1
     own = engine.parse(Words(lesson.features, lesson.flags, starts))

@@ -1,17 +1,17 @@
 """Everything that parsing needs, built from one state of the weights."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.strings import get_string_id
 from spacy.tokens import Doc
-from thinc.api import Model, to_numpy
+from thinc.api import Model
 
 from ..engine.arrays import Parses, Words
-from ..engine.cpu.runner import CpuEngine
 from ..engine.tables import build_tables
 from ..transitions.projectivity import lower
+from .devices import engine_for, moved
 from .doc_reader import DocReader, DocWords, read_tags
 from .doc_writer import DocWriter
 from .export import export
@@ -26,7 +26,7 @@ class Predictions(NamedTuple):
 
 class Runtime:
     def __init__(self, model: Model, inventory: Inventory) -> None:
-        self.engine = CpuEngine(build_tables(export(model, inventory)))
+        self.engine = engine_for(model.ops, build_tables(export(model, inventory)))
         self.model, self.tag_source = model, model.attrs["settings"].tags.source
         self.tag_rows = None
         if model.attrs["settings"].reads_doc_tags:
@@ -63,8 +63,10 @@ class Runtime:
             lower(parses.heads, parses.labels, self.relation_of, self.sought_by)
         return parses
 
-    def _vectors(self, docs: list[Doc], read: DocWords) -> numpy.ndarray:
+    def _vectors(self, docs: list[Doc], read: DocWords) -> Any:
         by_doc = self.model.get_ref("tok2vec").predict(docs)
-        positions = numpy.split(read.positions, read.bounds[1:-1])
-        chosen = [to_numpy(one)[at] for one, at in zip(by_doc, positions, strict=True) if len(at)]
-        return numpy.concatenate(chosen)
+        firsts = numpy.cumsum([0, *map(len, by_doc[:-1])])
+        tokens = read.positions + firsts.repeat(numpy.diff(read.bounds))
+        ops = self.model.ops
+        by_token = ops.xp.concatenate([moved(ops, vectors) for vectors in by_doc if len(vectors)])
+        return by_token[ops.xp.asarray(tokens)]

@@ -5,7 +5,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import toy
-from support.networks import N_WORDS, assert_same_parses, random_tables, random_words
+from support.networks import (
+    N_WORDS,
+    any_tables,
+    any_words,
+    assert_same_parses,
+    random_tables,
+    random_words,
+)
 from support.trees import is_projective, is_tree
 
 from spacy_fastdep.engine import reference
@@ -13,48 +20,10 @@ from spacy_fastdep.engine.cpu.network import supported_kernels
 from spacy_fastdep.engine.cpu.runner import CHUNK, KERNELS, CpuEngine, choose_kernel
 from spacy_fastdep.engine.tables import build_tables
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.model.activations import ACTIVATIONS
-from spacy_fastdep.model.outputs import OUTPUTS
 from spacy_fastdep.pipeline.export import export
-from spacy_fastdep.transitions.slots import SLOT_SETS
 from spacy_fastdep.treebanks.conllu_reader import read_conllu
 from spacy_fastdep.treebanks.docs import gold_docs
 from spacy_fastdep.treebanks.faults import Faults
-
-
-def block(**choices):
-    return st.fixed_dictionaries({key: st.sampled_from(values) for key, values in choices.items()})
-
-
-WIDTHS = [1, 32, 33, 130, 192, 420]
-any_tables = st.builds(
-    random_tables,
-    seed=st.integers(0, 10**6),
-    n_tags=st.sampled_from([1, 2, 16, 17, 77, 200]),
-    n_labels=st.sampled_from([1, 5, 50, 210]),
-    loudness=st.sampled_from([1.0, 1.0, 1.0, 0.0, 0.1, 3.0, 30.0, 1e6]),
-    tags=block(source=["tagger", "tagger", "xpos", "none"]),
-    window=block(size=[5, 1, 3, 9], tagger_width=WIDTHS, segmenter_width=WIDTHS[:3]),
-    encoder=st.just({})
-    | block(
-        kind=["bilstm"],
-        width=[16, 5, 40],
-        depth=[1, 2, 3],
-        affix_width=[3, 0],
-        scaffold=[True, False],
-    ),
-    classifier=block(slots=list(SLOT_SETS), width=WIDTHS, output=["separate", "combined"])
-    | block(
-        slots=list(SLOT_SETS),
-        child_labels=[True, False],
-        width=WIDTHS[:4],
-        activation=list(ACTIVATIONS),
-        extra_layers=[0, 1, 2],
-        extra_activation=list(ACTIVATIONS),
-        output=list(OUTPUTS),
-    ),
-)
-any_words = st.builds(random_words, st.integers(0, 10**6), st.integers(1, 90))
 
 
 @settings(max_examples=300)

@@ -1,13 +1,17 @@
 """Random weights and words for the engine."""
 
 import numpy
+from hypothesis import strategies as st
 
 from spacy_fastdep.engine.arrays import N_FEATURES, Words
 from spacy_fastdep.engine.tables import build_tables
 from spacy_fastdep.model import parameters
+from spacy_fastdep.model.activations import ACTIVATIONS
 from spacy_fastdep.model.architectures import build_main_v1
+from spacy_fastdep.model.outputs import OUTPUTS
 from spacy_fastdep.pipeline.export import export
 from spacy_fastdep.pipeline.inventory import Inventory
+from spacy_fastdep.transitions.slots import SLOT_SETS
 
 N_WORDS, N_AFFIXES = 12, 9
 
@@ -46,3 +50,38 @@ def random_words(seed, length, n_tags=0):
 def assert_same_parses(found, expected):
     for name in ("starts", "tags", "heads", "labels"):
         numpy.testing.assert_array_equal(getattr(found, name), getattr(expected, name), name)
+
+
+def block(**choices):
+    return st.fixed_dictionaries({key: st.sampled_from(values) for key, values in choices.items()})
+
+
+WIDTHS = [1, 32, 33, 130, 192, 420]
+any_tables = st.builds(
+    random_tables,
+    seed=st.integers(0, 10**6),
+    n_tags=st.sampled_from([1, 2, 16, 17, 77, 200]),
+    n_labels=st.sampled_from([1, 5, 50, 210]),
+    loudness=st.sampled_from([1.0, 1.0, 1.0, 0.0, 0.1, 3.0, 30.0, 1e6]),
+    tags=block(source=["tagger", "tagger", "xpos", "none"]),
+    window=block(size=[5, 1, 3, 9], tagger_width=WIDTHS, segmenter_width=WIDTHS[:3]),
+    encoder=st.just({})
+    | block(
+        kind=["bilstm"],
+        width=[16, 5, 40],
+        depth=[1, 2, 3],
+        affix_width=[3, 0],
+        scaffold=[True, False],
+    ),
+    classifier=block(slots=list(SLOT_SETS), width=WIDTHS, output=["separate", "combined"])
+    | block(
+        slots=list(SLOT_SETS),
+        child_labels=[True, False],
+        width=WIDTHS[:4],
+        activation=list(ACTIVATIONS),
+        extra_layers=[0, 1, 2],
+        extra_activation=list(ACTIVATIONS),
+        output=list(OUTPUTS),
+    ),
+)
+any_words = st.builds(random_words, st.integers(0, 10**6), st.integers(1, 90))

@@ -1,0 +1,145 @@
+"""Decides what goes to the GPU, and feeds it in pieces whose copies overlap with its work."""
+
+from collections import deque
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import cupy
+import cupyx
+import numpy
+
+from ...errors import UserError
+from ..arrays import N_FEATURES, Parses, Words
+from ..cpu.job import Job
+from ..cpu.runner import CpuEngine
+from ..tables import Tables
+from .network import DeviceNetwork
+
+# For table models. A warp is slower than a core, so the GPU gains only on many short sentences.
+MIN_WORDS, MAX_SENTENCE = 4096, 512
+# Words in a piece: enough to fill the largest GPU with warps.
+PIECE = 1 << 17
+N_STREAMS = 3
+# A piece brings this many words from each side, for the widest window.
+_HALO = 4
+_PROBE_WORDS = 1000
+
+
+class _Piece(NamedTuple):
+    """On its way back from the device."""
+
+    stream: Any
+    own: slice
+    sent: slice
+    # The copies read from the one and write to the other, so both must outlive them.
+    on_device: Parses
+    pinned: list[numpy.ndarray]
+
+
+class GpuEngine:
+    """On the device that is current when it is made. It takes what `CpuEngine` takes."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables, self.cpu, self.device = tables, CpuEngine(tables), cupy.cuda.Device()
+
+    def parse(self, words: Words, n_threads: int = 1, with_probabilities: bool = False) -> Parses:
+        # A tok2vec's floats round differently on each device, so an encoder keeps to one.
+        if len(words.starts) < (1 if self.tables.encoder else MIN_WORDS):
+            return self.cpu.parse(words, n_threads, with_probabilities)
+        with self.device:
+            return self._parse(self._network, words, with_probabilities)
+
+    @cached_property
+    def _streams(self) -> list[Any]:
+        # Kept, because CuPy pools memory by stream.
+        return [cupy.cuda.Stream(non_blocking=True) for _ in range(N_STREAMS)]
+
+    @cached_property
+    def _network(self) -> DeviceNetwork:
+        if self.tables.encoder:
+            return DeviceNetwork(self.tables, 2**31 - 1)
+        network, probe = DeviceNetwork(self.tables, MAX_SENTENCE), _probe(self.tables)
+        pairs = zip(self._parse(network, probe, False), self.cpu.parse(probe), strict=True)
+        for name, (found, expected) in zip(Parses._fields[:4], pairs, strict=False):
+            if n_wrong := numpy.count_nonzero(found != expected):
+                raise UserError(
+                    f"GPU {self.device.id} and the CPU differ in {n_wrong} {name} of a "
+                    f"{_PROBE_WORDS}-word probe, so this GPU's parses can't be trusted. Parse on "
+                    "the CPU, and please report this with the output of "
+                    "`python -m spacy_fastdep info`"
+                )
+        return network
+
+    def _parse(self, network: DeviceNetwork, words: Words, with_probabilities: bool) -> Parses:
+        # This checks the words against the tables, as the kernels do not.
+        job = Job(self.cpu.network, words, with_probabilities)
+        if words.vectors is not None:
+            cupy.cuda.get_current_stream().synchronize()
+        waiting: deque[_Piece] = deque()
+        try:
+            for number, own in enumerate(_cuts(words.starts)):
+                if len(waiting) == N_STREAMS:
+                    _collect(waiting.popleft(), job)
+                stream = self._streams[number % N_STREAMS]
+                waiting.append(_send(network, words, own, stream, with_probabilities))
+            while waiting:
+                _collect(waiting.popleft(), job)
+        finally:
+            for piece in waiting:
+                piece.stream.synchronize()
+        return job.parses
+
+
+def _cuts(starts: numpy.ndarray) -> Iterator[slice]:
+    """Only a preset start is sure to part two sentences."""
+    preset, begin = numpy.append(numpy.flatnonzero(starts == 1), len(starts)), 0
+    while begin < len(starts):
+        end = int(preset[preset.searchsorted(min(begin + PIECE, len(starts)))])
+        yield slice(begin, end)
+        begin = end
+
+
+def _send(
+    network: DeviceNetwork, words: Words, own: slice, stream: Any, with_probabilities: bool
+) -> _Piece:
+    sent = slice(max(own.start - _HALO, 0), own.stop + _HALO)
+    piece: Any = Words._make(None if array is None else array[sent] for array in words)
+    piece = piece._replace(starts=piece.starts.copy())
+    piece.starts[0] = 1
+    with stream:
+        parses = network.parse(piece, with_probabilities)
+        arrays: list[Any] = [array for array in parses if array is not None]
+        pinned = [cupyx.empty_pinned(array.shape, array.dtype) for array in arrays]
+        for array, out in zip(arrays, pinned, strict=True):
+            array.get(out=out, blocking=False)
+    return _Piece(stream, own, sent, parses, pinned)
+
+
+def _collect(piece: _Piece, job: Job) -> None:
+    piece.stream.synchronize()
+    own, offset, parses = piece.own, piece.sent.start, job.parses
+    for whole, part in zip(parses, piece.pinned, strict=False):
+        whole[own] = part[own.start - offset : own.stop - offset]  # type: ignore[index]
+    too_long = own.start + numpy.flatnonzero(parses.heads[own] < 0)
+    parses.heads[own] += offset
+    for first in too_long.tolist():
+        # The next piece's first word is a preset start, so the search ends there at the latest.
+        sentence = job.sentences(first, first + 1)
+        job.tag(*sentence)
+        job.parse(*sentence)
+
+
+def _probe(tables: Tables) -> Words:
+    """Random words, a third of them unknown, with some sentence starts left to the model."""
+    random, shapes = numpy.random.default_rng(0), tables.segmenter.shapes
+    features = random.integers(0, shapes["affixes"][0], (_PROBE_WORDS, N_FEATURES), "int32")
+    known = random.integers(0, shapes["words"][0], _PROBE_WORDS)
+    features[:, 0] = known * (random.random(_PROBE_WORDS) > 1 / 3)
+    n_tags = tables.parser.shapes.get("tags", (0, 0))[0] // 2
+    return Words(
+        features,
+        random.choice(4, _PROBE_WORDS, p=[0.15, 0.8, 0.02, 0.03]).astype("uint8"),
+        random.choice([-1, 0, 1], _PROBE_WORDS, p=[0.5, 0.45, 0.05]).astype("int8"),
+        None if tables.tagger else random.integers(0, n_tags + 1, _PROBE_WORDS, "uint16"),
+    )

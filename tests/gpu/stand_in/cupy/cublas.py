@@ -1,0 +1,5 @@
+import numpy
+
+from ._arrays import lifted
+
+nrm2 = lifted(numpy.linalg.norm)

@@ -1,0 +1,44 @@
+"""One device, and streams that hold back their copies until they are waited for."""
+
+from contextlib import AbstractContextManager
+from types import SimpleNamespace
+
+
+class Device(AbstractContextManager):
+    def __init__(self, number=0):
+        self.id = number
+
+    def use(self):
+        if self.id:
+            raise runtime.CUDARuntimeError("invalid device ordinal")
+
+    def __exit__(self, *error):
+        return False
+
+
+class Stream:
+    def __init__(self, non_blocking=False):
+        self.pending = []
+
+    def __enter__(self):
+        _current.append(self)
+
+    def __exit__(self, *error):
+        _current.pop()
+
+    def synchronize(self):
+        while self.pending:
+            self.pending.pop(0)()
+
+
+_current = [Stream()]
+device = SimpleNamespace(Device=Device)
+runtime = SimpleNamespace(
+    CUDARuntimeError=type("CUDARuntimeError", (RuntimeError,), {}),
+    getDeviceCount=lambda: 1,
+    getDeviceProperties=lambda number: {"name": b"stand-in", "major": 0, "minor": 0},
+)
+
+
+def get_current_stream():
+    return _current[-1]

@@ -1,0 +1,95 @@
+import numpy
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support import toy
+from support.networks import N_WORDS, any_tables, assert_same_parses, random_tables, random_words
+from thinc.api import use_ops
+
+from spacy_fastdep import pretrained
+from spacy_fastdep.engine import reference
+from spacy_fastdep.engine.cpu.runner import CpuEngine
+from spacy_fastdep.engine.cuda import network, runner
+from spacy_fastdep.engine.cuda.runner import GpuEngine
+from spacy_fastdep.errors import UserError
+from spacy_fastdep.pipeline.loading import load_pipeline
+from spacy_fastdep.treebanks.conllu_reader import read_conllu
+from spacy_fastdep.treebanks.docs import gold_docs
+from spacy_fastdep.treebanks.faults import Faults
+
+BILSTM = {"encoder": {"kind": "bilstm", "width": 16, "scaffold": True}}
+
+
+@pytest.fixture
+def launches(monkeypatch):
+    """The size of each piece that goes to the device."""
+    sizes, parse = [], network.DeviceNetwork.parse
+
+    def counted(self, words, with_probabilities):
+        sizes.append(len(words.starts))
+        return parse(self, words, with_probabilities)
+
+    monkeypatch.setattr(network.DeviceNetwork, "parse", counted)
+    return sizes
+
+
+@settings(max_examples=150)
+@given(any_tables, st.integers(0, 10**6), st.integers(1, 90), st.booleans())
+def test_any_model_gives_the_reference_parse(tables, seed, length, with_probabilities):
+    words = random_words(seed, length, tables.parser.shapes.get("tags", [0])[0] // 2)
+    found = GpuEngine(tables).parse(words, with_probabilities=with_probabilities)
+    assert_same_parses(found, reference.parse(tables, words))
+    if with_probabilities:
+        expected = CpuEngine(tables).parse(words, with_probabilities=True).probabilities
+        numpy.testing.assert_allclose(found.probabilities, expected, rtol=1e-5, atol=1e-30)
+
+
+@pytest.mark.parametrize("blocks", [{"window": {"size": 9}}, BILSTM])
+def test_pieces_and_long_sentences_change_nothing(blocks, monkeypatch, launches):
+    monkeypatch.setattr(runner, "PIECE", 25)
+    monkeypatch.setattr(runner, "MAX_SENTENCE", 30)
+    tables, words = random_tables(1, **blocks), random_words(1, 1500)
+    words.starts[:] = numpy.where(words.starts == 1, 1, -(numpy.arange(1500) // 100 % 2))
+    words.starts[700:900] = words.starts[-50:] = -1
+    given_starts = words.starts.copy()
+    assert_same_parses(GpuEngine(tables).parse(words), reference.parse(tables, words))
+    assert len(launches) > 3 * runner.N_STREAMS and (words.starts == given_starts).all()
+
+
+@pytest.mark.parametrize(("blocks", "expected"), [({}, []), (BILSTM, [20])])
+def test_only_a_table_model_leaves_small_batches_to_the_cpu(
+    blocks, expected, monkeypatch, launches
+):
+    monkeypatch.setattr(runner, "MIN_WORDS", 21)
+    tables, words = random_tables(1, **blocks), random_words(1, 20)
+    assert_same_parses(GpuEngine(tables).parse(words), reference.parse(tables, words))
+    assert launches == expected
+
+
+def test_a_device_that_disagrees_with_the_cpu_is_refused():
+    engine = GpuEngine(random_tables(1))
+    engine.cpu = CpuEngine(random_tables(2))
+    for _ in range(2):
+        with pytest.raises(UserError, match="GPU 0 and the CPU differ in .* probe"):
+            engine.parse(random_words(1, 20))
+
+
+def test_a_row_outside_the_tables_never_reaches_the_device():
+    words = random_words(0, 5)
+    words.features[2, 0] = N_WORDS
+    with pytest.raises(ValueError, match="outside the model's tables"):
+        GpuEngine(random_tables(0)).parse(words)
+
+
+@pytest.mark.parametrize("name", pretrained.LANGUAGES)
+def test_the_bundled_models_give_the_cpus_parse_of_ewt_dev(name, ewt, launches):
+    def parse():
+        nlp = load_pipeline(name)
+        docs = map(toy.bare, gold_docs(nlp.vocab, list(read_conllu(ewt("dev"), Faults())), 10))
+        return nlp.get_pipe("fast_dep").predict(docs).parses
+
+    with use_ops("numpy"):
+        expected = parse()
+    assert not launches
+    assert_same_parses(parse(), expected)
+    assert launches[-1] == len(expected.heads) > 25_000
