@@ -19,7 +19,7 @@ from ..treebanks.scoring import Report, score
 from ..treebanks.sentence import Sentence
 from .curriculum import Curriculum
 from .packed import Lessons
-from .threshold import tune_threshold
+from .segmenter import retrain_segmenter, tune_threshold
 
 # Gold sentences are drawn this many times as often as silver ones, and never make up less
 # than this share of the words.
@@ -89,6 +89,8 @@ class Student:
                         best = las, parser.to_bytes()
             on_step(step, loss, las)
         parser.from_bytes(best[1])
+        if parser._configured.tags.source != "tagger":
+            retrain_segmenter(parser, lessons, _mixed(lessons, curriculum), len(steps))
         tune_threshold(parser, curriculum.dev)
 
 

@@ -6,7 +6,7 @@ import pytest
 import spacy
 from support import toy
 
-from spacy_fastdep.distillation import student, threshold
+from spacy_fastdep.distillation import segmenter, student
 from spacy_fastdep.distillation.curriculum import Curriculum
 from spacy_fastdep.distillation.packed import Lessons, PackedCorpus
 from spacy_fastdep.errors import UserError
@@ -98,11 +98,28 @@ def test_packed_sentences_make_the_batch_that_docs_make():
 
 
 def test_a_shy_segmenter_s_threshold_is_lowered(toy_nlp, monkeypatch):
-    monkeypatch.setattr(threshold, "SHIFTS", (0.0, 100.0, 200.0))
+    monkeypatch.setattr(segmenter, "SHIFTS", (0.0, 100.0, 200.0))
     parser = toy_nlp.get_pipe("fast_dep")
     weights = parameters.dump(parser.model)
     weights["segmenter.output.b"][1] -= 100
     parser.from_bytes(parser.to_bytes())
     assert toy.scores(toy_nlp)["sents_f"] < 0.1
-    threshold.tune_threshold(parser, toy.sentences(30, seed=7))
+    segmenter.tune_threshold(parser, toy.sentences(30, seed=7))
     assert toy.scores(toy_nlp)["sents_f"] > 0.9
+
+
+def test_a_segmenter_is_retrained_and_nothing_else(monkeypatch):
+    monkeypatch.setattr(segmenter, "BATCH_SIZE", 200)
+    nlp, corpus = toy.trained(steps=0, blocks=toy.ACCURATE), PackedCorpus()
+    parser = nlp.get_pipe("fast_dep")
+    for sentence in toy.sentences(60):
+        corpus.add(sentence, teaches_starts=True)
+    lessons = Lessons(corpus, corpus.census(numpy.ones(60, bool)), parser._inventory)
+    before = parameters.dump(parser.model)
+    assert toy.scores(nlp)["sents_f"] < 0.5
+    runs = student._shuffled(lessons.runs(numpy.arange(60), 2))
+    segmenter.retrain_segmenter(parser, lessons, runs, 1)
+    assert toy.scores(nlp)["sents_f"] > 0.9
+    after = parameters.dump(parser.model)
+    changed = {name.split(".")[0] for name in before if (before[name] != after[name]).any()}
+    assert changed == {"window", "segmenter"}

@@ -1,0 +1,94 @@
+"""The bytes and the arithmetic that a word needs in a table model, counted on real text.
+
+    python benchmarks/work.py TEST.conllu [--model M]
+
+It follows the NumPy reference through every tenth Doc.
+"""
+
+from collections import Counter
+
+import numpy
+from common import fresh_docs, gold_and_model, read_gold, ten_sentence_texts
+
+from spacy_fastdep.engine import reference
+from spacy_fastdep.engine.arrays import FIRST_AFFIX, WORD, Words
+from spacy_fastdep.engine.fixed_point import Rows
+from spacy_fastdep.engine.tables import Tables, build_tables
+from spacy_fastdep.pipeline.export import export
+from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
+from spacy_fastdep.transitions.slots import Area, Relation
+
+
+def window_units(rows: Rows, words: Words) -> int:
+    """A word gives each place its own row, its shape's, and if it is unknown its affixes'."""
+    n_affixes = numpy.count_nonzero(words.features[words.features[:, WORD] == 0, FIRST_AFFIX:])
+    n_rows = len(words.starts) * (2 + ("spaces" in rows.offsets)) + n_affixes
+    return int(n_rows) * rows.shapes["words"][1] * rows.width
+
+
+def count(tables: Tables, words: Words) -> dict[str, tuple[int, int]]:
+    """For each stage: the 16-bit values that are added, and those that are multiplied."""
+    assert tables.tagger and tables.tags
+    starts = reference.parse(tables, words).starts
+    hidden = reference._window(tables.tagger, words, starts == 1)
+    tag_rows = reference._tag_rows(reference._score(tables.tags, hidden), tables.runner_up_margin)
+    counts: Counter[str] = Counter()
+    for sentence in numpy.split(numpy.arange(len(starts)), numpy.flatnonzero(starts == 1)[1:]):
+        count_parsing(tables, words.features[sentence, WORD], tag_rows[sentence], counts)
+    width, n_labels = tables.head.labels.weights.shape
+    return {
+        "find sentences": (
+            window_units(tables.segmenter, words),
+            len(starts) * tables.starts.weights.size,
+        ),
+        "tag": (
+            window_units(tables.tagger, words),
+            numpy.count_nonzero(hidden) * len(tables.tags.bias),
+        ),
+        # A choice squares each unit twice, and scores two arcs.
+        "parse": (
+            counts["rows"] * width,
+            (4 * counts["choices"] + n_labels * counts["arcs"]) * width,
+        ),
+    }
+
+
+def count_parsing(
+    tables: Tables, word_ids: numpy.ndarray, tag_rows: numpy.ndarray, counts: Counter[str]
+) -> None:
+    score = reference._state_scorer(tables, tables.parser.of("words")[word_ids], tag_rows)
+    buffers_seen = set()
+
+    def counted(slot_words: list[int], labels: numpy.ndarray) -> tuple:
+        counts["choices"] += 1
+        # The buffer comes first among the slots, and its rows are added once for each shift.
+        is_new = slot_words[0] not in buffers_seen
+        buffers_seen.add(slot_words[0])
+        for slot, word in zip(tables.slots, slot_words, strict=True):
+            if word >= 0 and (is_new or slot.area == Area.STACK):
+                n_tags = slot.reads_tag * numpy.count_nonzero(tag_rows[word])
+                counts["rows"] += slot.reads_word + n_tags + (slot.relation != Relation.SELF)
+        return score(slot_words, labels)
+
+    reference.parse_sentence(len(word_ids), tables.slots, counted)
+    counts["arcs"] += len(word_ids) - 1
+
+
+def main() -> None:
+    gold, model = gold_and_model(__doc__)
+    nlp = load_pipeline(model)
+    parser = fast_parsers(nlp)[0]
+    if parser._settings.tags.source != "tagger" or parser._settings.encoder.kind != "none":
+        raise SystemExit(f"{model} is not a table model with its own tagger")
+    docs = fresh_docs(nlp, ten_sentence_texts(read_gold(gold))[::10])
+    words = parser._ready_runtime().read(docs).words
+    found = count(build_tables(export(parser.model, parser._required_inventory())), words)
+    found["all"] = tuple(numpy.sum(list(found.values()), axis=0))
+    print(f"{'for each word':16}{'additions':>11}{'products':>11}{'row bytes':>12}")
+    for stage, (added, multiplied) in found.items():
+        row = numpy.array([added, multiplied, 2 * added]) / len(words.starts)
+        print(f"{stage:16}{row[0]:>11,.0f}{row[1]:>11,.0f}{row[2]:>12,.0f}")
+
+
+if __name__ == "__main__":
+    main()
