@@ -52,5 +52,6 @@ def joint_loss(
             even_loss, even_gradient = _smoothing(xp, logits, mask, allowed)
             loss += smoothing * (even_loss - loss)
             gradient += smoothing * (even_gradient - gradient)
-        total, gradients[name] = total + loss, gradient / n_words
+        # CuPy 13 would give float64 for a large int.
+        total, gradients[name] = total + loss, gradient / float(n_words)
     return float(total) / n_words, Scores(**gradients)

@@ -32,7 +32,8 @@ def compiled(nvrtc, code, architecture):
     assert not nvrtc.nvrtcCreateProgram(
         ctypes.byref(program), code.encode(), b"a.cu", 0, None, None
     )
-    options = [option.encode() for option in (*OPTIONS, "-ftz=true", f"-arch={architecture}")]
+    cupys = "-ftz=true", "--device-as-default-execution-space", f"-arch={architecture}"
+    options = [option.encode() for option in (*OPTIONS, *cupys)]
     nvrtc.nvrtcCompileProgram(program, len(options), (ctypes.c_char_p * len(options))(*options))
 
     def get(part):

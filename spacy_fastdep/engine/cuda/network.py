@@ -23,7 +23,9 @@ def _module(name: str) -> Any:
 
 def _launch(file: str, kernel: str, n_blocks: int, shared_bytes: int, *arguments: Any) -> None:
     function = _module(file).get_function(kernel)
-    function((n_blocks,), (_LANES,), arguments, shared_mem=_ROW_LIST_BYTES + shared_bytes)
+    # CuPy 13 doesn't pass None as a null pointer.
+    values = tuple(numpy.uint64(0) if value is None else value for value in arguments)
+    function((n_blocks,), (_LANES,), values, shared_mem=_ROW_LIST_BYTES + shared_bytes)
 
 
 def _sentence_blocks(n_words: int) -> int:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 import cupy
@@ -42,21 +42,25 @@ class GpuEngine:
 
     def __init__(self, tables: Tables) -> None:
         self.tables, self.cpu, self.device = tables, CpuEngine(tables), cupy.cuda.Device()
+        self._network: DeviceNetwork | None = None
+        self._fault: Exception | None = None
 
     def parse(self, words: Words, n_threads: int = 1, with_probabilities: bool = False) -> Parses:
+        # `pipe` tries a failed batch again in single Docs, which must not pass on the CPU.
+        if self._fault:
+            raise self._fault
         # A tok2vec's floats round differently on each device, so an encoder keeps to one.
         if len(words.starts) < (1 if self.tables.encoder else MIN_WORDS):
             return self.cpu.parse(words, n_threads, with_probabilities)
         with self.device:
+            try:
+                self._network = self._network or self._checked_network()
+            except Exception as error:
+                self._fault = error
+                raise
             return self._parse(self._network, words, with_probabilities)
 
-    @cached_property
-    def _streams(self) -> list[Any]:
-        # Kept, because CuPy pools memory by stream.
-        return [cupy.cuda.Stream(non_blocking=True) for _ in range(N_STREAMS)]
-
-    @cached_property
-    def _network(self) -> DeviceNetwork:
+    def _checked_network(self) -> DeviceNetwork:
         if self.tables.encoder:
             return DeviceNetwork(self.tables, 2**31 - 1)
         network, probe = DeviceNetwork(self.tables, MAX_SENTENCE), _probe(self.tables)
@@ -81,7 +85,7 @@ class GpuEngine:
             for number, own in enumerate(_cuts(words.starts)):
                 if len(waiting) == N_STREAMS:
                     _collect(waiting.popleft(), job)
-                stream = self._streams[number % N_STREAMS]
+                stream = _streams(self.device.id)[number % N_STREAMS]
                 waiting.append(_send(network, words, own, stream, with_probabilities))
             while waiting:
                 _collect(waiting.popleft(), job)
@@ -89,6 +93,12 @@ class GpuEngine:
             for piece in waiting:
                 piece.stream.synchronize()
         return job.parses
+
+
+@cache
+def _streams(device_id: int) -> list[Any]:
+    """Of the current device. All engines share them, because CuPy pools memory by stream."""
+    return [cupy.cuda.Stream(non_blocking=True) for _ in range(N_STREAMS)]
 
 
 def _cuts(starts: numpy.ndarray) -> Iterator[slice]:

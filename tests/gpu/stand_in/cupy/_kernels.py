@@ -55,8 +55,8 @@ class RawModule:
 def _by_value(argument):
     if isinstance(argument, ndarray) and not argument.flags.c_contiguous:
         raise TypeError("a kernel sees no strides")
-    if argument is None or isinstance(argument, ndarray):
-        return numpy.uint64(0 if argument is None else argument.data.ptr).tobytes()
+    if isinstance(argument, ndarray):
+        return numpy.uint64(argument.data.ptr).tobytes()
     if not isinstance(argument, numpy.generic | numpy.ndarray) or argument.size != 1:
         raise TypeError("a kernel takes device arrays, and single NumPy values")
     return argument.tobytes()
