@@ -149,4 +149,5 @@ def _read(name: str, kind: Any, values: Any) -> Any:
             raise UserError(f"{name} has no setting {key!r}: it has {', '.join(rules)}")
         if not rules[key]["is_valid"](value):
             raise UserError(f"{name}.{key} must be {rules[key]['wanted']}, not {value!r}")
-    return kind(**values)
+    # Older spaCy reads 0.35 from a config as 0.35000000000000003, which would not equal a default.
+    return kind(**{k: float(f"{v:.15g}") if type(v) is float else v for k, v in values.items()})

@@ -7,6 +7,8 @@ from support import toy
 from support.commands import error_of, figures, python, succeeds
 
 FAST = Path(__file__).parents[2] / "configs" / "fast.cfg"
+# tests/teacher runs the teacher's, which needs PyTorch.
+CONFIGS = sorted(path for path in FAST.parent.glob("*.cfg") if path.stem != "teacher")
 
 
 @pytest.fixture
@@ -52,7 +54,7 @@ def test_fine_tuning_on_untagged_trees_keeps_the_tags_and_the_other_components(t
     assert tuned("the otter sees the frog .").ents[0].text == "otter"
 
 
-@pytest.mark.parametrize("config", sorted(FAST.parent.glob("*.cfg")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.stem)
 def test_plain_spacy_train_runs_each_config_from_fresh_weights(config, data, tmp_path):
     corpus = tmp_path / "train.spacy"
     succeeds("convert", data[0], "-o", corpus)

@@ -95,7 +95,7 @@ def test_a_rare_pair_of_tags_gets_no_class_but_teaches_its_upos(toy_nlp):
     census.tags.update({("NOUN", "NN"): 100_000, ("NOUN", "ODD"): 1, ("SYM", "$"): 1})
     assert census.extend(Inventory()).tags == (("NOUN", "NN"), ("SYM", "$"))
     parser = toy_nlp.get_pipe("fast_dep")
-    mask = BatchMaker(parser._inventory, parser._settings)._tag_mask(("NOUN", "ODD"))
+    mask = BatchMaker(parser._inventory, parser._settings).classes.tag_mask(("NOUN", "ODD"))
     assert mask.tolist() == [tag == ("NOUN", "NN") for tag in parser._inventory.tags]
 
 

@@ -37,7 +37,9 @@ def test_variant(blocks, tmp_path):
     goal = 0.85 if blocks == {"classifier": {"slots": "no_arcs"}} else 1
     nlp = toy.first_to_fit(partial(trained, blocks), goal)
     las = toy.scores(nlp)["dep_las"]
-    assert fidelity.compare_with_floats(nlp, toy.sentences(20))["% of arcs the same"] >= 100 * goal
+    # Shut gates leave several labels at about 0, and rounding then chooses among them.
+    same = 90 if blocks == {"classifier": {"output": "scaled"}} else 100 * goal
+    assert fidelity.compare_with_floats(nlp, toy.sentences(20))["% of arcs the same"] >= same
     assert fidelity.compare_with_floats(nlp, jumbled())["% of arcs the same"] > 85
 
     nlp.to_disk(tmp_path)
