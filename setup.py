@@ -54,7 +54,7 @@ setup(
     package_dir={"spacy_fastdep.configs": "configs"},
     package_data={
         "": ["*.cfg", "*.cu", "*.cuh", "*.pyi", "py.typed"],
-        "spacy_fastdep.pretrained": ["*/*.json", "*/*.npz", "*/*.md"],
+        "spacy_fastdep.pretrained": ["*.md", "*/*.json", "*/*.npz", "*/*.md"],
     },
     include_package_data=False,
     options={"build_ext": {"parallel": os.cpu_count()}},

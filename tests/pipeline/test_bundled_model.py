@@ -9,7 +9,7 @@ from spacy_fastdep.pipeline.loading import load_pipeline
 from spacy_fastdep.treebanks.docs import gold_docs
 
 # Megabytes, LAS on the test set, and the LAS that the engine may differ from the floats by.
-PROMISES = {"en_ewt_fast": (15, 85.5, 0.1), "en_ewt_accurate": (15, 88.0, 0.15)}
+PROMISES = {"en_ewt_fast": (15, 86.0, 0.1), "en_ewt_accurate": (15, 89.0, 0.15)}
 
 
 def test_it_is_small_and_has_its_card(bundled_name):
@@ -40,4 +40,4 @@ def test_accuracy_from_gold_sentences(bundled_name, ewt):
 def test_accuracy_on_ten_sentence_docs(english, ewt):
     docs = gold_docs(english.vocab, read_gold(ewt("test")), 10)
     scores = english.evaluate([Example(english.make_doc(doc.text), doc) for doc in docs])
-    assert scores["sents_f"] >= 0.72 and scores["dep_las"] >= 0.7924
+    assert scores["sents_f"] >= 0.7492 and scores["dep_las"] >= 0.82
