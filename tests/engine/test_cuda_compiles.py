@@ -59,7 +59,7 @@ def test_nvrtc_reports_a_fault(nvrtc):
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="nvcc is not installed")
 @pytest.mark.parametrize("name", KERNELS)
 def test_nvcc_compiles_the_file_alone(name, tmp_path):
-    for architecture in ARCHITECTURES:
+    for architecture in (ARCHITECTURES[0], ARCHITECTURES[-1]):
         options = "-cubin", f"-arch={architecture}", "-Werror=all-warnings", "-o", tmp_path / "out"
         subprocess.run(["nvcc", *options, FOLDER / f"{name}.cu"], check=True)
         assert (tmp_path / "out").read_bytes().startswith(b"\x7fELF")

@@ -2,7 +2,7 @@
 
 import numpy
 from hypothesis import strategies as st
-from thinc.api import fix_random_seed
+from thinc.api import get_current_ops
 
 from spacy_fastdep.engine.arrays import N_FEATURES, Words
 from spacy_fastdep.engine.tables import build_tables
@@ -26,7 +26,8 @@ def random_tables(seed, n_tags=7, n_labels=5, loudness=1.0, **blocks):
         word_counts=(1,) * N_WORDS,
         affixes=("", *(f">{letter}" for letter in "abcdefgh")),
     )
-    fix_random_seed(seed)
+    numpy.random.seed(seed)
+    get_current_ops().xp.random.seed(seed)
     narrow = {"words": {"width": 3}, "tags": {"width": 3}, "window": {"embed_width": 3}}
     blocks |= {name: block | blocks.get(name, {}) for name, block in narrow.items()}
     model = build_main_v1(**blocks).initialize(Y=inventory.sizes)

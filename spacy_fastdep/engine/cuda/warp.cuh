@@ -108,7 +108,7 @@ __device__ inline int integer_score(const Output& output, const short* units, in
 
 // A score and its class in one number, so that the greatest is the best and a tie goes to the
 // lower class.
-constexpr long long NO_CHOICE = -(1LL << 62);
+enum : long long { NO_CHOICE = -(1LL << 62) };
 
 __device__ inline long long choice(int score, int index) { return score * 65536LL + 65535 - index; }
 __device__ inline long long score_of(long long chosen) { return chosen >> 16; }
