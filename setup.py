@@ -69,6 +69,7 @@ setup(
             extension("pipeline.spelling"),
             extension("teacher.row_scaling"),
             extension("bulk.chunk_cache"),
+            extension("bulk.chunk_rules"),
             extension("bulk.word_finder"),
             extension("bulk.conllu_rows"),
             extension("bulk.conllu_writer"),

@@ -28,6 +28,7 @@ cdef class ChunkCache:
     cdef readonly int n_resets
 
     cdef const Entry* find(self, const uint8_t* key, int32_t size) noexcept
+    cdef const uint8_t* send_for(self, const uint8_t* at, const uint8_t* end) noexcept
     cdef Entry* add(self, const uint8_t* key, int32_t size, int32_t n_tokens) except NULL
 
 

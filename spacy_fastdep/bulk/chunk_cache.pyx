@@ -2,7 +2,11 @@
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcmp, memcpy, memset
 
+from ..engine.cpu.layers cimport fd_prefetch
+from .whitespace cimport find_space, skip_space
+
 cdef enum:
+    CHUNKS_AHEAD = 32
     # A chunk of English takes about twice this in the arena.
     BYTES_A_SLOT = 48
 
@@ -42,6 +46,23 @@ cdef class ChunkCache:
                     return entry
             at = (at + 1) & (self.n_slots - 1)
         return NULL
+
+    cdef const uint8_t* send_for(self, const uint8_t* at, const uint8_t* end) noexcept:
+        # Prefetches for the next few chunks, so that their waits overlap. Gives where they end.
+        cdef const Slot* slots[CHUNKS_AHEAD]
+        cdef const uint8_t* stop
+        cdef size_t place
+        cdef int i, count = 0
+        while at < end and count < CHUNKS_AHEAD:
+            stop = find_space(at, end)
+            slots[count] = self.slots + (_hash(at, stop - at) >> 32 & (self.n_slots - 1))
+            fd_prefetch(slots[count])
+            at, count = skip_space(stop, end), count + 1
+        for i in range(count):
+            place = 8 * <size_t>slots[i].place
+            fd_prefetch(self.arena + place)
+            fd_prefetch(self.arena + min(place + 64, self.capacity))
+        return at
 
     cdef Entry* add(self, const uint8_t* key, int32_t size, int32_t n_tokens) except NULL:
         # The caller fills in the tokens.

@@ -48,6 +48,8 @@ cdef class WordFinder:
         cdef const uint8_t* at = text
         cdef const uint8_t* end
         cdef const uint8_t* stop
+        cdef const uint8_t* sent_for = text
+        cdef ChunkCache cache = self.words if self.rules is None else self.chunks
         cdef const Entry* entry
         cdef const Token* token
         cdef int32_t n_words = 0, i
@@ -58,6 +60,8 @@ cdef class WordFinder:
             end = text + offset
             at = skip_space(at, end)
             while at < end:
+                if at >= sent_for:
+                    sent_for = cache.send_for(at, end)
                 stop = find_space(at, end)
                 entry = self._joined(at, stop, end) if self.rules is not None else self._word(
                     at, stop - at

@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import sys
@@ -57,6 +58,8 @@ def run(request: Request) -> None:
     means = Means(model, request.threads, request.skip_bad, request.gpu_id)
     # A cluster's GPUs are its workers'.
     route = route_for(recipe, replace(means, gpu_id=-1) if request.scheduler else means)
+    # Otherwise every full collection walks spaCy and the vocabulary, and forks copy their pages.
+    gc.freeze()
     on_gpu = request.gpu_id >= 0
     recipe = replace(recipe, gpu_floats=on_gpu and not isinstance(route, ArrayRoute))
 

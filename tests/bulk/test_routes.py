@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from spacy.tokenizer import Tokenizer
 from support import toy
 
-from spacy_fastdep.bulk import cuts, routes, word_finder
+from spacy_fastdep.bulk import cuts, routes, token_patterns, word_finder
 from spacy_fastdep.bulk.chunk_rules import ChunkRules
 from spacy_fastdep.bulk.parsed import Document, encoded
 from spacy_fastdep.bulk.routes import ArrayRoute, DocRoute
@@ -50,7 +50,9 @@ def words_of(finder, text):
 
 
 @pytest.mark.parametrize("lang", ["en", "de", "es", "fr", "xx"])
-def test_tokens_and_features_are_spacy_s(lang):
+@pytest.mark.parametrize("uses_before_narrowing", [0, 10**9])
+def test_tokens_and_features_are_spacy_s(lang, uses_before_narrowing, monkeypatch):
+    monkeypatch.setattr(token_patterns, "USES_BEFORE_NARROWING", uses_before_narrowing)
     nlp, rows = spacy.blank(lang), ({"a": 1, "can": 2}, {"#x": 1, ">t": 2})
     nlp.tokenizer.add_special_case("a b", [{"ORTH": "a b"}])
     finder, reader = WordFinder(*rows, ChunkRules(nlp.tokenizer)), DocReader(*rows)
@@ -61,7 +63,7 @@ def test_tokens_and_features_are_spacy_s(lang):
         *(st.sampled_from(cases), st.integers(1, 3), any_text, any_text),
     )
 
-    @settings(max_examples=400 if lang == "en" else 60)
+    @settings(max_examples=250 if lang == "en" else 40)
     @given(st.lists(any_text | split_cases, max_size=3))
     def check(texts):
         docs = list(nlp.pipe(texts))
@@ -74,9 +76,11 @@ def test_tokens_and_features_are_spacy_s(lang):
     check()
 
 
-def test_a_tokenizer_with_few_rules():
-    nlp = spacy.blank("en")
-    tokenizer = Tokenizer(nlp.vocab, infix_finditer=re.compile("-|(?=[A-Z])").finditer)
+@pytest.mark.parametrize("is_method", [True, False])
+def test_a_tokenizer_with_few_rules(is_method, monkeypatch):
+    monkeypatch.setattr(token_patterns, "USES_BEFORE_NARROWING", 0)
+    nlp, find = spacy.blank("en"), re.compile("-|(?=[A-Z])").finditer
+    tokenizer = Tokenizer(nlp.vocab, infix_finditer=find if is_method else lambda text: find(text))
     text = "-a-b camelCase (x) --"
     found = words_of(WordFinder({}, {}, ChunkRules(tokenizer)), text)
     assert found == [token.text for token in tokenizer(text)] and "Case" in found
@@ -95,9 +99,9 @@ def test_full_caches_start_afresh(monkeypatch):
     monkeypatch.setattr(word_finder, "WORD_BYTES", 200)
     nlp = spacy.blank("en")
     rules = ChunkRules(nlp.tokenizer)
-    text = " ".join(f"(w{n % 700}x)," for n in range(900)) + " " + "a-" * 900 + " the end"
+    text = " ".join(f"(w{n % 700}x)," for n in range(900)) + " " + "a-" * 900 + " the-end end9"
     assert words_of(WordFinder({}, {}, rules), text) == [token.text for token in nlp(text)]
-    assert "end" in rules.whole and "w5x" not in rules.whole
+    assert "end9" in rules.whole and "w5x" not in rules.whole
 
 
 def named(parsed):
