@@ -58,7 +58,7 @@ class BatchMaker:
         tags = None
         if self.settings.predicts_tags:
             tags = numpy.array(
-                [self.classes.tag_mask(tag) for one in sentences for tag in one.tags]
+                [self.classes.tag_mask(*pair) for one in sentences for pair in one.cased_tags()]
             )
         heads, head_is_known, start_is_known = map(
             numpy.concatenate, zip(*map(tree_columns, sentences), strict=True)

@@ -1,6 +1,7 @@
 """Counting a training corpus, to choose the inventory."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -21,6 +22,9 @@ WORDS_AN_AFFIX = 3
 MIN_LIFTED_COUNT = 5
 # Likewise for rarer pairs of UPOS and XPOS. Their words still teach their UPOS.
 MIN_TAG_SHARE = 1 / 20_000
+# Where this share of words marks case, it tells more than word order does, so tags carry it.
+MIN_CASED_SHARE = 0.25
+MIN_CASE_COUNT = 3
 
 
 @dataclass
@@ -32,6 +36,7 @@ class Census:
     n_lifted_sentences: int = 0
     n_lifted_arcs: int = 0
     n_unknown_heads: int = 0
+    cased_tags: Counter[tuple[tuple[str, str], str | None]] = field(default_factory=Counter)
 
     @classmethod
     def of(cls, examples: Iterable[Example]) -> "Census":
@@ -42,6 +47,7 @@ class Census:
             for sentence in read_gold(example.reference, positions):
                 census.labels.update(filter(None, sentence.labels))
                 census.tags.update(filter(any, sentence.tags))
+                census.cased_tags.update(sentence.cased_tags() if sentence.cases else ())
                 census.n_sentences += 1
                 census.n_lifted_sentences += sentence.n_lifted > 0
                 census.n_lifted_arcs += sentence.n_lifted
@@ -64,12 +70,18 @@ class Census:
         max_affixes = max_words and max_words // WORDS_AN_AFFIX
         new_affixes = _frequent(shapes, MIN_SHAPE_COUNT, base.affixes)[:max_affixes]
         new_affixes += _frequent(affixes, MIN_AFFIX_TYPES, base.affixes)[:max_affixes]
+        tags = base.tags + self._new_tags(base) or (("", ""),)
+        if base.tags:
+            cases = base.cases and base.cases + ("",) * (len(tags) - len(base.tags))
+        else:
+            tags, cases = self._split_by_case(tags)
         return Inventory(
             labels=base.labels + self._new_labels(base, pseudo_projective),
-            tags=base.tags + self._new_tags(base) or (("", ""),),
+            tags=tags,
             words=base.words + new_words,
             word_counts=base.word_counts + tuple(words[word] for word in new_words),
             affixes=base.affixes + new_affixes,
+            cases=cases,
         )
 
     def _new_labels(self, base: Inventory, pseudo_projective: bool) -> tuple:
@@ -92,6 +104,17 @@ class Census:
         covered = {upos for upos, _ in common}
         rare = [tag for tag in whole if tag not in common and tag[0] in covered]
         return _frequent(self.tags, 1, (*base.tags, *halves, *rare))
+
+    def _split_by_case(self, tags: tuple) -> tuple[tuple, tuple]:
+        n_cased = sum(count for (tag, case), count in self.cased_tags.items() if any(tag) and case)
+        if n_cased <= MIN_CASED_SHARE * self.tags.total():
+            return tags, ()
+        minimum = max(MIN_CASE_COUNT, math.ceil(MIN_TAG_SHARE * self.tags.total()))
+        cases = defaultdict(list)
+        for tag, case in _frequent(self.cased_tags, minimum, ()):
+            cases[tag].append(case)
+        classes = [(tag, case) for tag in tags for case in cases.get(tag, [""])]
+        return tuple(tag for tag, _ in classes), tuple(case for _, case in classes)
 
 
 def _frequent(counts: Counter, minimum: int, known: Iterable) -> tuple:

@@ -159,6 +159,8 @@ class FastDependencyParser(TrainablePipe):
         max_words: int | None = None,
     ) -> None:
         census = Census.of(get_examples())
+        if not self._configured.predicts_tags:
+            census.cased_tags.clear()
         has_weights = self._loaded_inventory() is not None
         inventory = training.choose_inventory(
             census, labels or self._added_labels, pseudo_projective, max_words

@@ -3,17 +3,21 @@
 Training reads the reference's own words, so it does not matter how a tokenizer splits them.
 """
 
-from itertools import pairwise
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 import numpy
-from spacy.attrs import DEP, HEAD, ORTH, POS, SENT_START, TAG
+from spacy.attrs import DEP, HEAD, MORPH, ORTH, POS, SENT_START, TAG
 from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import UserError
 from ..transitions.partial import UNKNOWN, complete
 from ..transitions.projectivity import check_acyclic, lift
+
+_CASE = re.compile(r"(?:^|\|)Case=([^|]+)")
 
 
 class GoldSentence(NamedTuple):
@@ -26,6 +30,11 @@ class GoldSentence(NamedTuple):
     n_lifted: int
     # For each word, whether it is sure to start a sentence, or sure not to.
     start_is_known: numpy.ndarray
+    # Each word's grammatical case or "". Empty if none has one, as the data may just lack them.
+    cases: Sequence[str] = ()
+
+    def cased_tags(self) -> Iterator[tuple[tuple[str, str], str | None]]:
+        return zip_longest(self.tags, self.cases)
 
 
 def word_texts(doc: Doc, positions: numpy.ndarray) -> list[str]:
@@ -54,9 +63,10 @@ def read_gold(doc: Doc, positions: numpy.ndarray) -> list[GoldSentence]:
     """The sentences over the tokens at `positions`, which leave out whitespace."""
     if not len(positions):
         return []
-    columns = doc.to_array([HEAD, SENT_START, DEP, POS, TAG])
-    deps, upos, xpos = (_annotations(doc, column) for column in columns[positions, 2:].T)
+    columns = doc.to_array([HEAD, SENT_START, DEP, POS, TAG, MORPH])
+    deps, upos, xpos, morphs = (_annotations(doc, column) for column in columns[positions, 2:].T)
     tags = list(zip(upos, xpos, strict=True))
+    cases = [found[1] if (found := morph and _CASE.search(morph)) else "" for morph in morphs]
     word_at = numpy.full(len(doc), UNKNOWN, "int32")
     word_at[positions] = numpy.arange(len(positions))
     heads = word_at[positions + columns[positions, 0].view("int64")]
@@ -82,7 +92,8 @@ def read_gold(doc: Doc, positions: numpy.ndarray) -> list[GoldSentence]:
             start_is_known[0] = is_whole and was_whole
         else:
             start_is_known[0] = is_whole or start_is_known.any()
-        sentences.append(gold_sentence(local, deps[start:end], tags[start:end], start_is_known))
+        gold = gold_sentence(local, deps[start:end], tags[start:end], start_is_known)
+        sentences.append(gold._replace(cases=cases[start:end]) if any(cases[start:end]) else gold)
         was_whole = is_whole
     return sentences
 

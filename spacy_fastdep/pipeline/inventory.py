@@ -24,6 +24,8 @@ class Inventory:
     word_counts: tuple[int, ...] = (0,)
     # Shapes, prefixes and suffixes. Row 0 is blank.
     affixes: tuple[str, ...] = ("",)
+    # Empty, or each tag's grammatical case or "". A tag then appears once for each of its cases.
+    cases: tuple[str, ...] = ()
 
     @property
     def sizes(self) -> Sizes:
@@ -62,12 +64,14 @@ class Inventory:
         return {
             name: [list(item) if isinstance(item, tuple) else item for item in items]
             for name, items in asdict(self).items()
+            if items or name != "cases"
         }
 
     @classmethod
     def from_json(cls, data: Any) -> "Inventory":
         """Raises a ValueError that says what is wrong with `data`."""
-        names = [field.name for field in fields(cls)]
+        has_cases = isinstance(data, Mapping) and "cases" in data
+        names = [field.name for field in fields(cls) if has_cases or field.name != "cases"]
         if not isinstance(data, Mapping) or set(data) != set(names):
             raise ValueError(f"the inventory must have exactly the keys {', '.join(names)}")
         checks = {"labels": _is_label, "tags": _is_tag, "word_counts": _is_count}
@@ -78,6 +82,8 @@ class Inventory:
                 raise ValueError(f"the inventory's {name} cannot hold {item!r}")
         if len(data["words"]) != len(data["word_counts"]):
             raise ValueError("the inventory's words and word_counts differ in length")
+        if has_cases and len(data["cases"]) != len(data["tags"]):
+            raise ValueError("the inventory's tags and cases differ in length")
         if data["words"][0] or data["affixes"][0]:
             raise ValueError("the inventory's words and affixes must start with an empty string")
         pairs: dict[str, Any] = {name: tuple(map(tuple, data[name])) for name in ("labels", "tags")}

@@ -42,10 +42,10 @@ class Classes:
     """Gold labels and tags as a model's classes."""
 
     def __init__(self, inventory: Inventory) -> None:
-        self.tags = inventory.tags
+        self.tags, self.cases = inventory.tags, numpy.array(inventory.cases, object)
         # A model that has stopped lowering arcs has several classes for one label.
         self.label_rows = {label: 1 + inventory.labels.index(label) for label in inventory.labels}
-        self.tag_masks: dict[tuple[str, str], numpy.ndarray] = {}
+        self.tag_masks: dict[tuple, numpy.ndarray] = {}
 
     def label_row(self, label: tuple[str, str] | None) -> int:
         if label is None:
@@ -58,8 +58,9 @@ class Classes:
             )
         return row
 
-    def tag_mask(self, tag: tuple[str, str]) -> numpy.ndarray:
-        if tag not in self.tag_masks:
+    def tag_mask(self, tag: tuple[str, str], case: str | None = None) -> numpy.ndarray:
+        """A case that is unknown, or has no class, allows any."""
+        if (tag, case) not in self.tag_masks:
             upos, xpos = tag
             mask = [upos in ("", u) and xpos in ("", x) for u, x in self.tags]
             if upos and not any(mask):
@@ -69,5 +70,8 @@ class Classes:
                     f"the tag {'/'.join(filter(None, tag))!r} was not in the data that the model "
                     "was initialised with: call extend(get_examples) before training on it"
                 )
-            self.tag_masks[tag] = numpy.array(mask) & any(tag)
-        return self.tag_masks[tag]
+            allowed = numpy.array(mask) & any(tag)
+            if len(self.cases) and (allowed & (self.cases == case)).any():
+                allowed &= self.cases == case
+            self.tag_masks[tag, case] = allowed
+        return self.tag_masks[tag, case]
