@@ -65,7 +65,7 @@ def untrained(name: str, dev: Path) -> tuple[Language, list[Example]]:
         nlp = spacy.blank("en")
         nlp.add_pipe("parser")
     else:
-        nlp = spacy.util.load_model_from_config(read_config(name), auto_fill=True)
+        nlp = spacy.util.load_model_from_config(read_config(name).interpolate(), auto_fill=True)
     golds = gold_docs(nlp.vocab, read_gold(dev), 2)
     examples = [Example(nlp.make_doc(gold.text), gold) for gold in golds]
     nlp.initialize(lambda: examples)

@@ -6,7 +6,9 @@ import shutil
 import sys
 from pathlib import Path
 
+import gpu_check
 import pytest
+from support import toy
 from support.commands import error_of, python, succeeds
 from thinc import compat
 
@@ -50,3 +52,11 @@ def test_info_says_why_there_is_no_gpu(monkeypatch):
     lines = [line.split(None, 1) for line in succeeds("info").stdout.splitlines()]
     assert [name for name, _ in lines] == ["version", "kernel", "threads", "GPU"] + ["model"] * 3
     assert lines[1][1].startswith("scalar") and lines[3][1].startswith("none: CuPy")
+
+
+@pytest.mark.parametrize("row", gpu_check.ROWS, ids=lambda row: f"{row[0]}, {row[2]}")
+def test_each_row_of_the_gpu_benchmark_runs_on_the_cpu(row, tmp_path, monkeypatch):
+    monkeypatch.setattr(gpu_check, "SECONDS", 1e-9)
+    monkeypatch.setattr(gpu_check, "TRAINING_BATCH", 100)
+    _, task, name = row
+    assert task(name, toy.write(tmp_path / "dev.conllu", 20), "CPU", 1) > 0
