@@ -19,7 +19,14 @@ if sys.platform == "win32":
     STANDARDS = {"c": ["/std:c11"], "c++": ["/std:c++17"]}
 elif os.environ.get("FASTDEP_SANITIZE"):
     LINK_ARGS = ["-fsanitize=address,undefined"]
-    COMPILE_ARGS = ["-O1", "-g", "-fno-wrapv", "-fno-sanitize-recover=all", *FLOAT_ARGS, *LINK_ARGS]
+    COMPILE_ARGS = [
+        "-O1",
+        "-g1",
+        "-fno-wrapv",
+        "-fno-sanitize-recover=all",
+        *FLOAT_ARGS,
+        *LINK_ARGS,
+    ]
 elif os.environ.get("FASTDEP_DEBUG"):
     COMPILE_ARGS = ["-O0", "-g", *FLOAT_ARGS]
 

@@ -49,7 +49,9 @@ def words_of(finder, text):
     return [data[start:end].decode() for start, end in finder.find(data, ends, True).spans]
 
 
-@pytest.mark.parametrize("lang", ["en", "de", "es", "fr", "xx"])
+@pytest.mark.parametrize(
+    "lang", ["en", "de", "es", pytest.param("fr", marks=pytest.mark.slow), "xx"]
+)
 @pytest.mark.parametrize("uses_before_narrowing", [0, 10**9])
 def test_tokens_and_features_are_spacy_s(lang, uses_before_narrowing, monkeypatch):
     monkeypatch.setattr(token_patterns, "USES_BEFORE_NARROWING", uses_before_narrowing)
