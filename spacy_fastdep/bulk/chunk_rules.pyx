@@ -24,7 +24,7 @@ cdef class ChunkRules:
     cdef set split_cases
     # A chunk's kind is a bit, which goes by its first byte.
     cdef readonly dict kinds
-    # Chunks that have come through whole, so that "word," need not examine "word" again.
+    # Chunks that the full patterns, which are slow, left whole: "word," need not examine "word".
     cdef readonly set whole
 
     def __init__(self, tokenizer):
@@ -107,7 +107,7 @@ cdef class ChunkRules:
                     start = 0
             if start == 0 and end == len(core):
                 middle = [core] if _found(is_url, core) else _around(core, _found(infixes, core))
-                if len(middle) == 1:
+                if len(middle) == 1 and patterns is self.patterns.full:
                     self.whole.add(core)
                 break
             if start:

@@ -33,7 +33,7 @@ NO_PATTERNS = Patterns()
 
 class PatternChooser:
     def __init__(self, tokenizer: Tokenizer) -> None:
-        self.whole = Patterns(*(getattr(tokenizer, name) or absent for name in Patterns._fields))
+        self.full = Patterns(*(getattr(tokenizer, name) or absent for name in Patterns._fields))
         # By a chunk's marks: what is left without ASCII letters, with 0 for each digit.
         self.narrowed: dict[bytes, Patterns] = {}
         self.uses: Counter[bytes] = Counter()
@@ -46,9 +46,9 @@ class PatternChooser:
             return found
         self.uses[marks] += 1
         if self.uses[marks] < USES_BEFORE_NARROWING or len(self.narrowed) == _MAX_NARROWED:
-            return self.whole
+            return self.full
         alphabet = ascii_letters + marks.decode().replace("0", digits)
-        found = Patterns(*(self._within(one, alphabet) for one in self.whole))
+        found = Patterns(*(self._within(one, alphabet) for one in self.full))
         self.narrowed[marks] = NO_PATTERNS if found == NO_PATTERNS else found
         return self.narrowed[marks]
 
