@@ -19,6 +19,10 @@ cdef inline uint64_t _hash(const uint8_t* key, int32_t size) noexcept:
     return (value ^ value >> 29) * 0x9E3779B97F4A7C15ULL
 
 
+cdef inline size_t _first_slot(uint64_t hashed, size_t n_slots) noexcept:
+    return hashed >> 32 & (n_slots - 1)
+
+
 cdef class ChunkCache:
     """An entry is good until the next `add`."""
 
@@ -37,7 +41,7 @@ cdef class ChunkCache:
 
     cdef const Entry* find(self, const uint8_t* key, int32_t size) noexcept:
         cdef uint64_t hashed = _hash(key, size)
-        cdef size_t at = hashed >> 32 & (self.n_slots - 1)
+        cdef size_t at = _first_slot(hashed, self.n_slots)
         cdef const Entry* entry
         while self.slots[at].place:
             if self.slots[at].check == <uint32_t>hashed:
@@ -55,7 +59,7 @@ cdef class ChunkCache:
         cdef int i, count = 0
         while at < end and count < CHUNKS_AHEAD:
             stop = find_space(at, end)
-            slots[count] = self.slots + (_hash(at, stop - at) >> 32 & (self.n_slots - 1))
+            slots[count] = self.slots + _first_slot(_hash(at, stop - at), self.n_slots)
             fd_prefetch(slots[count])
             at, count = skip_space(stop, end), count + 1
         for i in range(count):
@@ -78,7 +82,7 @@ cdef class ChunkCache:
                 raise MemoryError
             self.arena, self.capacity = larger, self.used + room
         cdef uint64_t hashed = _hash(key, size)
-        cdef size_t at = hashed >> 32 & (self.n_slots - 1)
+        cdef size_t at = _first_slot(hashed, self.n_slots)
         while self.slots[at].place:
             at = (at + 1) & (self.n_slots - 1)
         self.slots[at] = Slot(<uint32_t>hashed, self.used // 8)

@@ -75,7 +75,7 @@ cdef class ChunkRules:
         """Free the strings that have been met."""
         self.own = None
         self.whole.clear()
-        self.patterns.uses.clear()
+        self.patterns.forget()
 
     cdef bint _may_hold_case(self, list tokens) except -1:
         expected = ()

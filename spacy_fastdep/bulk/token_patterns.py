@@ -52,6 +52,10 @@ class PatternChooser:
         self.narrowed[marks] = NO_PATTERNS if found == NO_PATTERNS else found
         return self.narrowed[marks]
 
+    def forget(self) -> None:
+        """Free the counts, which grow with the text. The narrowed patterns are bounded."""
+        self.uses.clear()
+
     def _within(self, method: Callable, alphabet: str) -> Callable:
         pattern = getattr(method, "__self__", None)
         if not isinstance(pattern, re.Pattern):

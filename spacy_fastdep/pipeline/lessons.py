@@ -71,7 +71,7 @@ class Classes:
                     "was initialised with: call extend(get_examples) before training on it"
                 )
             allowed = numpy.array(mask) & any(tag)
-            if len(self.cases) and (allowed & (self.cases == case)).any():
-                allowed &= self.cases == case
+            if len(self.cases) and (of_case := allowed & (self.cases == case)).any():
+                allowed = of_case
             self.tag_masks[tag, case] = allowed
         return self.tag_masks[tag, case]
