@@ -25,7 +25,7 @@ test: install
 # In a folder of their own, because Thinc imports PyTorch wherever it can, which is slow.
 test-teacher: install
 	test -d $(VENV)/teacher || $(BIN)/python -m pip install --quiet --target $(VENV)/teacher $(TEACHER)
-	PYTHONPATH=$(VENV)/teacher FASTDEP_REQUIRE_TEACHER=1 $(BIN)/python -m pytest tests/teacher
+	PYTHONPATH=$(VENV)/teacher FASTDEP_REQUIRE_TEACHER=1 $(BIN)/python -m pytest tests/distillation/teacher
 
 lint: install
 	$(BIN)/ruff check .

@@ -6,10 +6,10 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_fastdep.treebanks.conllu_reader import read_conllu
-from spacy_fastdep.treebanks.docs import words_and_spaces
-from spacy_fastdep.treebanks.faults import Faults
-from spacy_fastdep.treebanks.sentence import Sentence
+from spacy_fastdep.files.faults import Faults
+from spacy_fastdep.formats.conllu.reader import read_conllu
+from spacy_fastdep.formats.conllu.sentence import Sentence
+from spacy_fastdep.pipeline.docs.conllu import words_and_spaces
 
 Text = tuple[list[str], list[bool]]
 

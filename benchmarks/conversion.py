@@ -14,10 +14,10 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from spacy_fastdep.treebanks.conllu_reader import read_conllu
+from spacy_fastdep.files.faults import Faults
+from spacy_fastdep.formats.conllu.reader import read_conllu
+from spacy_fastdep.formats.conllu.sentence import DEPREL, FORM, HEAD, UPOS, Sentence, base_relation
 from spacy_fastdep.treebanks.constituency.convert import Omissions, convert_file
-from spacy_fastdep.treebanks.faults import Faults
-from spacy_fastdep.treebanks.sentence import DEPREL, FORM, HEAD, UPOS, Sentence, base_relation
 
 # scheme: (corpus, its folder of trees, its folder of dependencies)
 CORPORA = {"ud": ("gum", "const", "dep"), "clear": ("craft", "penn", "conllu")}

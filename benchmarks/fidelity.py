@@ -12,19 +12,19 @@ from spacy.tokens import Doc
 
 from spacy_fastdep.engine.arrays import SHAPE, WORD, Parses
 from spacy_fastdep.engine.reference import parse_sentence, split_transitions
+from spacy_fastdep.formats.conllu.sentence import DEPREL, HEAD, Sentence, base_relation
 from spacy_fastdep.model.architectures import RUNNER_UP_MARGIN
 from spacy_fastdep.model.arrays import Inputs
 from spacy_fastdep.model.classifier import States
 from spacy_fastdep.model.lstm import schedule
 from spacy_fastdep.model.tagger import guess_tags
-from spacy_fastdep.pipeline.batches import windows
 from spacy_fastdep.pipeline.component import FastDependencyParser
+from spacy_fastdep.pipeline.docs.conllu import fill_predictions, unparsed_doc
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline, needs_tags
 from spacy_fastdep.pipeline.runtime import Predictions
+from spacy_fastdep.training.batches import windows
 from spacy_fastdep.transitions.projectivity import lower
-from spacy_fastdep.treebanks.docs import fill_predictions, unparsed_doc
 from spacy_fastdep.treebanks.scoring import score
-from spacy_fastdep.treebanks.sentence import DEPREL, HEAD, Sentence, base_relation
 
 
 def parse_in_floats(parser: FastDependencyParser, doc: Doc) -> Doc:

@@ -35,8 +35,8 @@ from spacy_fastdep.cli.train_config import read_config
 from spacy_fastdep.engine.arrays import Words
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.pipeline.devices import select_device
+from spacy_fastdep.pipeline.docs.conllu import gold_docs
 from spacy_fastdep.pipeline.loading import load_pipeline
-from spacy_fastdep.treebanks.docs import gold_docs
 
 ROOT = Path(__file__).resolve().parents[1]
 SECONDS = 3

@@ -21,9 +21,9 @@ from typing import NamedTuple
 import psutil
 import spacy
 
-from spacy_fastdep.bulk.chunk_rules import ChunkRules
-from spacy_fastdep.bulk.parsed import encoded
-from spacy_fastdep.bulk.word_finder import WordFinder
+from spacy_fastdep.annotations import encoded
+from spacy_fastdep.pipeline.spacy_tokens.chunk_rules import ChunkRules
+from spacy_fastdep.text.word_finder import WordFinder
 
 SCRIPT = Path(__file__).with_name("spacy_script.py")
 LONG_RUN = 10

@@ -14,7 +14,7 @@ from spacy_fastdep.engine import reference
 from spacy_fastdep.engine.arrays import FIRST_AFFIX, WORD, Words
 from spacy_fastdep.engine.fixed_point import Rows
 from spacy_fastdep.engine.tables import Tables, build_tables
-from spacy_fastdep.pipeline.export import export
+from spacy_fastdep.parser.weights import export
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
 from spacy_fastdep.transitions.slots import Area, Relation
 

@@ -78,7 +78,7 @@ def test_no_entry_point_imports_the_engine_or_an_extra() -> None:
     script = "import spacy, spacy.cli; "
     ours = modules_after(script + "import " + ", ".join(point.module for point in points))
     added = ours - modules_after(script)
-    assert "spacy_fastdep.teacher.architecture" in added
+    assert "spacy_fastdep.distillation.teacher.architecture" in added
     heavy = ["spacy_fastdep.engine", "spacy_fastdep.bulk", "cupy", "dask", "distributed", "fsspec"]
     heavy += ["matplotlib", "pyarrow", "torch", "transformers"]
     assert [name for name in added if name.startswith(tuple(heavy))] == []

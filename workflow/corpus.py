@@ -9,11 +9,11 @@ from spacy_fastdep.cli.console import Progress, reported_faults, say
 from spacy_fastdep.cli.convert import write_treebank
 from spacy_fastdep.cli.train import SENTENCES_PER_DOC
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.treebanks.conllu_reader import DDR_SUFFIXES, SUFFIXES, read_conllu
-from spacy_fastdep.treebanks.faults import Faults
+from spacy_fastdep.files.faults import Faults
+from spacy_fastdep.files.lines import content_suffix
+from spacy_fastdep.formats.conllu.reader import DDR_SUFFIXES, SUFFIXES, read_conllu
+from spacy_fastdep.formats.conllu.sentence import Sentence
 from spacy_fastdep.treebanks.inputs import TreebankReader
-from spacy_fastdep.treebanks.lines import content_suffix
-from spacy_fastdep.treebanks.sentence import Sentence
 
 SPLITS = ("train", "dev", "test")
 # A treebank with no dev set gives up one training sentence in this many.

@@ -3,9 +3,9 @@ from itertools import combinations
 from pathlib import Path
 
 from ..errors import UserError
-from ..treebanks.conllu_reader import read_conllu
-from ..treebanks.faults import Faults
-from ..treebanks.lines import source_name
+from ..files.faults import Faults
+from ..files.lines import source_name
+from ..formats.conllu.reader import read_conllu
 from ..treebanks.statistics import Statistics
 from .console import Progress, count, printable
 

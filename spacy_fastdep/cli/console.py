@@ -16,8 +16,8 @@ import typer
 from tqdm import tqdm
 
 from ..errors import UserError
-from ..treebanks.faults import Faults
-from ..treebanks.sentence import Sentence
+from ..files.faults import Faults
+from ..formats.conllu.sentence import Sentence
 
 # In a log file, where a bar can't redraw itself.
 _SECONDS_BETWEEN_LINES = 10

@@ -3,14 +3,14 @@ from pathlib import Path
 
 from spacy.vocab import Vocab
 
-from ..bulk.outputs import STDOUT, output_file
 from ..errors import UserError
+from ..files.lines import content_suffix
+from ..files.outputs import STDOUT, output_file
+from ..formats.conllu.sentence import Sentence
+from ..pipeline.docs.conllu import gold_docs
+from ..pipeline.docs.docbin import write_docbin
 from ..treebanks.constituency.convert import SCHEMES
-from ..treebanks.docbin import write_docbin
-from ..treebanks.docs import gold_docs
 from ..treebanks.inputs import TreebankReader, treebank_files
-from ..treebanks.lines import content_suffix
-from ..treebanks.sentence import Sentence
 from .console import Progress, count, reported_faults, say
 
 

@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 from spacy.language import Language
 
-from ..bulk.outputs import check_output_pipeline, output_file, output_pipeline
-from ..distillation import passages, teacher
-from ..distillation.curriculum import Curriculum
+from ..distillation import passages, teacher_pipeline
+from ..distillation.data_split import DataSplit
 from ..distillation.labelling import Labelling, batches_by_length
 from ..distillation.student import Student, agreement
 from ..errors import UserError
+from ..files.faults import Faults
+from ..files.outputs import check_output_pipeline, output_file, output_pipeline
+from ..formats.conllu.reader import read_conllu
+from ..formats.conllu.sentence import Sentence
 from ..pipeline.devices import select_device
+from ..pipeline.docs.conllu import sentences_of
 from ..pipeline.loading import fingerprint, pipeline_language
-from ..treebanks.conllu_reader import read_conllu
-from ..treebanks.docs import sentences_of
-from ..treebanks.faults import Faults
-from ..treebanks.sentence import Sentence
 from . import train_config
 from .console import Meter, Progress, count, reported_faults, say
 
@@ -75,7 +75,7 @@ def run(request: Request) -> None:
 
     met = None
     with reported_faults(request.skip_bad) as faults:
-        curriculum = Curriculum(list(_read(request.dev, faults)))
+        curriculum = DataSplit(list(_read(request.dev, faults)))
         if request.dev and not any(any(sentence.heads) for sentence in curriculum.dev):
             raise UserError(f"{request.dev} has no trees to score against")
         curriculum.add_gold(_read(request.gold, faults))
@@ -146,7 +146,7 @@ def _student(config: train_config.Config, request: Request) -> Student:
         return Student(config)
 
 
-def _warn_of_scheme(curriculum: Curriculum, sentences: Iterable[Sentence], source: object) -> None:
+def _warn_of_scheme(curriculum: DataSplit, sentences: Iterable[Sentence], source: object) -> None:
     if labels := curriculum.foreign_labels(sentences):
         say(
             f"warning: {source} gives labels that --gold and --dev lack ({', '.join(labels[:5])}). "
@@ -165,15 +165,15 @@ def _noting_openings(sentences: Iterable[Sentence], openings: set[int]) -> Itera
 
 
 def _label(
-    request: Request, name: str, job: Labelling, openings: set[int], curriculum: Curriculum
+    request: Request, name: str, job: Labelling, openings: set[int], curriculum: DataSplit
 ) -> TeacherFacts:
     size = max(CHARACTERS_A_WORD * request.max_words, job.bytes_done())
     texts = passages.sample(request.texts, size, openings)
     if not texts:
         raise UserError("the --text files hold no text, or none that --silver lacks")
-    nlp = teacher.open_teacher(name)
+    nlp = teacher_pipeline.open_teacher(name)
     if request.int8:
-        teacher.quantize(nlp, texts)
+        teacher_pipeline.quantize(nlp, texts)
     probe = (one for doc in nlp.pipe(texts[:PROBE_SIZE]) for one in sentences_of(doc))
     _warn_of_scheme(curriculum, probe, name)
     state = job.resume(fingerprint(name) + " int8" * request.int8, texts, request.overwrite)
@@ -204,7 +204,7 @@ def _speed(nlp: Language, texts: Sequence[str]) -> tuple[float, list[str]]:
     return n_words / seconds, timed
 
 
-def _train(student: Student, curriculum: Curriculum) -> None:
+def _train(student: Student, curriculum: DataSplit) -> None:
     losses: list[float] = []
 
     def on_step(step: int, loss: float, las: float | None) -> None:

@@ -4,14 +4,14 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..bulk.cuts import paragraphs
 from ..errors import UserError
+from ..formats.conllu.reader import read_conllu
+from ..formats.conllu.sentence import Sentence
+from ..formats.paragraphs import paragraphs
+from ..pipeline.docs.conllu import fill_predictions, sentences_of, unparsed_doc
 from ..pipeline.loading import load_pipeline, needs_tags
 from ..pretrained import DEFAULTS
-from ..treebanks.conllu_reader import read_conllu
-from ..treebanks.docs import fill_predictions, sentences_of, unparsed_doc
 from ..treebanks.scoring import Report, Tally, score
-from ..treebanks.sentence import Sentence
 from .console import Progress, count, printable, reported_faults, say
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from spacy.language import Language
 from thinc.api import Config
 
-from ..bulk.parsing import parse_sentences
 from ..errors import UserError
+from ..formats.conllu.sentence import BLANK, UPOS, XPOS, Sentence
 from ..pipeline.corpus import create_corpus_v1
 from ..pipeline.loading import fast_parsers
-from ..treebanks.sentence import BLANK, UPOS, XPOS, Sentence
+from ..pipeline.sentences import parse_sentences
 from . import train_config
 from .console import say
 

@@ -10,14 +10,15 @@ from dataclasses import dataclass, replace
 from typing import IO
 
 from .. import pretrained
-from ..bulk import executors, parquet, plan, tasks
-from ..bulk.job import Job
-from ..bulk.outputs import STDOUT
-from ..bulk.places import Place
-from ..bulk.recipe import Means, Recipe
-from ..bulk.routes import ArrayRoute
-from ..bulk.worker import Tally, route_for
 from ..errors import UserError
+from ..files.locations import Location
+from ..files.outputs import STDOUT
+from ..formats import parquet
+from ..jobs import executors, plan, tasks
+from ..jobs.job import Job
+from ..jobs.recipe import Recipe, RunOptions
+from ..jobs.routes import ArrayRoute
+from ..jobs.worker import Tally, route_for
 from ..pipeline.loading import fingerprint
 from .console import Meter, count, say
 
@@ -46,7 +47,7 @@ def run(request: Request) -> None:
     if request.scheduler and request.processes > 1:
         raise UserError("--scheduler and --processes exclude each other")
     name = request.output or STDOUT
-    target = None if name == STDOUT else Place.of(name)
+    target = None if name == STDOUT else Location.of(name)
     inputs = plan.find_inputs(request.inputs, target, say)
     is_folder = target is not None and plan.goes_to_folder(name, target, inputs)
     if is_folder and target and target.size() is not None:
@@ -55,9 +56,9 @@ def run(request: Request) -> None:
     # A worker may have another working folder.
     is_path = request.model not in pretrained.LANGUAGES and os.path.exists(request.model)
     model = os.path.abspath(request.model) if is_path else request.model
-    means = Means(model, request.threads, request.skip_bad, request.gpu_id)
+    options = RunOptions(model, request.threads, request.skip_bad, request.gpu_id)
     # A cluster's GPUs are its workers'.
-    route = route_for(recipe, replace(means, gpu_id=-1) if request.scheduler else means)
+    route = route_for(recipe, replace(options, gpu_id=-1) if request.scheduler else options)
     # Otherwise every full collection walks spaCy and the vocabulary, and forks copy their pages.
     gc.freeze()
     on_gpu = request.gpu_id >= 0
@@ -70,7 +71,7 @@ def run(request: Request) -> None:
         _write_errors(name),
         _Report() as report,
     ):
-        job = Job(recipe, means, workers, report, request.overwrite)
+        job = Job(recipe, options, workers, report, request.overwrite)
         if target and is_folder:
             job.to_folder(_folder_outputs(inputs, recipe, target), target)
         elif target and can_be_reread and not target.is_stream():
@@ -105,9 +106,9 @@ def _recipe(request: Request, file_name: str) -> Recipe:
     return recipe
 
 
-def _folder_outputs(inputs: plan.Inputs, recipe: Recipe, folder: Place) -> list[plan.Output]:
+def _folder_outputs(inputs: plan.Inputs, recipe: Recipe, folder: Location) -> list[plan.Output]:
     outputs = plan.folder_outputs(inputs, recipe.suffix)
-    read = {source.place.resolved() for source in inputs.sources if source.place}
+    read = {source.location.resolved() for source in inputs.sources if source.location}
     for output in outputs:
         if (folder / output.name).resolved() in read:
             raise UserError(f"{folder / output.name} is an input: choose another folder")
@@ -125,7 +126,7 @@ def _write_errors(name: str) -> Iterator[None]:
 
 
 @contextmanager
-def _stream(target: Place | None, overwrite: bool) -> Iterator[IO[bytes]]:
+def _stream(target: Location | None, overwrite: bool) -> Iterator[IO[bytes]]:
     if target is None and isinstance(sys.stdout.buffer, io.RawIOBase):
         # Under `python -u`, where a write may stop short without an error.
         with open(sys.stdout.fileno(), "wb", closefd=False) as out:
@@ -143,7 +144,7 @@ def _stream(target: Place | None, overwrite: bool) -> Iterator[IO[bytes]]:
             _refuse_existing(target, overwrite)
 
 
-def _refuse_existing(target: Place, overwrite: bool) -> None:
+def _refuse_existing(target: Location, overwrite: bool) -> None:
     if target.size() is not None and not overwrite:
         raise UserError(f"{target} exists: pass --overwrite to replace it")
 
@@ -184,7 +185,7 @@ class _Report(Meter):
             self.total = self.bar.total = round((self.done + tally.n_words) * growth)
         self.add(tally.n_words)
 
-    def sum_up(self, target: Place | None, is_folder: bool) -> None:
+    def sum_up(self, target: Location | None, is_folder: bool) -> None:
         for unit, number in self.skipped.items():
             say(f"Left out {count(number, f'damaged {unit}')}.")
         if self.skipped and target:

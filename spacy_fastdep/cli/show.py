@@ -3,14 +3,14 @@ import sys
 from itertools import islice
 from pathlib import Path
 
-from ..bulk.outputs import check_output_file, output_file
 from ..errors import UserError
-from ..treebanks import drawing
-from ..treebanks.conllu_reader import SUFFIXES, read_conllu
-from ..treebanks.docs import sentences_of
-from ..treebanks.faults import Faults
-from ..treebanks.lines import STDIN, content_suffix, source_name
-from ..treebanks.sentence import Sentence
+from ..files.faults import Faults
+from ..files.lines import STDIN, content_suffix, source_name
+from ..files.outputs import check_output_file, output_file
+from ..formats.conllu.reader import SUFFIXES, read_conllu
+from ..formats.conllu.sentence import Sentence
+from ..pipeline.docs.conllu import sentences_of
+from . import drawing
 from .console import count, printable, say
 
 DEFAULT_COUNT = 10

@@ -8,13 +8,13 @@ from spacy.training import Example
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, train
 
-from ..bulk.outputs import output_pipeline
 from ..errors import UserError
+from ..files.faults import Faults
+from ..files.outputs import output_pipeline
+from ..formats.conllu.reader import read_conllu
 from ..pipeline.corpus import create_corpus_v1
 from ..pipeline.devices import select_device
 from ..pipeline.loading import fast_parsers, load_pipeline, needs_tags
-from ..treebanks.conllu_reader import read_conllu
-from ..treebanks.faults import Faults
 from ..treebanks.statistics import Statistics
 from . import fine_tuning, train_config
 from .console import Progress, count, reported_faults, say

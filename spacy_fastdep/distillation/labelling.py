@@ -15,11 +15,11 @@ from pathlib import Path
 
 from spacy.language import Language
 
-from ..bulk.locks import claimed
-from ..bulk.outputs import output_file
-from ..bulk.places import Place
 from ..errors import UserError
-from ..treebanks.docs import sentences_of
+from ..files.locations import Location
+from ..files.locks import claimed
+from ..files.outputs import output_file
+from ..pipeline.docs.conllu import sentences_of
 
 FORMAT_VERSION = 1
 # The most that an interruption loses, and enough to find passages of like length for a batch.
@@ -47,7 +47,7 @@ class Labelling:
         )
 
     def claimed(self) -> AbstractContextManager[None]:
-        return claimed(Place.of(str(self.lock)), self.path)
+        return claimed(Location.of(str(self.lock)), self.path)
 
     def bytes_done(self) -> int:
         state = self._read_state()

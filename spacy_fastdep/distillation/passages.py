@@ -8,8 +8,8 @@ from itertools import chain
 from pathlib import Path
 
 from ..errors import UserError
-from ..treebanks.conllu_reader import looks_like_conllu
-from ..treebanks.lines import checked_lines, peek, read_lines, source_name
+from ..files.lines import checked_lines, peek, read_lines, source_name
+from ..formats.conllu.reader import looks_like_conllu
 
 # In characters. Transformers pad a batch to its longest text, and read long ones twice over.
 WANTED_SIZE, MAX_SIZE = 350, 3000

@@ -9,17 +9,17 @@ from spacy.schemas import ConfigSchemaTraining
 from spacy.util import fix_random_seed, load_model_from_config, registry
 from thinc.api import Config
 
-from ..bulk.parsing import parse_sentences
 from ..errors import UserError
-from ..pipeline import training
-from ..pipeline.batches import BatchMaker
-from ..pipeline.census import Census
+from ..formats.conllu.sentence import Sentence
 from ..pipeline.loading import fast_parsers
+from ..pipeline.sentences import parse_sentences
+from ..training import weights as training
+from ..training.batches import BatchMaker
+from ..training.corpus import Lessons
+from ..training.counts import CorpusCounts
+from ..training.segmenter import retrain_segmenter, tune_threshold
 from ..treebanks.scoring import Report, score
-from ..treebanks.sentence import Sentence
-from .curriculum import Curriculum
-from .packed import Lessons
-from .segmenter import retrain_segmenter, tune_threshold
+from .data_split import DataSplit
 
 # Gold sentences are drawn this many times as often as silver ones, and never make up less
 # than this share of the words.
@@ -51,14 +51,14 @@ class Student:
         blocks = registry.resolve({"components": filled["initialize"]["components"]})["components"]
         options = blocks.get(self.parser.name, {})
         self.options = [options.get(name) for name in ("labels", "pseudo_projective", "max_words")]
-        training.choose_inventory(Census(), *self.options)
+        training.choose_inventory(CorpusCounts(), *self.options)
         if not isinstance(self.recipe["dropout"], int | float):
             raise UserError("a student's training.dropout must be a number")
         if self.recipe["max_steps"] < 1:
             raise UserError("a student needs training.max_steps, or --max-steps")
 
     def train(
-        self, curriculum: Curriculum, on_step: Callable[[int, float, float | None], None]
+        self, curriculum: DataSplit, on_step: Callable[[int, float, float | None], None]
     ) -> None:
         """Keeps the best weights by dev LAS. `on_step` gets the step, its loss and any such LAS."""
         recipe, parser = self.recipe, self.parser
@@ -99,7 +99,7 @@ def agreement(nlp: Language, sentences: list[Sentence]) -> Report:
     return score(sentences, parse_sentences(nlp, map(Sentence.untagged, sentences)))
 
 
-def _mixed(lessons: Lessons, curriculum: Curriculum) -> Iterator[range]:
+def _mixed(lessons: Lessons, curriculum: DataSplit) -> Iterator[range]:
     """Runs of words without end, with gold and silver in a steady ratio."""
     used = numpy.flatnonzero(curriculum.is_used)
     gold, silver = (

@@ -6,12 +6,12 @@ from typing import Any
 from thinc.api import Model, chain
 
 from ..errors import UserError
+from ..parser.settings import Settings
 from .arrays import Inputs, Scores, Sizes
 from .classifier import States, transition_classifier
 from .encoders import ENCODERS
 from .layers import dense, dropout, nothing
 from .parameters import own_nodes
-from .settings import Settings
 from .tagger import guess_tags, window_tagger
 
 MAIN_V1 = "spacy_fastdep.Main.v1"

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from thinc.api import Model, chain, noop
 
+from ..parser.settings import Settings
 from ..transitions.slots import tag_columns, word_columns
 from .activations import activation
 from .arrays import Sizes
 from .embeddings import embed
 from .layers import Array, Forward, dense, dropout, gather, identity_dense, meter, pick
 from .outputs import OUTPUTS
-from .settings import Settings
 
 
 class States(NamedTuple):

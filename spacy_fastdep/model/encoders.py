@@ -5,11 +5,11 @@ from itertools import accumulate, pairwise
 
 from thinc.api import Model, chain
 
+from ..parser.settings import Settings
 from .arrays import Inputs, Sizes
 from .embeddings import embed, projected_embed
 from .layers import Array, Forward, dropout, pick, side_by_side
 from .lstm import bilstm
-from .settings import Settings
 
 
 def _embeddings(settings: Settings, sizes: Sizes, tok2vec: Model | None) -> tuple[Model, int]:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from thinc.api import Model, chain
 
+from ..parser.settings import WindowSettings
 from .arrays import Inputs, Sizes
 from .embeddings import embed
 from .layers import Array, dense, dropout, gather, meter, nothing, sparse_relu
-from .settings import WindowSettings
 
 _SPACE_WIDTH = 8
 

@@ -21,12 +21,15 @@ from thinc.api import Model, Optimizer
 from .. import pretrained
 from ..errors import UserError
 from ..model.architectures import MAIN_V1, build
-from ..model.settings import Settings
-from . import host, noun_chunks, probabilities, storage, training
-from .batches import BatchMaker
-from .census import Census
-from .doc_writer import ROOT
-from .inventory import Inventory
+from ..parser import storage
+from ..parser.inventory import Inventory
+from ..parser.settings import Settings
+from ..training import weights as training
+from ..training.batches import BatchMaker
+from ..training.counts import CorpusCounts
+from . import host, noun_chunks
+from .docs import probabilities
+from .docs.writer import ROOT
 from .runtime import Predictions, Runtime
 
 GetExamples = Callable[[], Iterable[Example]]
@@ -158,7 +161,7 @@ class FastDependencyParser(TrainablePipe):
         pseudo_projective: bool | None = None,
         max_words: int | None = None,
     ) -> None:
-        census = Census.of(get_examples())
+        census = CorpusCounts.of(get_examples())
         if not self._configured.predicts_tags:
             census.cased_tags.clear()
         has_weights = self._loaded_inventory() is not None
@@ -200,7 +203,7 @@ class FastDependencyParser(TrainablePipe):
         """Make room for the examples' new labels, tags and words, keeping what is learned."""
         old = self._required_inventory()
         lifts = any(sought for _, sought in old.labels)
-        new = Census.of(get_examples()).extend(old, pseudo_projective=lifts)
+        new = CorpusCounts.of(get_examples()).extend(old, pseudo_projective=lifts)
         self._adopt(training.grow(self.model, new))
 
     def update(

@@ -41,7 +41,7 @@ def make_fast_dep(
     set_probabilities: bool,
     scorer: Callable | None,
 ) -> Any:
-    from ..model.settings import Settings
+    from ..parser.settings import Settings
     from ..pretrained import AUTO
     from .component import FastDependencyParser
     from .host import is_built_from_config

@@ -10,12 +10,12 @@ from thinc.api import Model
 
 from ..engine.arrays import Parses, Words
 from ..engine.tables import build_tables
+from ..parser.inventory import Inventory
+from ..parser.weights import export
 from ..transitions.projectivity import lower
 from .devices import engine_for, moved
-from .doc_reader import DocReader, DocWords, read_tags
-from .doc_writer import DocWriter
-from .export import export
-from .inventory import Inventory
+from .docs.reader import DocReader, DocWords, read_tags
+from .docs.writer import DocWriter
 from .noun_chunks import is_universal
 
 

@@ -8,7 +8,7 @@ from os.path import commonprefix
 from typing import NamedTuple
 
 from ..errors import FileError, UserError
-from .sentence import FORM, Row, Sentence
+from ..formats.conllu.sentence import FORM, Row, Sentence
 
 ROOT = -1
 Extent = tuple[int, int]

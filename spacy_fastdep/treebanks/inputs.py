@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import UserError
-from .conllu_reader import DDR_SUFFIXES, SUFFIXES, parse_conllu
+from ..files.faults import Faults
+from ..files.lines import content_suffix, peek, read_lines, source_name
+from ..formats.conllu.reader import DDR_SUFFIXES, SUFFIXES, parse_conllu
+from ..formats.conllu.sentence import Sentence
 from .constituency.convert import Omissions, convert_file, is_tree_file, looks_like_trees
-from .faults import Faults
-from .lines import content_suffix, peek, read_lines, source_name
-from .sentence import Sentence
 
 # Corpora ship the same text in several of these, so a folder gives only the first that it has.
 _KINDS: dict[str, Callable[[Path], bool]] = {

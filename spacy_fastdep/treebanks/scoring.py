@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ..formats.conllu.sentence import BLANK, DEPREL, UPOS, XPOS, Sentence, base_relation
 from .alignment import ROOT, Analysis, align
-from .sentence import BLANK, DEPREL, UPOS, XPOS, Sentence, base_relation
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from .sentence import BLANK, DEPREL, FORM, UPOS, XPOS, Sentence
+from ..formats.conllu.sentence import BLANK, DEPREL, FORM, UPOS, XPOS, Sentence
 
 
 @dataclass

@@ -20,10 +20,10 @@ from spacy_fastdep.engine.cpu.network import supported_kernels
 from spacy_fastdep.engine.cpu.runner import CHUNK, KERNELS, CpuEngine, choose_kernel
 from spacy_fastdep.engine.tables import build_tables
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.pipeline.export import export
-from spacy_fastdep.treebanks.conllu_reader import read_conllu
-from spacy_fastdep.treebanks.docs import gold_docs
-from spacy_fastdep.treebanks.faults import Faults
+from spacy_fastdep.files.faults import Faults
+from spacy_fastdep.formats.conllu.reader import read_conllu
+from spacy_fastdep.parser.weights import export
+from spacy_fastdep.pipeline.docs.conllu import gold_docs
 
 
 @settings(max_examples=300)

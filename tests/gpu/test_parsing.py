@@ -12,10 +12,10 @@ from spacy_fastdep.engine.cpu.runner import CpuEngine
 from spacy_fastdep.engine.cuda import network, runner
 from spacy_fastdep.engine.cuda.runner import GpuEngine
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.files.faults import Faults
+from spacy_fastdep.formats.conllu.reader import read_conllu
+from spacy_fastdep.pipeline.docs.conllu import gold_docs
 from spacy_fastdep.pipeline.loading import load_pipeline
-from spacy_fastdep.treebanks.conllu_reader import read_conllu
-from spacy_fastdep.treebanks.docs import gold_docs
-from spacy_fastdep.treebanks.faults import Faults
 
 BILSTM = {"encoder": {"kind": "bilstm", "width": 16, "scaffold": True}}
 

@@ -5,11 +5,11 @@ from support import toy
 from support.variants import VARIANTS, trained
 from thinc.api import CupyOps, use_ops
 
+from spacy_fastdep.formats.conllu.sentence import DEPREL
 from spacy_fastdep.model import layers
 from spacy_fastdep.model.muon import muon_v1
 from spacy_fastdep.model.optimizers import adadelta_v1, adagrad_v1
-from spacy_fastdep.pipeline import training
-from spacy_fastdep.treebanks.sentence import DEPREL
+from spacy_fastdep.training import weights as training
 
 STEPS = 30
 

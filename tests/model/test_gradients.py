@@ -8,7 +8,7 @@ from thinc.api import NumpyOps, set_dropout_rate
 from spacy_fastdep.model import embeddings, layers, lstm
 from spacy_fastdep.model.activations import ACTIVATIONS, activation
 from spacy_fastdep.model.loss import joint_loss, set_cross_entropy
-from spacy_fastdep.pipeline.batches import BatchMaker
+from spacy_fastdep.training.batches import BatchMaker
 
 STEP = 1e-6
 

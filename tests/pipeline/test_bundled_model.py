@@ -5,8 +5,8 @@ from spacy.training import Example
 from support.commands import figures, succeeds
 
 from spacy_fastdep import pretrained
+from spacy_fastdep.pipeline.docs.conllu import gold_docs
 from spacy_fastdep.pipeline.loading import load_pipeline
-from spacy_fastdep.treebanks.docs import gold_docs
 
 # Megabytes, LAS on the test set, and the LAS that the engine may differ from the floats by.
 PROMISES = {"en_ewt_fast": (15, 86.0, 0.1), "en_ewt_accurate": (15, 89.0, 0.15)}

@@ -3,10 +3,10 @@
 import pytest
 from support import toy
 
-from spacy_fastdep.pipeline.census import Census
-from spacy_fastdep.pipeline.inventory import Inventory
-from spacy_fastdep.pipeline.lessons import Classes
-from spacy_fastdep.treebanks.sentence import DEPREL, FEATS, UPOS, XPOS
+from spacy_fastdep.formats.conllu.sentence import DEPREL, FEATS, UPOS, XPOS
+from spacy_fastdep.parser.inventory import Inventory
+from spacy_fastdep.training.counts import CorpusCounts
+from spacy_fastdep.training.examples import Classes
 
 CASES = {"nsubj": "Nom", "obj": "Acc", "obl": "Abl"}
 NOUN = ("NOUN", "NN")
@@ -26,7 +26,7 @@ def noun_cases(inventory):
 
 
 def census(treebank):
-    return Census.of(toy.examples(toy.untrained(), treebank))
+    return CorpusCounts.of(toy.examples(toy.untrained(), treebank))
 
 
 def test_a_model_learns_cases_shows_plain_tags_and_saves_them():

@@ -8,10 +8,10 @@ from support.trees import annotations
 from thinc.api import Adam
 
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.pipeline.batches import BatchMaker
-from spacy_fastdep.pipeline.census import Census
-from spacy_fastdep.pipeline.inventory import Inventory
-from spacy_fastdep.treebanks.sentence import DEPREL, HEAD, UPOS, XPOS
+from spacy_fastdep.formats.conllu.sentence import DEPREL, HEAD, UPOS, XPOS
+from spacy_fastdep.parser.inventory import Inventory
+from spacy_fastdep.training.batches import BatchMaker
+from spacy_fastdep.training.counts import CorpusCounts
 
 TEXT = "the grey otter sees the frog near the pond ."
 
@@ -91,7 +91,7 @@ def test_no_tags():
 
 
 def test_a_rare_pair_of_tags_gets_no_class_but_teaches_its_upos(toy_nlp):
-    census = Census()
+    census = CorpusCounts()
     census.tags.update({("NOUN", "NN"): 100_000, ("NOUN", "ODD"): 1, ("SYM", "$"): 1})
     assert census.extend(Inventory()).tags == (("NOUN", "NN"), ("SYM", "$"))
     parser = toy_nlp.get_pipe("fast_dep")
@@ -121,7 +121,7 @@ def test_misaligned_tokens_train_on_the_reference():
 def test_crossing_arcs_are_counted_and_restored():
     treebank = toy.sentences(60, crossing=True)
     nlp = toy.first_to_fit(lambda seed: toy.trained(treebank, seed=seed), crossing=True)
-    census = Census.of(toy.examples(nlp, treebank))
+    census = CorpusCounts.of(toy.examples(nlp, treebank))
     assert census.n_lifted_sentences == sum(" of " in sentence.text() for sentence in treebank)
     assert nlp.get_pipe("fast_dep")._stop_lowering()
     assert toy.scores(nlp, crossing=True)["dep_las"] < 0.97

@@ -14,9 +14,9 @@ from support.trees import annotations, arcs, assert_sound
 from support.variants import OWNED, PRETRAINED, SHARED, VARIANTS, trained
 
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.formats.conllu.sentence import DEPREL, FORM, XPOS
 from spacy_fastdep.model.optimizers import adadelta_v1, adagrad_v1
-from spacy_fastdep.pipeline.batches import BatchMaker
-from spacy_fastdep.treebanks.sentence import DEPREL, FORM, XPOS
+from spacy_fastdep.training.batches import BatchMaker
 
 TEXT = "the grey otter sees the frog near the pond ."
 

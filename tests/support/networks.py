@@ -10,8 +10,8 @@ from spacy_fastdep.model import parameters
 from spacy_fastdep.model.activations import ACTIVATIONS
 from spacy_fastdep.model.architectures import build_main_v1
 from spacy_fastdep.model.outputs import OUTPUTS
-from spacy_fastdep.pipeline.export import export
-from spacy_fastdep.pipeline.inventory import Inventory
+from spacy_fastdep.parser.inventory import Inventory
+from spacy_fastdep.parser.weights import export
 from spacy_fastdep.transitions.slots import SLOT_SETS
 
 N_WORDS, N_AFFIXES = 12, 9

@@ -7,9 +7,9 @@ from spacy.training import Example
 from thinc.api import Adam, Config, fix_random_seed
 
 from spacy_fastdep.cli.train_config import bundled_configs
+from spacy_fastdep.formats.conllu.sentence import Sentence
+from spacy_fastdep.pipeline.docs.conllu import gold_docs
 from spacy_fastdep.pipeline.loading import needs_tags
-from spacy_fastdep.treebanks.docs import gold_docs
-from spacy_fastdep.treebanks.sentence import Sentence
 
 BLOCKS = {
     "words": {"width": 8},

@@ -11,8 +11,8 @@ import pytest
 from support import corpora, toy
 
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.treebanks.conllu_reader import read_conllu
-from spacy_fastdep.treebanks.faults import Faults
+from spacy_fastdep.files.faults import Faults
+from spacy_fastdep.formats.conllu.reader import read_conllu
 from workflow import ontonotes, ptb, ud
 from workflow.corpus import Corpus
 

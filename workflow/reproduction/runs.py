@@ -18,14 +18,14 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, train
 from thinc.api import Config
 
-from spacy_fastdep.bulk.outputs import output_file, output_pipeline
-from spacy_fastdep.bulk.parsing import parse_sentences
 from spacy_fastdep.cli.train_config import set_steps
-from spacy_fastdep.treebanks.conllu_reader import read_conllu
-from spacy_fastdep.treebanks.docs import unparsed_doc
-from spacy_fastdep.treebanks.faults import Faults
+from spacy_fastdep.files.faults import Faults
+from spacy_fastdep.files.outputs import output_file, output_pipeline
+from spacy_fastdep.formats.conllu.reader import read_conllu
+from spacy_fastdep.formats.conllu.sentence import BLANK, UPOS, XPOS, Sentence
+from spacy_fastdep.pipeline.docs.conllu import unparsed_doc
+from spacy_fastdep.pipeline.sentences import parse_sentences
 from spacy_fastdep.treebanks.scoring import score
-from spacy_fastdep.treebanks.sentence import BLANK, UPOS, XPOS, Sentence
 
 from ..corpus import Corpus
 from .variants import VARIANTS

@@ -120,8 +120,8 @@ cdef class Network:
         return 0
 
     cdef int _place_slots(self, slots, bint is_encoded) except -1:
-        cdef sr.Places* places
-        cdef sr.Place place
+        cdef sr.SlotList* places
+        cdef sr.SlotLayout place
         cdef const ly.Hidden* layer = &self.parser.hidden
         if len(slots) > ly.MAX_PLACES:
             raise ValueError(f"the engine reads at most {ly.MAX_PLACES} slots")

@@ -7,7 +7,7 @@ from libc.string cimport memset
 from ...transitions cimport state as st
 from . cimport head as hd
 from . cimport layers as ly
-from .slot_rows cimport Place, Places, WordRows, add_rows, describe_word, give_label
+from .slot_rows cimport SlotLayout, SlotList, WordRows, add_rows, describe_word, give_label
 
 cdef enum:
     LANES = 8
@@ -19,10 +19,10 @@ cdef struct Parser:
     const ly.fd_kernels* kernels
     ly.Hidden hidden
     hd.Head head
-    Places stack
-    Places buffer
+    SlotList stack
+    SlotList buffer
     # The slots that read an encoder's rows, of which each word has `encoded_stride` units.
-    Places encoded
+    SlotList encoded
     uint32_t encoded_stride
     int prefetch_places
 
@@ -83,7 +83,7 @@ cdef inline void shift(
     cdef const ly.Hidden* layer = &parser.hidden
     cdef uint32_t[ly.MAX_ROWS] rows
     cdef uint32_t* end = rows
-    cdef const Place* place
+    cdef const SlotLayout* place
     cdef const WordRows* words = sentence.words
     cdef int32_t word
     cdef int i
@@ -106,8 +106,8 @@ cdef inline void score_state(const Parser* parser, Sentence* sentence) noexcept 
     cdef const int16_t* start = sentence.scratch.buffer_sums
     cdef const WordRows* words = sentence.words
     cdef const int32_t* top = <const int32_t*>sentence.state.top
-    cdef const Place* place = &parser.stack.places[0]
-    cdef const Place* last = place + parser.stack.count
+    cdef const SlotLayout* place = &parser.stack.places[0]
+    cdef const SlotLayout* last = place + parser.stack.count
     while place != last:
         end = add_rows(end, &words[top[place.from_top]], place)
         place += 1

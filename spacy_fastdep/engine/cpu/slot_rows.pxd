@@ -25,7 +25,7 @@ cdef struct WordRows:
     uint32_t[3] padding
 
 
-cdef struct Place:
+cdef struct SlotLayout:
     uint32_t[ROWS_A_WORD] offsets  # of this slot's row within each feature, from `first_row` on
     uint8_t[N_KINDS] counts  # of the rows that it reads
     uint32_t first_row
@@ -33,9 +33,9 @@ cdef struct Place:
     st.Slot slot
 
 
-cdef struct Places:
+cdef struct SlotList:
     int count
-    Place[ly.MAX_PLACES] places
+    SlotLayout[ly.MAX_PLACES] places
 
 
 cdef inline void describe_word(
@@ -55,7 +55,7 @@ cdef inline void give_label(const ly.Hidden* layer, WordRows* word, int label) n
 
 
 cdef inline uint32_t* add_rows(
-    uint32_t* rows, const WordRows* word, const Place* place
+    uint32_t* rows, const WordRows* word, const SlotLayout* place
 ) noexcept nogil:
     # Returns the list's new end.
     cdef uint32_t[ROWS_A_WORD] found

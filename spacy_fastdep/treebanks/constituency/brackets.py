@@ -6,8 +6,8 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from ...errors import FileError
-from ..faults import Faults
-from ..lines import encoding_fault
+from ...files.faults import Faults
+from ...files.lines import encoding_fault
 from .builder import ROOT_LABELS, TreeBuilder, TreeFault
 from .tree import SourceTree
 

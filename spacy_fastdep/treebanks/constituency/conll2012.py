@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ...errors import FileError
-from ..faults import Faults
-from ..lines import encoding_fault
+from ...files.faults import Faults
+from ...files.lines import encoding_fault
 from .builder import TreeBuilder, TreeFault
 from .tree import SourceTree
 

@@ -9,9 +9,9 @@ from itertools import chain
 from pathlib import Path
 
 from ...errors import FileError, UserError
-from ..faults import Faults
-from ..lines import COMPRESSORS, STDIN, content_suffix, read_lines, source_name
-from ..sentence import Sentence
+from ...files.faults import Faults
+from ...files.lines import COMPRESSORS, STDIN, content_suffix, read_lines, source_name
+from ...formats.conllu.sentence import Sentence
 from .brackets import HEADER_STARTS, read_brackets
 from .cleaning import remove_markup
 from .conll2012 import BEGIN_DOCUMENT, is_row, read_conll2012

@@ -1,6 +1,6 @@
 """The steps from one cleaned tree to its CoNLL-U rows."""
 
-from ..sentence import BLANK, NO_SPACE, Row
+from ...formats.conllu.sentence import BLANK, NO_SPACE, Row
 from .attachment import attach_words
 from .clauses import mark_clauses
 from .cleaning import remove_empty_elements

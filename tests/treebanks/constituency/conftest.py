@@ -4,8 +4,8 @@ import sysconfig
 
 import pytest
 
+from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.treebanks.constituency.convert import Omissions, convert_file
-from spacy_fastdep.treebanks.faults import Faults
 
 
 @pytest.fixture(scope="session")

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.treebanks.conllu_reader import parse_conllu
+from spacy_fastdep.files.faults import Faults
+from spacy_fastdep.formats.conllu.reader import parse_conllu
 from spacy_fastdep.treebanks.constituency.convert import SCHEMES
-from spacy_fastdep.treebanks.faults import Faults
 
 LINES = Path(__file__).with_name("constructions.txt").read_text("utf-8").splitlines()
 TREES = "\n".join(f"( {line} )" for line in LINES if line.startswith("("))

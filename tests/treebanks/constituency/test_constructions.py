@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from spacy_fastdep.formats.conllu.sentence import DEPREL, FORM, HEAD, UPOS
 from spacy_fastdep.treebanks.constituency.patterns import HeadTable, LabelTable
-from spacy_fastdep.treebanks.sentence import DEPREL, FORM, HEAD, UPOS
 
 BLOCKS = Path(__file__).with_name("constructions.txt").read_text("utf-8").strip().split("\n\n")[1:]
 CASES = [

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from spacy_fastdep.errors import FileError
+from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.treebanks.constituency.convert import SCHEMES, Omissions, convert_file
-from spacy_fastdep.treebanks.faults import Faults
 
 BENCHMARK = Path(__file__).parents[3] / "benchmarks" / "conversion.py"
 

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 from spacy_fastdep.errors import FileError, UserError
+from spacy_fastdep.files.faults import Faults
+from spacy_fastdep.formats.conllu.sentence import DEPREL, FORM
 from spacy_fastdep.treebanks.constituency.builder import MAX_DEPTH
 from spacy_fastdep.treebanks.constituency.convert import (
     SCHEMES,
@@ -11,8 +13,6 @@ from spacy_fastdep.treebanks.constituency.convert import (
     is_tree_file,
     looks_like_trees,
 )
-from spacy_fastdep.treebanks.faults import Faults
-from spacy_fastdep.treebanks.sentence import DEPREL, FORM
 
 OTTERS = "(S (NP-SBJ (NNS Otters))\n   (VP (VBP swim)))"
 HERONS = "(S (NP-SBJ (NNS Herons))\n   (VP (VBP wait)))"

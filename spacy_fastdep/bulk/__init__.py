@@ -1,1 +1,0 @@
-"""Parsing whole files and folders of them."""

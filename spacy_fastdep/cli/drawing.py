@@ -1,0 +1,55 @@
+"""Sentences drawn as trees: in lines of text, or as a displaCy page."""
+
+import html
+from collections import defaultdict
+
+from ..formats.conllu.sentence import BLANK, DEPREL, FORM, ID, UPOS, XPOS, Row, Sentence
+
+_LINES, _PLAIN_LINES = ("├─ ", "└─ ", "│  "), ("|- ", "`- ", "|  ")
+
+
+def as_tree(sentence: Sentence, is_plain: bool = False) -> list[str]:
+    """The text, and then each word under its head. A word with no head stands as a root does."""
+    branch, last_branch, trunk = _PLAIN_LINES if is_plain else _LINES
+    children = defaultdict(list)
+    for row, head in zip(sentence.words, sentence.heads, strict=True):
+        children[head or 0].append(row)
+    lines = [f"{sentence.id}: " * bool(sentence.id) + sentence.text().rstrip()]
+    # A stack, as a tree may be deeper than Python can recurse.
+    waiting = [(row, "", "") for row in reversed(children[0])]
+    while waiting:
+        row, own_prefix, prefix = waiting.pop()
+        lines.append(f"{own_prefix}{row[FORM]}  {row[DEPREL]}  {_tag(row)}  {row[ID]}")
+        for rank, child in enumerate(reversed(children[int(row[ID])])):
+            prefixes = (branch, trunk) if rank else (last_branch, "   ")
+            waiting.append((child, prefix + prefixes[0], prefix + prefixes[1]))
+    return lines
+
+
+def as_page(sentences: list[Sentence]) -> str:
+    from spacy import displacy
+
+    page = displacy.render(
+        list(map(_for_displacy, sentences)), manual=True, page=True, jupyter=False
+    )
+    return page.replace("<head>", '<head><meta charset="utf-8">', 1)
+
+
+def _for_displacy(sentence: Sentence) -> dict:
+    # displaCy escapes words, but neither tags nor labels.
+    words = [{"text": row[FORM], "tag": html.escape(_tag(row))} for row in sentence.words]
+    arcs = [
+        {
+            "start": min(word, head - 1),
+            "end": max(word, head - 1),
+            "dir": "left" if word < head else "right",
+            "label": html.escape(row[DEPREL]),
+        }
+        for word, (row, head) in enumerate(zip(sentence.words, sentence.heads, strict=True))
+        if head
+    ]
+    return {"words": words, "arcs": arcs}
+
+
+def _tag(row: Row) -> str:
+    return row[XPOS] if row[UPOS] == BLANK else row[UPOS]

@@ -1,0 +1,1 @@
+"""Opening, decoding and writing files, on this machine or behind a URL."""

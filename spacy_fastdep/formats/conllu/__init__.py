@@ -1,0 +1,1 @@
+"""CoNLL-U, and the tables that resemble it."""

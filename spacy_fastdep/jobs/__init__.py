@@ -1,0 +1,1 @@
+"""Work that is cut into shards, shared among workers, and resumed after a stop."""

@@ -1,0 +1,166 @@
+"""Parsing one shard, in whichever process."""
+
+import threading
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import IO, Any
+
+from ..annotations import Document, from_sentences
+from ..engine.cpu.runner import choose_kernel
+from ..errors import FileError, UserError
+from ..files.faults import Faults
+from ..files.lines import content_suffix
+from ..formats.conllu import reader as conllu_reader
+from ..formats.conllu.rows import read_rows, write_rows
+from ..formats.conllu.sentence import Sentence
+from ..formats.paragraphs import pieces
+from ..formats.records import ENCODING_ADVICE, BadRecord, decoded, document
+from ..pipeline.devices import select_device
+from ..pipeline.docs.conllu import words_and_spaces
+from ..pipeline.loading import fingerprint, load_pipeline
+from ..pipeline.sentences import parse_sentences
+from . import output_formats
+from .recipe import Recipe, RunOptions
+from .routes import ArrayRoute, DocRoute
+from .shards import Shard
+
+_loading = threading.Lock()
+
+
+@dataclass
+class Tally:
+    n_sentences: int = 0
+    n_words: int = 0
+    n_empty: int = 0  # documents that the output can't hold
+    warnings: list[str] = field(default_factory=list)
+    # Each has the keys source, line, cause, unit and record.
+    skipped: list[dict[str, Any]] = field(default_factory=list)
+
+
+def route_for(recipe: Recipe, options: RunOptions) -> DocRoute:
+    """Loads the model once a process."""
+    with _loading:
+        # The choice holds for one thread, and Dask's workers have several.
+        select_device(options.gpu_id)
+        hardware = choose_kernel(), options.gpu_id
+        return _load(options.model, recipe.model_fingerprint, options.threads, hardware)
+
+
+@lru_cache(maxsize=1)
+def _load(model: str, wanted: str, threads: int, hardware: tuple) -> DocRoute:
+    nlp = load_pipeline(model, threads)
+    if fingerprint(model) != wanted:
+        raise UserError(f"the model {model} differs from the one that this job started with")
+    return ArrayRoute(nlp) if ArrayRoute.suits(nlp) else DocRoute(nlp)
+
+
+def parse_shard(shard: Shard, recipe: Recipe, options: RunOptions, out: IO[bytes]) -> Tally:
+    work = _Work(shard, recipe, options)
+    with output_formats.compressed(out, recipe.compression) as stream:
+        (work.reparse if shard.kind == "conllu" else work.parse)(stream)
+    return work.tally
+
+
+class _Work(Faults):
+    def __init__(self, shard: Shard, recipe: Recipe, options: RunOptions) -> None:
+        self.shard, self.recipe, self.tally = shard, recipe, Tally()
+        super().__init__(options.skip_bad, self.tally.warnings.append)
+        self.route = route_for(recipe, options)
+        self.lines: list[str] = []
+
+    def parse(self, out: IO[bytes]) -> None:
+        documents = []
+        for record in self.shard.records:
+            try:
+                documents.append(document(record, self.shard.kind, self.recipe))
+            except BadRecord as fault:
+                content = record.content if isinstance(record.content, bytes) else b""
+                text = content.decode(errors="surrogateescape")
+                self._set_aside(record.line, str(fault), "record", text)
+        if self.recipe.output_format == "conllu":
+            self.tally.n_empty = sum(
+                not one.text.strip() and one.is_first_part for one in documents
+            )
+        else:
+            # A row or a Doc of any length would take too much memory, here and for its reader.
+            limit = self.route.nlp.max_length
+            documents = [
+                Document(text, one.id) for one in documents for text in pieces(one.text, limit)
+            ]
+        parsed = self.route.parse(documents, self.shard.kind)
+        output_formats.write_part(parsed, self.shard, self.recipe.output_format, out)
+        self._count(parsed.parses.starts)
+
+    def reparse(self, out: IO[bytes]) -> None:
+        """CoNLL-U keeps its words and sentences."""
+        content = self.shard.records[0].content if self.shard.records else b""
+        if isinstance(content, BadRecord):
+            self._set_aside(self.shard.records[0].line, str(content), "sentence", "")
+        data = content if isinstance(content, bytes) else b""
+        if isinstance(self.route, ArrayRoute) and self.recipe.output_format == "conllu":
+            if (rows := read_rows(data) if _is_text(data) else None) is None:
+                data = "".join(one.to_conllu() for one in self._sentences(data)).encode()
+                rows = read_rows(data, is_mended=True)
+            assert rows is not None
+            parses = self.route.parse_rows(data, rows)
+            write_rows(data, rows, parses, self.route.relations, self.route.tags, out.write)
+            self._count(parses.starts)
+            return
+        with self.route.lock, self.route.nlp.memory_zone():
+            sentences = list(parse_sentences(self.route.nlp, self._sentences(data)))
+        self.tally.n_sentences = len(sentences)
+        self.tally.n_words = sum(len(sentence.words) for sentence in sentences)
+        if self.recipe.output_format == "conllu":
+            out.write("".join(sentence.to_conllu() for sentence in sentences).encode())
+        else:
+            parsed = from_sentences(list(map(_as_document, sentences)), zip(sentences))
+            output_formats.write_part(parsed, self.shard, self.recipe.output_format, out)
+
+    def bad(self, error: FileError) -> None:
+        """A fault in CoNLL-U, whose whole sentence is set aside."""
+        lines = self.lines
+        first = last = error.line - self.shard.records[0].line
+        while first and lines[first - 1].strip():
+            first -= 1
+        while last < len(lines) and lines[last].strip():
+            last += 1
+        cause = error.cause + ENCODING_ADVICE * ("UTF-8" in error.cause)
+        self._set_aside(error.line, cause, "sentence", "\n".join(lines[first:last]))
+
+    def _sentences(self, data: bytes) -> Iterator[Sentence]:
+        text, source = data.decode(errors="surrogateescape"), self.shard.source
+        self.lines = [line.lstrip("\ufeff") for line in text.split("\n")]
+        return conllu_reader.parse_conllu(
+            self.lines,
+            source,
+            self,
+            one_root=False,
+            is_ddr=content_suffix(Path(source)) in conllu_reader.DDR_SUFFIXES,
+            first_line=self.shard.records[0].line if data else 1,
+        )
+
+    def _set_aside(self, line: int, cause: str, unit: str, record: str) -> None:
+        source = self.shard.source
+        if not self.skip:
+            raise FileError(source, line, cause, "row" if self.shard.kind == "parquet" else "line")
+        fault = {"source": source, "line": line, "cause": cause, "unit": unit, "record": record}
+        self.tally.skipped.append(fault)
+
+    def _count(self, starts: Any) -> None:
+        self.tally.n_sentences, self.tally.n_words = int((starts == 1).sum()), len(starts)
+
+
+def _is_text(data: bytes) -> bool:
+    try:
+        decoded(data)
+    except BadRecord:
+        return False
+    return True
+
+
+def _as_document(sentence: Sentence) -> Document:
+    words, spaces = words_and_spaces(sentence)
+    text = "".join(word + " " * space for word, space in zip(words, spaces, strict=True))
+    return Document(text.rstrip(" "), sentence.id)

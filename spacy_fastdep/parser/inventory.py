@@ -1,0 +1,110 @@
+"""The strings behind a model's rows and classes."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
+from functools import cached_property
+from itertools import filterfalse
+from typing import Any
+
+import numpy
+from spacy.parts_of_speech import IDS as POS_IDS
+
+from ..model.arrays import Sizes
+from ..text.spelling import affix_table
+
+
+@dataclass(frozen=True)
+class Inventory:
+    # (relation, "") or, for a lifted arc, (relation, the relation of its true head).
+    labels: tuple[tuple[str, str], ...] = ()
+    # (UPOS, XPOS), where either may be "".
+    tags: tuple[tuple[str, str], ...] = ()
+    # Row 0 is the unknown word.
+    words: tuple[str, ...] = ("",)
+    word_counts: tuple[int, ...] = (0,)
+    # Shapes, prefixes and suffixes. Row 0 is blank.
+    affixes: tuple[str, ...] = ("",)
+    # Empty, or each tag's grammatical case or "". A tag then appears once for each of its cases.
+    cases: tuple[str, ...] = ()
+
+    @property
+    def sizes(self) -> Sizes:
+        return Sizes(len(self.words), len(self.affixes), len(self.tags), len(self.labels))
+
+    @cached_property
+    def relations(self) -> tuple[str, ...]:
+        return tuple(sorted({relation for relation, _ in self.labels}))
+
+    @cached_property
+    def word_rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+    @cached_property
+    def affix_rows(self) -> dict[str, int]:
+        return {affix: row for row, affix in enumerate(self.affixes)}
+
+    @cached_property
+    def trained_rows(self) -> numpy.ndarray:
+        """Each word's row, or 0 if only the pretrained vectors know it."""
+        return numpy.arange(len(self.words), dtype="int32") * (numpy.array(self.word_counts) > 0)
+
+    def outside_tag_rows(self, source: str) -> dict[str, int]:
+        """For each "upos" or "xpos" value, 1 + the first class that has it."""
+        values = [tag[("upos", "xpos").index(source)] for tag in self.tags]
+        return {value: 1 + values.index(value) for value in values if value}
+
+    @cached_property
+    def word_affixes(self) -> numpy.ndarray:
+        """The affix rows of each known word."""
+        rows = affix_table(self.words, self.affix_rows)
+        rows[0] = 0
+        return rows
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            name: [list(item) if isinstance(item, tuple) else item for item in items]
+            for name, items in asdict(self).items()
+            if items or name != "cases"
+        }
+
+    @classmethod
+    def from_json(cls, data: Any) -> "Inventory":
+        """Raises a ValueError that says what is wrong with `data`."""
+        has_cases = isinstance(data, Mapping) and "cases" in data
+        names = [field.name for field in fields(cls) if has_cases or field.name != "cases"]
+        if not isinstance(data, Mapping) or set(data) != set(names):
+            raise ValueError(f"the inventory must have exactly the keys {', '.join(names)}")
+        checks = {"labels": _is_label, "tags": _is_tag, "word_counts": _is_count}
+        for name in names:
+            if not isinstance(data[name], list) or not data[name]:
+                raise ValueError(f"the inventory's {name} must be a list, and not empty")
+            for item in filterfalse(checks.get(name, str.__instancecheck__), data[name]):
+                raise ValueError(f"the inventory's {name} cannot hold {item!r}")
+        if len(data["words"]) != len(data["word_counts"]):
+            raise ValueError("the inventory's words and word_counts differ in length")
+        if has_cases and len(data["cases"]) != len(data["tags"]):
+            raise ValueError("the inventory's tags and cases differ in length")
+        if data["words"][0] or data["affixes"][0]:
+            raise ValueError("the inventory's words and affixes must start with an empty string")
+        pairs: dict[str, Any] = {name: tuple(map(tuple, data[name])) for name in ("labels", "tags")}
+        return cls(**{name: tuple(data[name]) for name in names} | pairs)
+
+
+def _is_string(item: Any) -> bool:
+    return isinstance(item, str)
+
+
+def _is_count(item: Any) -> bool:
+    return isinstance(item, int) and 0 <= item < 2**53
+
+
+def _is_pair(item: Any) -> bool:
+    return isinstance(item, list) and len(item) == 2 and all(map(_is_string, item))
+
+
+def _is_label(item: Any) -> bool:
+    return _is_pair(item) and item[0].lower() not in ("", "root")
+
+
+def _is_tag(item: Any) -> bool:
+    return _is_pair(item) and item[0] in POS_IDS

@@ -1,0 +1,25 @@
+"""Arc probabilities, as the extension `token._.arc_prob`."""
+
+from spacy.attrs import IDX
+from spacy.tokens import Doc, Token
+
+from ..runtime import Predictions
+
+EXTENSION = "arc_prob"
+
+
+def register() -> None:
+    if not Token.has_extension(EXTENSION):
+        Token.set_extension(EXTENSION, default=None)
+
+
+def write(docs: list[Doc], predictions: Predictions) -> None:
+    (_, positions, bounds), parses = predictions
+    if parses.probabilities is None:
+        return
+    register()
+    for doc, start, end in zip(docs, bounds, bounds[1:], strict=False):
+        offsets = doc.to_array(IDX)[positions[start:end]].tolist()
+        # spaCy's own key for a token's extension, without making a Token for each word.
+        keys = [("._.", EXTENSION, offset, None) for offset in offsets]
+        doc.user_data.update(zip(keys, parses.probabilities[start:end].tolist(), strict=True))  # type: ignore[arg-type]

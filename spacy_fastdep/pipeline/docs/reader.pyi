@@ -1,0 +1,23 @@
+from typing import NamedTuple
+
+import numpy
+from spacy.tokens import Doc
+
+from ...engine.arrays import Words
+
+class DocWords(NamedTuple):
+    words: Words
+    positions: numpy.ndarray
+    bounds: list[int]
+
+class DocReader:
+    def __new__(cls, word_rows: dict[str, int], affix_rows: dict[str, int]) -> DocReader: ...
+    def read(self, docs: list[Doc]) -> DocWords: ...
+
+def read_tags(
+    docs: list[Doc], read: DocWords, source: str, rows: dict[int, int]
+) -> numpy.ndarray: ...
+def spelling_features(
+    text: str, word_rows: dict[str, int], affix_rows: dict[str, int]
+) -> list[int]: ...
+def word_strings(doc: Doc) -> list[str]: ...

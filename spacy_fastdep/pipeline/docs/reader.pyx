@@ -1,0 +1,195 @@
+"""Docs to the engine's arrays. Whitespace tokens are left out, so they can change no arc."""
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint64_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy
+from spacy.structs cimport TokenC
+from spacy.tokens.doc cimport Doc
+
+from ...engine.cpu.layers cimport (
+    FIRST_AFFIX,
+    N_FEATURES,
+    OPENS_PARAGRAPH,
+    SHAPE,
+    SPACE_AFTER,
+    WORD,
+    fd_prefetch,
+)
+from ...text.spelling cimport affix_keys, plain, shape_key, word_key
+
+from collections import namedtuple
+
+import numpy
+
+from ...engine.arrays import Words
+from ...errors import UserError
+
+# `positions` gives each word's token index, and Doc i has the words bounds[i]:bounds[i + 1].
+DocWords = namedtuple("DocWords", "words positions bounds")
+
+cdef enum:
+    CACHE_SIZE = 1 << 17
+    NOT_SPACE = -1
+    AHEAD = 128
+    POLL_INTERVAL = 1 << 14
+
+
+cdef struct WordType:
+    uint64_t orth
+    int32_t line_breaks  # or NOT_SPACE
+    int32_t features[N_FEATURES]
+
+
+cdef class DocReader:
+    """Looks each spelling up once, in a cache of fixed size.
+
+    The cache is keyed by string hash and points into no Vocab, so it outlives memory zones
+    and serves any Vocab. The GIL guards it.
+    """
+
+    cdef dict word_rows, affix_rows
+    cdef WordType* cache
+
+    def __cinit__(self, dict word_rows not None, dict affix_rows not None):
+        self.word_rows, self.affix_rows = word_rows, affix_rows
+        self.cache = <WordType*>calloc(CACHE_SIZE, sizeof(WordType))
+        if self.cache == NULL:
+            raise MemoryError
+
+    def __dealloc__(self):
+        free(self.cache)
+
+    def read(self, list docs not None):
+        cdef Doc doc
+        cdef Py_ssize_t n_tokens = 0
+        for doc in docs:
+            if doc is None:
+                raise TypeError("expected a Doc, not None")
+            n_tokens += doc.length
+        if n_tokens >= 2**31 - 2**16:
+            raise ValueError("a batch may hold at most 2 billion tokens")
+        all_features = numpy.empty((n_tokens, N_FEATURES), numpy.int32)
+        all_flags = numpy.empty(n_tokens, numpy.uint8)
+        all_starts = numpy.empty(n_tokens, numpy.int8)
+        all_positions = numpy.empty(n_tokens, numpy.int32)
+        cdef int32_t[:, ::1] features = all_features
+        cdef uint8_t[::1] flags = all_flags
+        cdef int8_t[::1] starts = all_starts
+        cdef int32_t[::1] positions = all_positions
+        cdef list bounds = [0]
+
+        cdef const TokenC* token
+        cdef const WordType* entry
+        cdef int32_t n_words = 0, first_word, i, line_breaks
+        cdef bint start_is_due
+        for doc in docs:
+            first_word, line_breaks, start_is_due = n_words, 2, True
+            for i in range(doc.length):
+                if i % POLL_INTERVAL == POLL_INTERVAL - 1:
+                    PyErr_CheckSignals()
+                if i % AHEAD == 0:
+                    self._prefetch(&doc.c[i], min(doc.length - i, <int>AHEAD))
+                token = &doc.c[i]
+                entry = &self.cache[token.lex.orth % CACHE_SIZE]
+                if entry.orth != token.lex.orth:
+                    self._remember(token.lex.orth, doc.vocab.strings[token.lex.orth])
+                start_is_due |= token.sent_start == 1
+                if entry.line_breaks != NOT_SPACE:
+                    line_breaks = min(line_breaks + entry.line_breaks, 2)
+                    if n_words > first_word:
+                        flags[n_words - 1] |= SPACE_AFTER
+                    continue
+                memcpy(&features[n_words, 0], entry.features, sizeof(entry.features))
+                flags[n_words] = SPACE_AFTER * (token.spacy != 0) + OPENS_PARAGRAPH * (
+                    line_breaks == 2
+                )
+                if start_is_due:
+                    starts[n_words] = 1
+                else:
+                    starts[n_words] = -1 if token.sent_start < 0 else line_breaks == 2
+                positions[n_words] = i
+                n_words += 1
+                line_breaks, start_is_due = 0, False
+            if n_words > first_word:
+                flags[n_words - 1] |= SPACE_AFTER
+            bounds.append(n_words)
+        words = Words(all_features[:n_words], all_flags[:n_words], all_starts[:n_words])
+        return DocWords(words, all_positions[:n_words], bounds)
+
+    cdef inline void _prefetch(self, const TokenC* tokens, int count) noexcept:
+        # A token, its lexeme and its entry are three misses in a row. Here many overlap.
+        cdef int i
+        for i in range(count):
+            fd_prefetch(&tokens[i].sent_start)
+            fd_prefetch(&self.cache[tokens[i].lex.orth % CACHE_SIZE])
+
+    cdef int _remember(self, uint64_t orth, str text) except -1:
+        cdef WordType entry
+        cdef int column
+        entry.orth = orth
+        entry.line_breaks = NOT_SPACE
+        for column in range(N_FEATURES):
+            entry.features[column] = 0
+        if text.isspace():
+            entry.line_breaks = _count_line_breaks(text)
+        else:
+            spell(entry.features, text, self.word_rows, self.affix_rows)
+        # Written whole and last, because another thread may have run during the calls above.
+        self.cache[orth % CACHE_SIZE] = entry
+        return 0
+
+
+cdef int spell(int32_t* features, str text, dict word_rows, dict affix_rows) except -1:
+    cdef int column
+    text = plain(text)
+    cdef str key = word_key(text)
+    features[WORD] = word_rows.get(key, 0)
+    features[SHAPE] = affix_rows.get(shape_key(text), 0)
+    for column, affix in enumerate(affix_keys(key)):
+        features[FIRST_AFFIX + column] = affix_rows.get(affix, 0)
+    return 0
+
+
+def spelling_features(str text not None, dict word_rows not None, dict affix_rows not None):
+    """One word's row of `Words.features`."""
+    cdef int32_t[N_FEATURES] features
+    spell(features, text, word_rows, affix_rows)
+    return features
+
+
+def word_strings(Doc doc not None):
+    """The tokens that are not whitespace, without making an object of each."""
+    strings = doc.vocab.strings
+    texts = [strings[doc.c[i].lex.orth] for i in range(doc.length)]
+    return [text for text in texts if not text.isspace()]
+
+
+def read_tags(list docs not None, read, str source, dict rows not None):
+    """The row of each word's "upos" or "xpos", or 0. `read` must be of these Docs."""
+    cdef const int32_t[::1] positions = read.positions
+    tags = numpy.zeros(positions.shape[0], numpy.uint16)
+    cdef uint16_t[::1] view = tags
+    cdef bint is_upos = source == "upos", has_tags
+    cdef const TokenC* token
+    cdef uint64_t tag
+    cdef int32_t word, first, end
+    cdef Doc doc
+    for doc, first, end in zip(docs, read.bounds, read.bounds[1:]):
+        has_tags = first == end
+        for word in range(first, end):
+            token = &doc.c[positions[word]]
+            tag = <uint64_t>token.pos if is_upos else token.tag
+            has_tags |= tag != 0
+            view[word] = rows.get(tag, 0)
+        if not has_tags:
+            raise UserError(
+                f"this fast_dep model reads {source.upper()} tags, and {doc[:8].text!r} has none: "
+                "put a component that sets them before it, or give it tagged input"
+            )
+    return tags
+
+
+cdef int _count_line_breaks(str space):
+    space = space.replace("\r\n", "\n")
+    cdef Py_ssize_t lines = sum([space.count(end) for end in "\n\r\x85\u2028"])
+    return 2 if "\u2029" in space else min(lines, 2)

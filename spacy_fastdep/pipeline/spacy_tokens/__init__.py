@@ -1,0 +1,1 @@
+"""spaCy's own tokens, found without making a Doc."""

@@ -1,0 +1,1 @@
+"""One corpus and one training step, for every way of training."""
