@@ -7,7 +7,7 @@ TEACHER ?= 'torch>=2.4' 'transformers>=5,<6'
 NATIVE := $(shell find spacy_fastdep -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
 STUBBED := $(subst /,.,$(basename $(shell find spacy_fastdep -name '*.pyi')))
 
-.PHONY: install demo test test-teacher lint sanitize install-check gpu-check
+.PHONY: install demo test test-teacher test-integrations lint sanitize install-check gpu-check
 
 install: $(INSTALLED)
 
@@ -26,6 +26,11 @@ test: install
 test-teacher: install
 	test -d $(VENV)/teacher || $(BIN)/python -m pip install --quiet --target $(VENV)/teacher $(TEACHER)
 	PYTHONPATH=$(VENV)/teacher FASTDEP_REQUIRE_TEACHER=1 $(BIN)/python -m pytest tests/distillation/teacher
+
+# Apart too, because they are large and pin libraries that we share with them.
+test-integrations: install
+	test -d $(VENV)/integrations || $(BIN)/python -m pip install --quiet --target $(VENV)/integrations datasets 'pyspark>=4'
+	PYTHONPATH=$(VENV)/integrations FASTDEP_REQUIRE_INTEGRATIONS=1 $(BIN)/python -m pytest tests/test_docs.py -k integration
 
 lint: install
 	$(BIN)/ruff check .

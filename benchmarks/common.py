@@ -8,8 +8,7 @@ from spacy.tokens import Doc
 
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
-from spacy_fastdep.formats.conllu.sentence import Sentence
-from spacy_fastdep.pipeline.docs.conllu import words_and_spaces
+from spacy_fastdep.formats.conllu.sentence import Sentence, words_and_spaces
 
 Text = tuple[list[str], list[bool]]
 

@@ -24,7 +24,7 @@ import contenders
 from contenders import Ours, Setting, Spacy, Udpipe
 from frontier_plot import Point, draw
 
-from spacy_fastdep.engine.cpu.network import supported_kernels
+from spacy_fastdep.engine.cpu.instruction_sets import supported_kernels
 from spacy_fastdep.engine.cpu.runner import choose_kernel
 
 PEER_BATCH_SIZES = (16, 32, 64, 256)

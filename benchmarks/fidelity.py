@@ -10,35 +10,32 @@ from common import gold_and_model, read_gold
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_fastdep.engine.arrays import SHAPE, WORD, Parses
 from spacy_fastdep.engine.reference import parse_sentence, split_transitions
 from spacy_fastdep.formats.conllu.sentence import DEPREL, HEAD, Sentence, base_relation
-from spacy_fastdep.model.architectures import RUNNER_UP_MARGIN
-from spacy_fastdep.model.arrays import Inputs
+from spacy_fastdep.model.arrays import Inputs, schedule
 from spacy_fastdep.model.classifier import States
-from spacy_fastdep.model.lstm import schedule
-from spacy_fastdep.model.tagger import guess_tags
+from spacy_fastdep.model.heads.window import guess_tags
+from spacy_fastdep.parser.settings import RUNNER_UP_MARGIN
 from spacy_fastdep.pipeline.component import FastDependencyParser
 from spacy_fastdep.pipeline.docs.conllu import fill_predictions, unparsed_doc
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline, needs_tags
-from spacy_fastdep.pipeline.runtime import Predictions
+from spacy_fastdep.text.words import SHAPE, WORD
 from spacy_fastdep.training.batches import windows
-from spacy_fastdep.transitions.projectivity import lower
 from spacy_fastdep.treebanks.scoring import score
 
 
 def parse_in_floats(parser: FastDependencyParser, doc: Doc) -> Doc:
     """One sentence, through the Thinc layers, a transition at a time."""
-    runtime, settings = parser._ready_runtime(), parser._settings
-    window, encoder, scaffold, classifier = parser.model.layers
-    read = runtime.read([doc])
+    doc_parser, settings = parser.doc_parser, parser.settings
+    window, encoder, classifier = map(parser.model.get_ref, ("window", "encoder", "classifier"))
+    read = doc_parser.read([doc])
     features, neighbours = (
         read.words.features,
         windows(read.words.starts == 1, settings.window.size),
     )
     inputs = Inputs(
         words=features[:, [WORD]],
-        trained_words=parser._required_inventory().trained_rows[features[:, [WORD]]],
+        trained_words=parser.trainable.inventory.trained_rows[features[:, [WORD]]],
         affixes=features[:, SHAPE:],
         spaces=numpy.zeros((len(features), 1), "int32"),
         tag_windows=neighbours,
@@ -47,12 +44,14 @@ def parse_in_floats(parser: FastDependencyParser, doc: Doc) -> Doc:
         docs=[doc],
         tokens=read.positions,
     )
-    tags, vectors = window.predict(inputs)[0], encoder.predict(inputs)
-    tag_rows = None if tags is None else guess_tags(numpy, tags, RUNNER_UP_MARGIN)
+    vectors, tags, tag_rows = encoder.predict(inputs), None, None
+    if parser.model.has_ref("tagger"):
+        tags = parser.model.get_ref("tagger").predict((window.predict(inputs), inputs))
+        tag_rows = guess_tags(numpy, tags, RUNNER_UP_MARGIN)
     if read.words.tags is not None:
         tag_rows = read.words.tags[:, None]
     if settings.encoder.scaffold:
-        tags = scaffold.predict(vectors)
+        tags = parser.model.get_ref("scaffold").predict((vectors, inputs))
 
     def score_state(slot_words: list[int], labels: numpy.ndarray) -> tuple:
         states = States(vectors, tag_rows, labels[:, None], numpy.array([slot_words]))
@@ -61,10 +60,11 @@ def parse_in_floats(parser: FastDependencyParser, doc: Doc) -> Doc:
 
     heads, labels = parse_sentence(len(features), settings.slots, score_state)
     heads, labels = heads.astype("int32"), labels.astype("uint16")
-    lower(heads, labels, runtime.relation_of, runtime.sought_by)
     best_tags = numpy.zeros_like(labels) if tags is None else tags.argmax(axis=1).astype("uint16")
-    parses = Parses(read.words.starts, best_tags, heads, labels, None)
-    parser.set_annotations([doc], Predictions(read, parses))
+    outputs = {"starts": read.words.starts, "tags": best_tags, "heads": heads, "labels": labels}
+    parsed = parser.core.annotations(outputs, read.bounds)
+    parsed.positions = read.positions
+    parser.set_annotations([doc], parsed)
     return doc
 
 

@@ -32,11 +32,11 @@ from thinc.api import NumpyOps, set_current_ops
 from thinc.compat import cupy
 
 from spacy_fastdep.cli.train_config import read_config
-from spacy_fastdep.engine.arrays import Words
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.pipeline.devices import select_device
 from spacy_fastdep.pipeline.docs.conllu import gold_docs
 from spacy_fastdep.pipeline.loading import load_pipeline
+from spacy_fastdep.text.words import Words
 
 ROOT = Path(__file__).resolve().parents[1]
 SECONDS = 3
@@ -101,11 +101,11 @@ def from_docs(name: str, dev: Path, device: str, copies: int) -> float:
 def from_arrays(name: str, dev: Path, device: str, copies: int) -> float:
     """From host arrays to host arrays, so the copies count."""
     nlp = load_pipeline(name)
-    runtime = nlp.get_pipe("fast_dep")._ready_runtime()
-    words = runtime.read(fresh_docs(nlp, ten_sentence_texts(read_gold(dev)))).words
+    doc_parser = nlp.get_pipe("fast_dep").doc_parser
+    words = doc_parser.read(fresh_docs(nlp, ten_sentence_texts(read_gold(dev)))).words
     if device == "GPU":
         words = Words(*(numpy.concatenate([array] * copies) for array in words[:3]))
-    return rate(lambda: lambda: len(runtime.engine.parse(words).heads), device)
+    return rate(lambda: lambda: len(doc_parser.core.engine.parse(words)["heads"]), device)
 
 
 def measure(task: Callable, name: str, dev: Path, gpu_id: int, copies: int) -> float:

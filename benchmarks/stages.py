@@ -13,7 +13,6 @@ from common import fresh_docs, gold_and_model, read_gold, ten_sentence_texts
 
 from spacy_fastdep.engine.cpu.job import Job
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
-from spacy_fastdep.pipeline.runtime import Predictions
 
 PASSES = 15
 
@@ -22,8 +21,8 @@ def main() -> None:
     gold_path, model = gold_and_model(__doc__)
     nlp = load_pipeline(model)
     parser = fast_parsers(nlp)[0]
-    runtime = parser._ready_runtime()
-    chunk = runtime.engine.lone_chunk
+    doc_parser = parser.doc_parser
+    chunk = doc_parser.core.engine.lone_chunk
     texts = ten_sentence_texts(read_gold(gold_path))
     n_words = sum(len(words) for words, _ in texts)
     seconds: dict[str, list[float]] = defaultdict(lambda: [0.0] * PASSES)
@@ -36,20 +35,22 @@ def main() -> None:
 
     for run in range(PASSES):
         docs = fresh_docs(nlp, texts)
-        read = timed(run, "read the Docs", runtime.read, docs)
-        job = timed(run, "read the Docs", Job, runtime.engine.network, read.words, False)
+        read = timed(run, "read the Docs", doc_parser.read, docs)
+        job = timed(run, "read the Docs", Job, doc_parser.core.engine.network, read.words, False)
         for begin in range(0, n_words, chunk):
             timed(run, "find sentences", job.segment, begin, begin + chunk)
         for begin in range(0, n_words, chunk):
             span = job.sentences(begin, begin + chunk)
             timed(run, "tag and encode", job.tag, *span)
-            encoded = timed(run, "tag and encode", runtime.engine.encode, job, *span)
+            encoded = timed(run, "tag and encode", doc_parser.core.engine.encode, job, *span)
             timed(run, "parse", job.parse, *span, encoded)
-        timed(run, "write the Docs", parser.set_annotations, docs, Predictions(read, job.parses))
+        parsed = timed(run, "write the Docs", parser.core.annotations, job.outputs, read.bounds)
+        parsed.positions = read.positions
+        timed(run, "write the Docs", parser.set_annotations, docs, parsed)
 
     medians = {stage: statistics.median(runs) * 1e9 / n_words for stage, runs in seconds.items()}
     total = sum(medians.values())
-    print(f"kernel {runtime.engine.kernel}; ns a word, median of {PASSES} passes")
+    print(f"kernel {doc_parser.core.engine.kernel}; ns a word, median of {PASSES} passes")
     for stage, nanoseconds in [*medians.items(), ("all", total)]:
         print(f"{stage:16}{nanoseconds:>7.0f}{nanoseconds / total:>6.0%}")
 

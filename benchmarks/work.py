@@ -11,11 +11,11 @@ import numpy
 from common import fresh_docs, gold_and_model, read_gold, ten_sentence_texts
 
 from spacy_fastdep.engine import reference
-from spacy_fastdep.engine.arrays import FIRST_AFFIX, WORD, Words
 from spacy_fastdep.engine.fixed_point import Rows
 from spacy_fastdep.engine.tables import Tables, build_tables
 from spacy_fastdep.parser.weights import export
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
+from spacy_fastdep.text.words import FIRST_AFFIX, WORD, Words
 from spacy_fastdep.transitions.slots import Area, Relation
 
 
@@ -35,7 +35,7 @@ def count(tables: Tables, words: Words) -> dict[str, tuple[int, int]]:
     counts: Counter[str] = Counter()
     for sentence in numpy.split(numpy.arange(len(starts)), numpy.flatnonzero(starts == 1)[1:]):
         count_parsing(tables, words.features[sentence, WORD], tag_rows[sentence], counts)
-    width, n_labels = tables.head.labels.weights.shape
+    width, n_labels = tables.classifier.labels.weights.shape
     return {
         "find sentences": (
             window_units(tables.segmenter, words),
@@ -78,11 +78,11 @@ def main() -> None:
     gold, model = gold_and_model(__doc__)
     nlp = load_pipeline(model)
     parser = fast_parsers(nlp)[0]
-    if parser._settings.tags.source != "tagger" or parser._settings.encoder.kind != "none":
+    if parser.settings.tags.source != "tagger" or parser.settings.encoder.kind != "none":
         raise SystemExit(f"{model} is not a table model with its own tagger")
     docs = fresh_docs(nlp, ten_sentence_texts(read_gold(gold))[::10])
-    words = parser._ready_runtime().read(docs).words
-    found = count(build_tables(export(parser.model, parser._required_inventory())), words)
+    words = parser.doc_parser.read(docs).words
+    found = count(build_tables(export(parser.core.saved)), words)
     found["all"] = tuple(numpy.sum(list(found.values()), axis=0))
     print(f"{'for each word':16}{'additions':>11}{'products':>11}{'row bytes':>12}")
     for stage, (added, multiplied) in found.items():

@@ -1,1 +1,17 @@
-"""A very fast dependency parser for spaCy: `nlp.add_pipe("fast_dep")`."""
+"""A very fast dependency parser: `nlp.add_pipe("fast_dep")` in spaCy, or `Parser` without it."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .api import Parser, ParseResult
+
+__all__ = ["ParseResult", "Parser"]
+
+
+def __getattr__(name: str) -> Any:
+    # Every `spacy.Language()` imports this package, so the rest is imported on use.
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import api
+
+    return getattr(api, name)

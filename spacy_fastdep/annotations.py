@@ -1,15 +1,48 @@
-"""Documents on their way in, and on their way out as arrays."""
+"""The record that parsers fill and writers read.
+
+Documents hold sentences, sentences hold surface tokens, and tokens hold words, as in CoNLL-U. Every
+array has an entry for each word, and the words of all the documents lie end to end.
+"""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
 
 import numpy
 
-from .engine.arrays import Parses
-from .errors import UserError
-from .formats.conllu.sentence import DEPREL, FORM, Sentence
-from .pipeline.docs.conllu import tag_pairs
+
+class ColumnSpec(NamedTuple):
+    conllu: str  # the CoNLL-U column or, after "MISC:", the key in MISC
+    spacy: str  # the attribute of a token
+
+
+# Each key is also the field's name in JSONL, Parquet and Arrow.
+COLUMNS = {
+    "upos": ColumnSpec("UPOS", "POS"),
+    "xpos": ColumnSpec("XPOS", "TAG"),
+    "deprels": ColumnSpec("DEPREL", "DEP"),
+    "lemmas": ColumnSpec("LEMMA", "LEMMA"),
+    "feats": ColumnSpec("FEATS", "MORPH"),
+    "entities": ColumnSpec("MISC:NE", "ENT_TYPE"),  # such as B-PERSON and I-PERSON
+}
+ROOT = "root"
+
+
+class Column(NamedTuple):
+    """A string for each word, held as an index into `values`. "" means that there is none."""
+
+    codes: numpy.ndarray  # int32
+    values: Sequence[str]
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "Column":
+        indices: dict[str, int] = {}
+        codes = [indices.setdefault(string, len(indices)) for string in strings]
+        return cls(numpy.array(codes, "int32"), list(indices))
+
+    def strings(self) -> list[str]:
+        return numpy.array(self.values, object)[self.codes].tolist()
 
 
 class Document(NamedTuple):
@@ -20,57 +53,46 @@ class Document(NamedTuple):
     is_last_part: bool = True
 
 
-class Parsed(NamedTuple):
+class Surface(NamedTuple):
+    """The documents' text, and where its tokens and words lie."""
+
     documents: Sequence[Document]
     data: bytes  # their texts end to end, in UTF-8
     ends: list[int]  # of each text in `data`
-    bounds: list[int]  # document i has the words bounds[i]:bounds[i + 1]
     spans: numpy.ndarray  # int32 (words, 2): each word's first byte, and its end
-    parses: Parses
-    relations: Sequence[str]  # by label, of which 0 is the root's
-    tags: Sequence[tuple[str, str]]  # (UPOS, XPOS) by class; "" if there is none
+    token_starts: numpy.ndarray  # bool: false for the later words of a multiword token
+
+    def character_spans(self, bounds: Sequence[int]) -> numpy.ndarray:
+        """The words' spans in characters, counted from the start of their own documents."""
+        spans, starts = self.spans, numpy.array([0, *self.ends][:-1], "int32")
+        if not self.data.isascii():
+            is_later_byte = numpy.frombuffer(self.data, "int8") < -64
+            later_bytes = numpy.flatnonzero(is_later_byte)
+            spans, starts = (at - later_bytes.searchsorted(at) for at in (spans, starts))
+        return (spans - starts.repeat(numpy.diff(bounds))[:, None]).astype("int32", copy=False)
+
+
+@dataclass(slots=True)
+class Annotations:
+    bounds: list[int]  # document i has the words bounds[i]:bounds[i + 1]
+    starts: numpy.ndarray  # int8: 1 if the word starts a sentence, or else -1
+    heads: numpy.ndarray  # int32 indices into the words; a root is its own head
+    columns: dict[str, Column]  # by their names in COLUMNS; "deprels" is always there
+    probabilities: numpy.ndarray | None = None  # float32, of each word's arc
+    # Where the words came from: text, or Docs, in which `positions` gives each word's token.
+    surface: Surface | None = None
+    positions: numpy.ndarray | None = None
+
+    @property
+    def n_sentences(self) -> int:
+        return int(numpy.count_nonzero(self.starts == 1))
+
+    @property
+    def n_words(self) -> int:
+        return self.bounds[-1]
 
 
 def encoded(texts: Iterable[str]) -> tuple[bytes, list[int]]:
-    """The texts end to end, and where each ends."""
+    """The texts end to end in UTF-8, and where each ends."""
     parts = [text.encode() for text in texts]
     return b"".join(parts), list(accumulate(map(len, parts)))
-
-
-def from_sentences(
-    documents: Sequence[Document], sentences: Iterable[Iterable[Sentence]]
-) -> Parsed:
-    """Each document's parsed sentences, whose words must follow one another in its text."""
-    data, ends = encoded(document.text for document in documents)
-    relations, tags = {"root": 0}, dict[tuple[str, str], int]()
-    bounds, rows = [0], list[tuple[int, ...]]()
-    for start, end, own in zip([0, *ends], ends, sentences, strict=False):
-        for sentence in own:
-            first = len(rows)
-            columns = sentence.words, sentence.heads, tag_pairs(sentence)
-            for row, head, pair in zip(*columns, strict=True):
-                span = _locate(row[FORM], data, start, end)
-                tag = tags.setdefault(pair, len(tags))
-                label = relations.setdefault(row[DEPREL], len(relations)) if head else 0
-                opens = 1 if len(rows) == first else -1
-                rows.append((*span, opens, tag, first + head - 1 if head else len(rows), label))
-                start = span[1]
-        bounds.append(len(rows))
-    table = numpy.array(rows, "int32").reshape(-1, 6)
-    kinds = "int8", "uint16", "int32", "uint16"
-    starts, classes, heads, labels = (table[:, 2 + i].astype(kind) for i, kind in enumerate(kinds))
-    parses = Parses(starts, classes, heads, labels, None)
-    spans = table[:, :2].copy()
-    return Parsed(documents, data, ends, bounds, spans, parses, list(relations), list(tags))
-
-
-def _locate(form: str, data: bytes, start: int, end: int) -> tuple[int, int]:
-    """Whitespace inside a word may differ between the form and the text."""
-    first = None
-    for part in form.encode().split():
-        found = data.find(part, start, end)
-        if found < 0:
-            raise UserError(f"the pipeline gave the word {form[:40]!r}, which is not in the text")
-        first, start = found if first is None else first, found + len(part)
-    assert first is not None
-    return first, start

@@ -62,11 +62,7 @@ def toy_blocks(request):
 
 @pytest.fixture(scope="session")
 def toy_bytes(toy_blocks):
-    return (
-        toy.first_to_fit(functools.partial(toy.trained, blocks=toy_blocks))
-        .get_pipe("fast_dep")
-        .to_bytes()
-    )
+    return toy.trained(blocks=toy_blocks).get_pipe("fast_dep").to_bytes()
 
 
 @pytest.fixture

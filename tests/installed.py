@@ -8,7 +8,7 @@ from pathlib import Path
 import spacy
 
 import spacy_fastdep
-from spacy_fastdep.engine.cpu.network import supported_kernels
+from spacy_fastdep.engine.cpu.instruction_sets import supported_kernels
 from spacy_fastdep.pretrained import LANGUAGES
 
 TEXT = "She reads books."

@@ -6,7 +6,10 @@ import json
 import os
 import re
 import shlex
+import subprocess
+import sys
 from importlib.metadata import distribution
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -36,16 +39,33 @@ def commands(page):
     return [line.removeprefix(start) for line in lines if line.startswith(start)]
 
 
+EXAMPLES = [code for page in PAGES for code in blocks(page, "python")]
+INTEGRATION = re.compile("^from (datasets|pyspark)", re.M)
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "code", [code for page in PAGES for code in blocks(page, "python")], ids=len
-)
+@pytest.mark.parametrize("code", [one for one in EXAMPLES if not INTEGRATION.search(one)], ids=len)
 def test_python_examples_run(code):
     if "en_core_web_sm" in code:
         model = os.environ.get("FASTDEP_WEB_SM") or pytest.importorskip("en_core_web_sm").__name__
         code = code.replace('"en_core_web_sm"', repr(model))
     exec(code, names := {})
-    assert names["nlp"]("She has two dogs.")[1].dep_ == "ROOT"
+    if "\nassert " not in code:
+        assert names["nlp"]("She has two dogs.")[1].dep_ == "ROOT"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("library", ["datasets", "pyspark"])
+def test_an_integration_example_runs(library, tmp_path, monkeypatch):
+    if not os.environ.get("FASTDEP_REQUIRE_INTEGRATIONS") and not find_spec(library):
+        pytest.skip(f"{library} is not installed")
+    (code,) = (one for one in EXAMPLES if f"from {library}" in one)
+    assert "\nassert " in code
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HOME", str(tmp_path))
+    monkeypatch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+    monkeypatch.setenv("PYSPARK_PYTHON", sys.executable)
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.fixture

@@ -42,11 +42,11 @@ def test_cython_modules_keep_the_contracts(package: Path) -> None:
 @pytest.mark.parametrize(
     ("file", "statement", "contract"),
     [
-        ("model/layers.py", "from ..engine import arrays", "Imports run one way"),
+        ("model/layers.py", "from ..engine import arrays", "The float model and the integer"),
         ("engine/cpu/job.pyx", "from ...model import layers", "Imports run one way"),
         ("transitions/state.pxd", "from ..engine.cpu cimport layers", "Imports run one way"),
-        ("engine/cpu/job.pyx", "from spacy.structs cimport TokenC", "The engine works on arrays"),
-        ("pipeline/gold.py", "from ..treebanks import sentence", "The parser reads no treebank"),
+        ("engine/cpu/job.pyx", "from spacy.structs cimport TokenC", "The parser core"),
+        ("parser/core.py", "import thinc", "The parser core"),
     ],
 )
 def test_a_wrong_import_is_caught(package: Path, file: str, statement: str, contract: str) -> None:
@@ -57,6 +57,12 @@ def test_a_wrong_import_is_caught(package: Path, file: str, statement: str, cont
 
 def modules_after(script: str) -> set[str]:
     return set(python("-c", f"{script}\nimport sys; print(*sys.modules)").stdout.split())
+
+
+def test_parsing_words_imports_neither_spacy_nor_thinc(bundled_name: str) -> None:
+    script = f"from spacy_fastdep import Parser; parser = Parser.load({bundled_name!r})"
+    modules = modules_after(script + "; parser.parse_words([['Hi']]).to_conllu()")
+    assert "spacy_fastdep.engine.cpu.job" in modules and modules.isdisjoint(["spacy", "thinc"])
 
 
 def test_a_blank_pipeline_imports_only_the_factory() -> None:
@@ -79,6 +85,13 @@ def test_no_entry_point_imports_the_engine_or_an_extra() -> None:
     ours = modules_after(script + "import " + ", ".join(point.module for point in points))
     added = ours - modules_after(script)
     assert "spacy_fastdep.distillation.teacher.architecture" in added
-    heavy = ["spacy_fastdep.engine", "spacy_fastdep.bulk", "cupy", "dask", "distributed", "fsspec"]
+    heavy = [
+        "spacy_fastdep.engine.cpu",
+        "spacy_fastdep.jobs",
+        "cupy",
+        "dask",
+        "distributed",
+        "fsspec",
+    ]
     heavy += ["matplotlib", "pyarrow", "torch", "transformers"]
     assert [name for name in added if name.startswith(tuple(heavy))] == []

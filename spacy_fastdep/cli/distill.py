@@ -17,11 +17,13 @@ from ..files.faults import Faults
 from ..files.outputs import check_output_pipeline, output_file, output_pipeline
 from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
+from ..parser.folders import fingerprint
 from ..pipeline.devices import select_device
 from ..pipeline.docs.conllu import sentences_of
-from ..pipeline.loading import fingerprint, pipeline_language
+from ..pipeline.loading import pipeline_language
 from . import train_config
 from .console import Meter, Progress, count, reported_faults, say
+from .finishing import finish, kept_if_interrupted
 
 # Generous, so that the sampled text holds --max-words in any language.
 CHARACTERS_A_WORD = 12
@@ -75,27 +77,27 @@ def run(request: Request) -> None:
 
     met = None
     with reported_faults(request.skip_bad) as faults:
-        curriculum = DataSplit(list(_read(request.dev, faults)))
-        if request.dev and not any(any(sentence.heads) for sentence in curriculum.dev):
+        data = DataSplit(list(_read(request.dev, faults)))
+        if request.dev and not any(any(sentence.heads) for sentence in data.dev):
             raise UserError(f"{request.dev} has no trees to score against")
-        curriculum.add_gold(_read(request.gold, faults))
+        data.add_gold(_read(request.gold, faults))
         openings: set[int] = set()
         for path in request.silver:
             sentences = _noting_openings(_read(path, faults), openings)
-            _warn_of_scheme(curriculum, head := list(islice(sentences, PROBE_SIZE)), path)
-            curriculum.add_silver(chain(head, sentences))
+            _warn_of_scheme(data, head := list(islice(sentences, PROBE_SIZE)), path)
+            data.add_silver(chain(head, sentences))
         if request.teacher:
             job = Labelling(request.labelled or request.beside_output("silver.conllu"))
             with job.claimed():
-                met = _label(request, request.teacher, job, openings, curriculum)
+                met = _label(request, request.teacher, job, openings, data)
                 gc.collect()
-                curriculum.add_silver(_read(job.path, faults))
-    curriculum.hold_out()
-    n_words = curriculum.corpus.n_words
+                data.add_silver(_read(job.path, faults))
+    data.hold_out()
+    n_words = data.corpus.n_words
     say(
-        f"{count(n_words, 'word')}, of which {curriculum.corpus.bounds[curriculum.n_gold]:,} are "
-        f"gold. Left out {count(curriculum.n_in_dev, 'sentence')} found in the dev data, and "
-        f"{count(curriculum.n_repeated, 'repeat')}."
+        f"{count(n_words, 'word')}, of which {data.corpus.bounds[data.n_gold]:,} are "
+        f"gold. Left out {count(data.n_in_dev, 'sentence')} found in the dev data, and "
+        f"{count(data.n_repeated, 'repeat')}."
     )
 
     if request.config in train_config.bundled_configs():
@@ -106,13 +108,15 @@ def run(request: Request) -> None:
     if met and met.lang == lang:
         student.nlp.tokenizer.from_bytes(met.tokenizer)  # type: ignore[union-attr]
     with output_pipeline(request.output, request.overwrite) as draft:
-        _train(student, curriculum)
+        with kept_if_interrupted(request.output, lambda: student.best(data.dev)):
+            _train(student, data)
+            finish(student.nlp, data.gold, data.dev)
         student.nlp.to_disk(draft)
     held_out = request.beside_output("held-out.conllu")
     with output_file(held_out, overwrite=True) as out:
-        out.writelines(sentence.to_conllu().encode() for sentence in curriculum.held_out)
+        out.writelines(sentence.to_conllu().encode() for sentence in data.held_out)
     say(f"Saved the student to {request.output}, and the held-out sentences to {held_out}")
-    _report(student.nlp, curriculum.held_out, met)
+    _report(student.nlp, data.held_out, met)
 
 
 def _check(request: Request) -> None:
@@ -140,14 +144,14 @@ def _check(request: Request) -> None:
 
 
 def _student(config: train_config.Config, request: Request) -> Student:
-    if request.max_steps:
-        config["training"]["max_steps"] = request.max_steps
     with train_config.reported_errors(request.config):
+        config = config.copy()
+        train_config.set_steps(config, request.max_steps)
         return Student(config)
 
 
-def _warn_of_scheme(curriculum: DataSplit, sentences: Iterable[Sentence], source: object) -> None:
-    if labels := curriculum.foreign_labels(sentences):
+def _warn_of_scheme(data: DataSplit, sentences: Iterable[Sentence], source: object) -> None:
+    if labels := data.foreign_labels(sentences):
         say(
             f"warning: {source} gives labels that --gold and --dev lack ({', '.join(labels[:5])}). "
             "A student of two schemes will be poor at both."
@@ -165,7 +169,7 @@ def _noting_openings(sentences: Iterable[Sentence], openings: set[int]) -> Itera
 
 
 def _label(
-    request: Request, name: str, job: Labelling, openings: set[int], curriculum: DataSplit
+    request: Request, name: str, job: Labelling, openings: set[int], data: DataSplit
 ) -> TeacherFacts:
     size = max(CHARACTERS_A_WORD * request.max_words, job.bytes_done())
     texts = passages.sample(request.texts, size, openings)
@@ -175,7 +179,7 @@ def _label(
     if request.int8:
         teacher_pipeline.quantize(nlp, texts)
     probe = (one for doc in nlp.pipe(texts[:PROBE_SIZE]) for one in sentences_of(doc))
-    _warn_of_scheme(curriculum, probe, name)
+    _warn_of_scheme(data, probe, name)
     state = job.resume(fingerprint(name) + " int8" * request.int8, texts, request.overwrite)
     if state.n_words:
         say(f"{job.path} has {count(state.n_words, 'word')} from an earlier run.")
@@ -204,7 +208,7 @@ def _speed(nlp: Language, texts: Sequence[str]) -> tuple[float, list[str]]:
     return n_words / seconds, timed
 
 
-def _train(student: Student, curriculum: DataSplit) -> None:
+def _train(student: Student, data: DataSplit) -> None:
     losses: list[float] = []
 
     def on_step(step: int, loss: float, las: float | None) -> None:
@@ -215,7 +219,7 @@ def _train(student: Student, curriculum: DataSplit) -> None:
             losses.clear()
 
     with Meter("Training", "steps", student.recipe["max_steps"]) as meter:
-        student.train(curriculum, on_step)
+        student.train(data, on_step)
 
 
 def _report(nlp: Language, held_out: list[Sentence], met: TeacherFacts | None) -> None:

@@ -44,11 +44,11 @@ def start_from(base: Language, config: Config, work: Path) -> None:
     parser.extend(lambda: create_corpus_v1(work / "train.spacy")(base))
     if added := sorted(set(parser.labels) - known):
         say(f"New labels: {', '.join(added)}")
-    if parser._tok2vec is not None:
+    if parser.settings.encoder.kind == "tok2vec":
         raise UserError(
             "--from can't fine-tune a tok2vec model: source it in a `spacy train` config"
         )
-    if parser._settings.reads_doc_tags:
+    if parser.settings.reads_doc_tags:
         config["corpora"]["dev"]["with_tags"] = True
     base.to_disk(work / "base")
     name = train_config.parser_name(config)

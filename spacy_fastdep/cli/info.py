@@ -3,9 +3,10 @@ import platform
 from importlib.metadata import version
 
 from .. import pretrained
-from ..engine.cpu.network import supported_kernels
+from ..engine.cpu.instruction_sets import supported_kernels
 from ..engine.cpu.runner import choose_kernel
-from ..pipeline.devices import gpu_names, why_no_gpu
+from ..errors import UserError
+from ..parser.devices import gpu_names
 
 
 def run() -> None:
@@ -17,15 +18,18 @@ def run() -> None:
         ("version", f"{version('spacy-fastdep')} ({libraries})"),
         ("kernel", f"{choose_kernel()} (this CPU runs {', '.join(supported_kernels())})"),
         ("threads", f"{n_cpus} available; parsing takes 1 unless n_threads or --threads says more"),
-        *([(f"GPU {n}", name) for n, name in enumerate(gpu_names())] or [("GPU", _none())]),
+        *_gpus(),
         *(("model", _model(name)) for name in pretrained.LANGUAGES),
     ]
     for name, value in rows:
         print(f"{name:<9}{value}")
 
 
-def _none() -> str:
-    return f"none: {why_no_gpu()}"
+def _gpus() -> list[tuple[str, str]]:
+    try:
+        return [(f"GPU {n}", name) for n, name in enumerate(gpu_names())]
+    except UserError as error:
+        return [("GPU", f"none: {error}")]
 
 
 def _model(name: str) -> str:

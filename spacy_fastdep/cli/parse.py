@@ -17,9 +17,9 @@ from ..formats import parquet
 from ..jobs import executors, plan, tasks
 from ..jobs.job import Job
 from ..jobs.recipe import Recipe, RunOptions
-from ..jobs.routes import ArrayRoute
-from ..jobs.worker import Tally, route_for
-from ..pipeline.loading import fingerprint
+from ..jobs.worker import Tally, job_annotator
+from ..parser.annotator import CoreAnnotator
+from ..parser.folders import fingerprint
 from .console import Meter, count, say
 
 
@@ -58,11 +58,11 @@ def run(request: Request) -> None:
     model = os.path.abspath(request.model) if is_path else request.model
     options = RunOptions(model, request.threads, request.skip_bad, request.gpu_id)
     # A cluster's GPUs are its workers'.
-    route = route_for(recipe, replace(options, gpu_id=-1) if request.scheduler else options)
+    annotator = job_annotator(recipe, replace(options, gpu_id=-1) if request.scheduler else options)
     # Otherwise every full collection walks spaCy and the vocabulary, and forks copy their pages.
     gc.freeze()
     on_gpu = request.gpu_id >= 0
-    recipe = replace(recipe, gpu_floats=on_gpu and not isinstance(route, ArrayRoute))
+    recipe = replace(recipe, gpu_floats=on_gpu and not isinstance(annotator, CoreAnnotator))
 
     sources = plan.sharing_one_output(inputs.sources)
     can_be_reread = not any(source.is_stream for source in sources)

@@ -3,13 +3,14 @@ import sys
 from itertools import islice
 from pathlib import Path
 
+from ..annotations import Document
 from ..errors import UserError
 from ..files.faults import Faults
 from ..files.lines import STDIN, content_suffix, source_name
 from ..files.outputs import check_output_file, output_file
+from ..formats.conllu.conversion import to_sentences
 from ..formats.conllu.reader import SUFFIXES, read_conllu
 from ..formats.conllu.sentence import Sentence
-from ..pipeline.docs.conllu import sentences_of
 from . import drawing
 from .console import count, printable, say
 
@@ -43,11 +44,11 @@ def _is_file(source: str) -> bool:
 
 
 def _parsed(text: str, model: str) -> list[Sentence]:
-    from ..pipeline.loading import load_pipeline
+    from ..api import open_annotator
 
     if not text.strip() or re.search("[\ud800-\udfff]", text):
         raise UserError("give a sentence in the terminal's encoding, or a CoNLL-U file")
-    return list(sentences_of(load_pipeline(model)(text)))
+    return list(to_sentences(open_annotator(model, 1, -1).parse_text([Document(text)], "lines")))
 
 
 def _from_file(path: Path, chosen: str | None) -> list[Sentence]:

@@ -1,24 +1,26 @@
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
-from spacy.training import Example
 from spacy.training.initialize import init_nlp
-from spacy.training.loop import DIR_MODEL_BEST, train
+from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST, create_evaluation_callback, train
+from spacy.util import resolve_dot_names
 
 from ..errors import UserError
 from ..files.faults import Faults
 from ..files.outputs import output_pipeline
 from ..formats.conllu.reader import read_conllu
-from ..pipeline.corpus import create_corpus_v1
+from ..formats.conllu.sentence import Sentence
 from ..pipeline.devices import select_device
-from ..pipeline.loading import fast_parsers, load_pipeline, needs_tags
+from ..pipeline.loading import load_pipeline, needs_tags
 from ..treebanks.statistics import Statistics
 from . import fine_tuning, train_config
 from .console import Progress, count, reported_faults, say
 from .convert import write_treebank
+from .finishing import finish, kept_if_interrupted
 
 SENTENCES_PER_DOC = 10
 
@@ -45,59 +47,75 @@ def run(
     with output_pipeline(output, overwrite) as draft, tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         with reported_faults(skip_bad) as faults:
-            n_words = _stage(treebank, work / "train.spacy", faults, base_nlp)
-            _stage(dev, work / "dev.spacy", faults)
+            sentences = _stage(treebank, work / "train.spacy", faults, base_nlp)
+            dev_sentences = _stage(dev, work / "dev.spacy", faults)
         config["paths"].update(train=str(work / "train.spacy"), dev=str(work / "dev.spacy"))
         if config_name in train_config.bundled_configs():
+            n_words = sum(len(sentence.words) for sentence in sentences)
             scaled = train_config.scale_steps(config, n_words, base is not None)
             max_steps = max_steps or scaled
-        if max_steps:
+        with train_config.reported_errors(config_name):
             train_config.set_steps(config, max_steps)
         if base_nlp is not None:
             fine_tuning.start_from(base_nlp, config, work)
-
         with train_config.reported_errors(config_name):
             nlp = init_nlp(config, use_gpu=gpu_id)
-        train(nlp, work, use_gpu=gpu_id, stdout=sys.stderr)
-        best = spacy.load(work / DIR_MODEL_BEST)
-        _settle_lowering(best, work / "dev.spacy")
-        best.config["paths"].update(train=None, dev=None)
-        if base_nlp is not None:
-            best = fine_tuning.put_back(best, base_nlp)
-        best.to_disk(draft)
+
+        def for_saving(trained: Language) -> Language:
+            trained.config["paths"].update(train=None, dev=None)
+            return trained if base_nlp is None else fine_tuning.put_back(trained, base_nlp)
+
+        with kept_if_interrupted(output, lambda: (best := _salvaged(work)) and for_saving(best)):
+            train(nlp, work, use_gpu=gpu_id, stdout=sys.stderr)
+            best = _best_of([spacy.load(work / name) for name in _checkpoints(nlp)])
+            finish(best, sentences, dev_sentences)
+        for_saving(best).to_disk(draft)
     say(f"Saved the best checkpoint to {output}")
 
 
-def _stage(path: Path, docbin: Path, faults: Faults, base: Language | None = None) -> int:
-    """Convert a treebank for spaCy's loop, and return its number of words."""
+def _stage(
+    path: Path, docbin: Path, faults: Faults, base: Language | None = None
+) -> list[Sentence]:
+    """Read a treebank, and convert it for spaCy's loop."""
     statistics = Statistics()
-    sentences = statistics.count(Progress("Reading")(read_conllu(path, faults)))
-    if base is not None and not needs_tags(base):
-        sentences = fine_tuning.tagged_by(base, sentences)
-    write_treebank(sentences, docbin, SENTENCES_PER_DOC, overwrite=False)
+    read = statistics.count(Progress("Reading")(read_conllu(path, faults)))
+    sentences = list(
+        read if base is None or needs_tags(base) else fine_tuning.tagged_by(base, read)
+    )
     if not statistics.n_labelled_arcs:
         raise UserError(f"{path} has no labelled arcs: it needs HEAD and DEPREL values")
+    write_treebank(sentences, docbin, SENTENCES_PER_DOC, overwrite=False)
     say(
         f"{path}: {count(statistics.n_sentences, 'sentence')}, {count(statistics.n_words, 'word')}"
         f"; {statistics.n_non_projective:,} non-projective; "
         f"{count(statistics.n_headless, 'word')} without a head"
     )
-    return statistics.n_words
+    return sentences
 
 
-def _settle_lowering(nlp: Language, dev: Path) -> None:
-    """Keep pseudo-projective decoding only if it helps on the dev data."""
+def _checkpoints(nlp: Language) -> list[str]:
+    """spaCy's best checkpoint is only the best that it scored, which may be that of step 0."""
+    own = nlp.config.interpolate()["training"]
+    ends_on_a_score = own["max_epochs"] < 1 and own["max_steps"] % own["eval_frequency"] == 0
+    return [DIR_MODEL_BEST] if ends_on_a_score else [DIR_MODEL_LAST, DIR_MODEL_BEST]
 
-    def las() -> float:
-        examples: list[Example] = list(create_corpus_v1(dev, with_tags=needs_tags(nlp))(nlp))
-        return 100 * (nlp.evaluate(examples)["dep_las"] or 0)
 
-    for parser in fast_parsers(nlp):
-        saved = parser.to_bytes()
-        if parser._stop_lowering():
-            without = las()
-            parser.from_bytes(saved)
-            lowered = las()
-            say(f"Dev LAS is {lowered:.2f} with crossing arcs restored, and {without:.2f} without.")
-            if without > lowered:
-                parser._stop_lowering()
+def _salvaged(work: Path) -> Language | None:
+    whole = []
+    for name in (DIR_MODEL_LAST, DIR_MODEL_BEST):
+        # The interruption may have come while this one was being written.
+        with suppress(Exception):
+            whole.append(spacy.load(work / name))
+    return _best_of(whole) if whole else None
+
+
+def _best_of(checkpoints: list[Language]) -> Language:
+    def dev_score(nlp: Language) -> float:
+        config = nlp.config.interpolate()
+        (corpus,) = resolve_dot_names(config, [config["training"]["dev_corpus"]])
+        weights = config["training"]["score_weights"]
+        total, scores = create_evaluation_callback(nlp, corpus, weights)()
+        nlp.meta["performance"] = {name: scores.get(name, 0.0) for name in weights}
+        return total
+
+    return max(checkpoints, key=dev_score) if len(checkpoints) > 1 else checkpoints[0]

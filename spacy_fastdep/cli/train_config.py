@@ -17,6 +17,8 @@ REFERENCE_WORDS = 200_000
 MIN_STEPS = 200
 # Fine-tuning starts near a good model, so it takes fewer and smaller steps.
 FINE_TUNING_SHARE = 0.25
+# A warm-up may take this share of a shortened run, even if it took less of the whole one.
+WARM_UP_SHARE = 0.1
 
 
 def bundled_configs() -> dict[str, Any]:
@@ -87,7 +89,7 @@ def scale_to_silver(config: Config, n_words: int) -> None:
     """More text is met fewer times, so it wants less regularising, and it allows larger batches."""
     training, ratio = config["training"], n_words / REFERENCE_WORDS
     if ratio <= 1:
-        training["max_steps"] = scale_steps(config, n_words, is_fine_tuning=False)
+        set_steps(config, scale_steps(config, n_words, is_fine_tuning=False))
         return
     training["max_steps"] = int(round(training["max_steps"] * ratio**0.25, -2))
     training["batcher"]["size"] = int(round(training["batcher"]["size"] * ratio**0.25, -2))
@@ -100,9 +102,27 @@ def scale_to_silver(config: Config, n_words: int) -> None:
 
 
 def set_steps(config: Config, steps: int) -> None:
-    training = config["training"]
+    """Train for this many steps, with the schedules scaled to match. 0 changes nothing."""
+    if not steps:
+        return
+    training, before = config["training"], config.interpolate()["training"]
     training["max_steps"] = steps
-    # spaCy keeps only checkpoints that it has evaluated, so the last step must be one.
-    frequency = training.get("eval_frequency")
-    if not isinstance(frequency, int) or frequency < 1 or steps % frequency:
+    if steps < before.get("eval_frequency", math.inf):
         training["eval_frequency"] = steps
+    _scale_schedules(training, before, steps, before.get("max_steps"))
+
+
+def _scale_schedules(block: dict, values: dict, steps: int, old_steps: int | None) -> None:
+    """`values` is the block as it was, with its variables filled in."""
+    length = old_steps or values.get("total_steps") or values.get("num_steps") or steps
+    for key, value in values.items():
+        if isinstance(value, dict) and isinstance(block.get(key), dict):
+            _scale_schedules(block[key], value, steps, old_steps)
+        elif type(value) is not int or block.get(key) == "${training.max_steps}":
+            continue
+        elif key in ("total_steps", "num_steps"):
+            block[key] = max(round(value * steps / length), 1)
+        elif key == "warmup_steps":
+            block[key] = min(
+                value, int(steps * max(value / length if value < length else 0, WARM_UP_SHARE))
+            )

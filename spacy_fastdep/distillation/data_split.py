@@ -13,6 +13,7 @@ from ..errors import UserError
 from ..formats.conllu.sentence import DEPREL, Sentence, base_relation
 from ..text.spelling import plain
 from ..training.corpus import PackedCorpus
+from ..training.gold import from_conllu
 
 # A sentence that shares a run of this many words with the dev data counts as being in it.
 SHARED_RUN = 8
@@ -30,6 +31,7 @@ class DataSplit:
 
     def __init__(self, dev: list[Sentence]) -> None:
         self.corpus, self.dev = PackedCorpus(), dev
+        self.gold: list[Sentence] = []
         self.held_out: list[Sentence] = []
         self.n_gold = self.n_in_dev = self.n_repeated = self._n_trees = 0
         self.is_used = numpy.zeros(0, bool)
@@ -43,7 +45,8 @@ class DataSplit:
         for sentence in sentences:
             self._seen.add(_key(_words(sentence)))
             self._labels.update(_labels(sentence))
-            self.corpus.add(sentence, teaches_starts=True)
+            self.corpus.add(from_conllu(sentence))
+            self.gold.append(sentence)
         self.n_gold = len(self.corpus)
 
     def foreign_labels(self, sentences: Iterable[Sentence]) -> list[str]:
@@ -69,7 +72,7 @@ class DataSplit:
                     push(self._candidates, (key, len(self.corpus), sentence))
                     self._n_trees += 1
                 # A treebank's boundaries are better than any that a model has guessed.
-                self.corpus.add(sentence, teaches_starts=not self.n_gold)
+                self.corpus.add(from_conllu(sentence, teaches_starts=not self.n_gold))
 
     def hold_out(self) -> None:
         """Set silver sentences aside to measure agreement on, and as dev data if there is none."""

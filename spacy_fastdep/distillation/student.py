@@ -1,4 +1,4 @@
-"""The training loop for a student, which reads packed arrays where spaCy's reads Docs."""
+"""The training loop for a student. spaCy's would hold millions of words as Docs."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -12,12 +12,12 @@ from thinc.api import Config
 from ..errors import UserError
 from ..formats.conllu.sentence import Sentence
 from ..pipeline.loading import fast_parsers
+from ..pipeline.registered_callbacks import dynamic_oracle_v1
 from ..pipeline.sentences import parse_sentences
-from ..training import weights as training
-from ..training.batches import BatchMaker
-from ..training.corpus import Lessons
+from ..training.corpus import shuffled
 from ..training.counts import CorpusCounts
-from ..training.segmenter import retrain_segmenter, tune_threshold
+from ..training.segmenter import retrain_segmenter
+from ..training.weights import choose_inventory
 from ..treebanks.scoring import Report, score
 from .data_split import DataSplit
 
@@ -25,9 +25,6 @@ from .data_split import DataSplit
 # than this share of the words.
 GOLD_WEIGHT, MIN_GOLD_SHARE = 2, 0.15
 SENTENCES_A_RUN = 2
-# After this share of the steps the student also learns from its own mistaken states. The
-# engine that finds them is built afresh every so many steps.
-EXPLORE_AFTER, STEPS_AN_ENGINE = 0.3, 200
 
 
 class Student:
@@ -37,7 +34,7 @@ class Student:
         if len(self.nlp.pipeline) != 1:
             raise UserError("a student's pipeline must hold fast_dep and nothing else")
         (self.parser,) = fast_parsers(self.nlp)
-        settings = self.parser._configured
+        settings = self.parser.settings
         if (
             settings.reads_doc_tags
             or settings.encoder.kind == "tok2vec"
@@ -50,48 +47,56 @@ class Student:
         )
         blocks = registry.resolve({"components": filled["initialize"]["components"]})["components"]
         options = blocks.get(self.parser.name, {})
-        self.options = [options.get(name) for name in ("labels", "pseudo_projective", "max_words")]
-        training.choose_inventory(CorpusCounts(), *self.options)
+        names = "labels", "pseudo_projective", "max_words"
+        self.options = {name: options.get(name) for name in names}
+        choose_inventory(CorpusCounts(), **self.options)
         if not isinstance(self.recipe["dropout"], int | float):
             raise UserError("a student's training.dropout must be a number")
         if self.recipe["max_steps"] < 1:
             raise UserError("a student needs training.max_steps, or --max-steps")
+        self.step, self._scored_step = 0, 0
+        self._best_las, self._best_weights = -1.0, b""
 
-    def train(
-        self, curriculum: DataSplit, on_step: Callable[[int, float, float | None], None]
-    ) -> None:
+    def train(self, data: DataSplit, on_step: Callable[[int, float, float | None], None]) -> None:
         """Keeps the best weights by dev LAS. `on_step` gets the step, its loss and any such LAS."""
-        recipe, parser = self.recipe, self.parser
+        recipe, parser, n_steps = self.recipe, self.parser, self.recipe["max_steps"]
         if recipe["seed"] is not None:
             fix_random_seed(recipe["seed"])
-        census = curriculum.corpus.census(curriculum.is_used)
-        inventory = training.choose_inventory(census, *self.options)
-        if not inventory.labels:
+        counts = data.corpus.counts(data.is_used)
+        if not counts.labels:
             raise UserError("the sentences have no labelled arcs: they need HEAD and DEPREL values")
-        training.report(parser.name, census, inventory, parser._configured)
-        parser._adopt(training.start(parser._configured, None, inventory, census, parser.vocab, []))
-        lessons = Lessons(curriculum.corpus, census, inventory)
-        make_batch = BatchMaker(inventory, parser._configured)
-        optimizer, engine, best = recipe["optimizer"], None, (-1.0, b"")
-        steps = range(1, recipe["max_steps"] + 1)
-        for step, runs in zip(steps, recipe["batcher"](_mixed(lessons, curriculum)), strict=False):
-            if step > EXPLORE_AFTER * len(steps) and (not engine or step % STEPS_AN_ENGINE == 0):
-                engine = parser._ready_runtime().engine
-            loss, las = 0.0, None
-            if (batch := make_batch.from_lesson(lessons.lesson(runs), engine)) is not None:
-                loss = training.learn(parser.model, batch, recipe["dropout"])
-                parser.finish_update(optimizer)
+        parser.initialize_from_counts(counts, **self.options)
+        corpus, optimizer = parser.trainer.encode(data.corpus, counts), recipe["optimizer"]
+        before_update = recipe["before_update"] or dynamic_oracle_v1(n_steps)
+        for step, runs in zip(range(1, n_steps + 1), recipe["batcher"](_mixed(data)), strict=False):
+            before_update(self.nlp, {"step": step, "epoch": 0})
+            loss = parser.trainer.learn(corpus.batch(runs), recipe["dropout"])
+            parser.finish_update(optimizer)
             optimizer.step_schedules()
-            if step % (recipe["eval_frequency"] or steps[-1]) == 0 or step == steps[-1]:
-                with self.nlp.use_params(optimizer.averages):
-                    las = agreement(self.nlp, curriculum.dev).metrics["LAS"].f1
-                    if las >= best[0]:
-                        best = las, parser.to_bytes()
-            on_step(step, loss, las)
-        parser.from_bytes(best[1])
-        if parser._configured.tags.source != "tagger":
-            retrain_segmenter(parser, lessons, _mixed(lessons, curriculum), len(steps))
-        tune_threshold(parser, curriculum.dev)
+            self.step = step
+            is_due = step % (recipe["eval_frequency"] or n_steps) == 0 or step == n_steps
+            on_step(step, loss, self._checkpoint(data.dev) if is_due else None)
+        self.best(data.dev)
+        if parser.settings.tags.source != "tagger":
+            given = data.corpus, counts, _mixed(data), n_steps
+            parser.trainable = retrain_segmenter(parser.trainable, *given)
+
+    def best(self, dev: list[Sentence]) -> Language | None:
+        """The pipeline with the best weights so far, the latest included. None before any step."""
+        if not self.step:
+            return None
+        if self._scored_step < self.step:
+            self._checkpoint(dev)
+        self.parser.from_bytes(self._best_weights)
+        return self.nlp
+
+    def _checkpoint(self, dev: list[Sentence]) -> float:
+        with self.nlp.use_params(self.recipe["optimizer"].averages):
+            las = agreement(self.nlp, dev).metrics["LAS"].f1
+            if las >= self._best_las:
+                self._best_las, self._best_weights = las, self.parser.to_bytes()
+        self._scored_step = self.step
+        return las
 
 
 def agreement(nlp: Language, sentences: list[Sentence]) -> Report:
@@ -99,23 +104,15 @@ def agreement(nlp: Language, sentences: list[Sentence]) -> Report:
     return score(sentences, parse_sentences(nlp, map(Sentence.untagged, sentences)))
 
 
-def _mixed(lessons: Lessons, curriculum: DataSplit) -> Iterator[range]:
+def _mixed(data: DataSplit) -> Iterator[range]:
     """Runs of words without end, with gold and silver in a steady ratio."""
-    used = numpy.flatnonzero(curriculum.is_used)
-    gold, silver = (
-        lessons.runs(part, SENTENCES_A_RUN) for part in numpy.split(used, [curriculum.n_gold])
-    )
+    parts = numpy.split(numpy.flatnonzero(data.is_used), [data.n_gold])
+    gold, silver = (data.corpus.runs(part, SENTENCES_A_RUN) for part in parts)
     n_gold, n_silver = (int(numpy.diff(runs).sum()) for runs in (gold, silver))
     share = max(GOLD_WEIGHT * n_gold / (GOLD_WEIGHT * n_gold + n_silver), MIN_GOLD_SHARE)
-    gold_runs, silver_runs, gold_due = _shuffled(gold), _shuffled(silver), 0.0
+    gold_runs, silver_runs, gold_due = shuffled(gold), shuffled(silver), 0.0
     while True:
         is_gold = n_gold > 0 and gold_due > 0
         run = next(gold_runs if is_gold else silver_runs)
         gold_due += (share - is_gold) * len(run)
         yield run
-
-
-def _shuffled(runs: numpy.ndarray) -> Iterator[range]:
-    while True:
-        for first, end in numpy.random.permutation(runs):
-            yield range(first, end)

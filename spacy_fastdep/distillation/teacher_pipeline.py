@@ -8,7 +8,7 @@ from thinc.api import Model
 from ..errors import UserError
 from ..pipeline.loading import load_pipeline, needs_tags
 
-# What these set is no part of a student's lessons.
+# A student learns nothing of what these set.
 _IDLE_FACTORIES = {"ner", "lemmatizer", "trainable_lemmatizer", "textcat", "textcat_multilabel"}
 _PASSAGES_TO_CALIBRATE = 32
 

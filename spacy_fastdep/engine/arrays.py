@@ -5,39 +5,37 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy
 
+from ..text.words import Words
 from ..transitions.slots import Slot
 
-# Columns of `Words.features`. Row 0 is the unknown word, and the blank affix.
-WORD, SHAPE, FIRST_AFFIX, N_FEATURES = 0, 1, 2, 8
-# Bits of `Words.flags`.
-SPACE_AFTER, OPENS_PARAGRAPH = 1, 2
 # In the order of kernels.h.
 ACTIVATIONS = ("identity", "quadratic", "cubic", "quartic", "quintic", "sextic")
 ACTIVATIONS += ("relu", "tanh", "sigmoid", "tanh-cube")  # type: ignore[assignment]
 
 
-class Words(NamedTuple):
-    """The words of any number of texts, end to end, without whitespace tokens."""
+# What an engine decides, as an array for each name, with an entry for each word.
+Outputs = dict[str, Any]
+OUTPUT_TYPES = {
+    "starts": "int8",  # 1 if the word starts a sentence, or else -1
+    "tags": "uint16",
+    "heads": "int32",  # indices into the words; a root is its own head
+    "labels": "uint16",  # 0 for a root, or else 1 + the label's class
+}
 
-    features: numpy.ndarray  # int32 (words, N_FEATURES)
-    flags: numpy.ndarray  # uint8
-    starts: numpy.ndarray  # int8: 1 starts a sentence, -1 does not, 0 is for the model to say
-    tags: numpy.ndarray | None = None  # uint16: 1 + the class of an outside tag, or 0
-    vectors: Any = None  # float32 (words, width) from an outside encoder, on the engine's device
 
-
-class Parses(NamedTuple):
-    starts: numpy.ndarray  # int8: 1 or -1
-    tags: numpy.ndarray  # uint16
-    heads: numpy.ndarray  # int32 indices into the words; a root is its own head
-    labels: numpy.ndarray  # uint16: 0 for a root, or else 1 + the label's class
-    probabilities: numpy.ndarray | None  # float32
+def blank_outputs(xp: Any, starts: numpy.ndarray, with_probabilities: bool) -> Outputs:
+    """For an engine to fill in, as NumPy or CuPy arrays. The preset `starts` are copied."""
+    outputs = {name: xp.zeros(len(starts), kind) for name, kind in OUTPUT_TYPES.items()}
+    outputs["starts"] = xp.array(starts)
+    if with_probabilities:
+        outputs["probabilities"] = xp.ones(len(starts), "float32")
+    return outputs
 
 
 class Engine(Protocol):
     def parse(
         self, words: Words, n_threads: int = 1, with_probabilities: bool = False
-    ) -> Parses: ...
+    ) -> Outputs: ...
 
 
 class Feature(NamedTuple):
@@ -58,7 +56,7 @@ class Output(NamedTuple):
     bias: numpy.ndarray
 
 
-class Head(NamedTuple):
+class Classifier(NamedTuple):
     """All that lies above the parser's first sum."""
 
     activation: str
@@ -73,8 +71,10 @@ class Head(NamedTuple):
 class Encoder(NamedTuple):
     """Gives each word a vector in context, which the parser reads in place of the word."""
 
+    kind: str  # "bilstm", or "tok2vec" for one that runs outside the engine
     slot_weights: numpy.ndarray  # (slots that read a word, width, the parser's units)
-    scaffold: Output | None
+    # Each classifies a word by its vector, and gives the output of that name.
+    heads: dict[str, Output]
     # A BiLSTM's first inputs: words, affixes. Both are empty for an outside encoder.
     features: dict[str, Feature]
     # Each layer's two directions. They read the layer below, if any, and then their own state.
@@ -93,6 +93,6 @@ class Weights(NamedTuple):
     tags: Output | None
     encoder: Encoder | None
     parser: Hidden  # features, each optional: words, tags, labels
-    head: Head
+    classifier: Classifier
     slots: Sequence[Slot]
     runner_up_margin: float

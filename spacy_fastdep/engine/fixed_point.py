@@ -13,6 +13,7 @@ import numpy
 from numpy.typing import DTypeLike
 
 from .arrays import Feature, Hidden, Output
+from .cpu.instruction_sets import multiply_out
 
 # A unit's range is this many times its root mean square. The quartic clamps there, and
 # the int16 sum has room for four times as much before it wraps.
@@ -27,7 +28,7 @@ FLOAT_PER_LOGIT = 2.0**16
 PADDING_SCORE = -(2**31)
 _ALIGNMENT = 64
 _GRID_BITS = 19
-_ROWS_AT_ONCE = 64
+_ROWS_AT_ONCE = 1024
 
 Scale = numpy.ndarray | float
 
@@ -120,30 +121,26 @@ def rows_at_scale(features: dict[str, Feature], bias: numpy.ndarray, scale: Scal
     layer = Rows(aligned_zeros((size,), "int16"), width, offsets, shapes)
     layer.table[: len(bias)] = numpy.rint(bias * scale).clip(-32767, 32767)
     for name, feature in features.items():
-        _multiply_out(feature, scale, layer.of(name)[:, :, : len(bias)])
+        _multiply_out(feature, scale, layer.of(name))
     return layer
 
 
 def exact_product(left: numpy.ndarray, right: numpy.ndarray) -> numpy.ndarray:
-    """A matrix product that is the same under any BLAS, to about six digits."""
+    """A matrix product that is the same on any machine, to about six digits."""
     (left, left_step), (right, right_step) = _on_grid(left), _on_grid(right)
-    return left @ right * (left_step * right_step)
+    # Unlike `@`, this starts no BLAS threads.
+    return numpy.einsum("...i,ij->...j", left, right) * (left_step * right_step)
 
 
 def _multiply_out(feature: Feature, scale: Scale, out: numpy.ndarray) -> None:
     vector_step = _grid_step(feature.vectors)
     weights, weight_step = _on_grid(feature.weights * scale)
     # Scaling by a power of two is exact, so the product still is.
-    matrix = numpy.hstack(list(weights)) * (vector_step * weight_step)
-    # No entry of a product exceeds the length of its row times that of its column.
-    longest_column = numpy.linalg.norm(matrix, axis=0).max()
+    matrix = numpy.hstack(list(padded(weights, out.shape[2]))) * (vector_step * weight_step)
     for start in range(0, len(out), _ROWS_AT_ONCE):
         block = slice(start, start + _ROWS_AT_ONCE)
-        vectors = numpy.rint(feature.vectors[block].astype("float64") / vector_step)
-        product = vectors @ matrix
-        if not numpy.einsum("ij,ij->i", vectors, vectors).max() ** 0.5 * longest_column < 32000:
-            product.clip(-32767, 32767, out=product)
-        numpy.rint(product.reshape(-1, *out.shape[1:]), out=out[block], casting="unsafe")
+        vectors = numpy.divide(feature.vectors[block], vector_step, dtype="float64", order="C")
+        multiply_out(numpy.rint(vectors, out=vectors), matrix, out[block].reshape(len(vectors), -1))
 
 
 def scorer(output: Output, activation_step: numpy.ndarray) -> Scorer:

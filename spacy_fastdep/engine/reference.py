@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy
 
+from ..text.words import FIRST_AFFIX, OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD, Words
 from ..transitions.slots import (
     Action,
     Area,
@@ -18,7 +19,7 @@ from ..transitions.slots import (
     word_columns,
 )
 from . import float_reference as floats
-from .arrays import FIRST_AFFIX, OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD, Parses, Words
+from .arrays import Outputs, blank_outputs
 from .fixed_point import BYTE_ZERO, FULL_RANGE, ByteLayer, Rows, Scorer
 from .tables import EncoderTables, HeadTables, Tables, project_vectors
 
@@ -26,38 +27,37 @@ from .tables import EncoderTables, HeadTables, Tables, project_vectors
 ScoreState = Callable[[list[int], numpy.ndarray], tuple[numpy.ndarray, numpy.ndarray]]
 
 
-def parse(tables: Tables, words: Words) -> Parses:
-    length = len(words.starts)
+def parse(tables: Tables, words: Words) -> Outputs:
+    outputs = blank_outputs(numpy, words.starts, with_probabilities=False)
+    length, starts = len(words.starts), outputs["starts"]
     hidden = _window(tables.segmenter, words, words.flags & OPENS_PARAGRAPH > 0)
     guesses = numpy.where(_score(tables.starts, hidden).argmax(axis=1), 1, -1)
-    starts = numpy.where(words.starts, words.starts, guesses).astype("int8")
+    starts[:] = numpy.where(words.starts, words.starts, guesses)
     starts[:1] = 1
 
-    tags, tag_rows = numpy.zeros(length, "uint16"), numpy.zeros((length, 2), int)
+    tag_rows = numpy.zeros((length, 2), int)
     if tables.tagger and tables.tags:
         scores = _score(tables.tags, _window(tables.tagger, words, starts == 1))
         tag_rows = _tag_rows(scores, tables.runner_up_margin)
-        tags[:] = tag_rows[:, 0] - 1
+        outputs["tags"][:] = tag_rows[:, 0] - 1
     elif words.tags is not None:
         tag_rows[:, 0] = words.tags
 
-    heads, labels = numpy.zeros(length, "int32"), numpy.zeros(length, "uint16")
     for start, end in pairwise([*numpy.flatnonzero(starts == 1), length]):
+        sentence = slice(start, end)
         if encoder := tables.encoder:
-            encoded = _encode(encoder, words, slice(start, end))
-            slot_rows = encoded[:, : encoder.first_tag].reshape(
+            encoded = _ENCODERS[encoder.kind](encoder, words, sentence)
+            slot_rows = encoded[:, : encoder.slots_end].reshape(
                 end - start, -1, tables.parser.width
             )
-            if encoder.n_tags:
-                tags[start:end] = encoded[:, encoder.first_tag :][:, : encoder.n_tags].argmax(
-                    axis=1
-                )
+            for name, classes in encoder.best_classes(encoded).items():
+                outputs[name][sentence] = classes
         else:
-            slot_rows = tables.parser.of("words")[words.features[start:end, WORD]]
-        score = _state_scorer(tables, slot_rows, tag_rows[start:end])
-        heads[start:end], labels[start:end] = parse_sentence(end - start, tables.slots, score)
-        heads[start:end] += start
-    return Parses(starts, tags, heads, labels, None)
+            slot_rows = tables.parser.of("words")[words.features[sentence, WORD]]
+        score = _state_scorer(tables, slot_rows, tag_rows[sentence])
+        heads, outputs["labels"][sentence] = parse_sentence(end - start, tables.slots, score)
+        outputs["heads"][sentence] = start + heads
+    return outputs
 
 
 def parse_sentence(
@@ -156,10 +156,12 @@ def _window(rows: Rows, words: Words, opens: numpy.ndarray) -> numpy.ndarray:
     return numpy.maximum(sums, 0)
 
 
-def _encode(encoder: EncoderTables, words: Words, sentence: slice) -> numpy.ndarray:
-    if encoder.rows is None or not isinstance(encoder.projection, ByteLayer):
-        assert words.vectors is not None
-        return project_vectors(encoder, words.vectors[sentence])
+def _tok2vec(encoder: EncoderTables, words: Words, sentence: slice) -> numpy.ndarray:
+    return project_vectors(encoder, words.vectors[sentence])
+
+
+def _bilstm(encoder: EncoderTables, words: Words, sentence: slice) -> numpy.ndarray:
+    assert encoder.rows and isinstance(encoder.projection, ByteLayer)
     features = words.features[sentence]
     below = numpy.zeros((len(features), 0), "uint8")
     for depth, layers in enumerate(encoder.layers):
@@ -170,6 +172,10 @@ def _encode(encoder: EncoderTables, words: Words, sentence: slice) -> numpy.ndar
             states.append(_lstm(layer, below[order], rows[order])[order])
         below = numpy.hstack(states)
     return floats.narrow(floats.multiply_bytes(encoder.projection, below))
+
+
+# Each gives a sentence's encoded rows.
+_ENCODERS = {"bilstm": _bilstm, "tok2vec": _tok2vec}
 
 
 def _lstm(layer: ByteLayer, below: numpy.ndarray, rows: numpy.ndarray) -> numpy.ndarray:

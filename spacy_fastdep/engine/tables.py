@@ -8,12 +8,12 @@ import numpy
 from ..errors import UserError
 from ..transitions.slots import Slot
 from . import fixed_point
-from .arrays import Encoder, Head, Hidden, Output, Weights
+from .arrays import OUTPUT_TYPES, Classifier, Encoder, Hidden, Output, Outputs, Weights
 from .fixed_point import FULL_RANGE, ByteLayer, Rows, Scorer, unit_range
 
 # What one unit of a BiLSTM's table is worth, as in kernels.h: a gate's sum may reach 32.
 GATE_STEP = 2.0**-10
-SCAFFOLD_PER_LOGIT = 256
+HEAD_PER_LOGIT = 256
 
 
 class HeadTables(NamedTuple):
@@ -30,13 +30,21 @@ class HeadTables(NamedTuple):
 
 
 class EncoderTables(NamedTuple):
-    """A word's encoded row holds a row of the parser's for each slot, and then its tag scores."""
+    """A word's encoded row has a row of the parser's for each slot, then its heads' scores."""
 
+    kind: str
     rows: Rows | None
     layers: Sequence[Sequence[ByteLayer]]
     projection: ByteLayer | Output  # in floats for an outside encoder
-    first_tag: int
-    n_tags: int
+    slots_end: int
+    heads: dict[str, slice]
+
+    def best_classes(self, encoded: Any) -> Outputs:
+        """What each head chooses, from encoded rows on either device."""
+        return {
+            name: encoded[:, scores].argmax(axis=1).astype(OUTPUT_TYPES[name])
+            for name, scores in self.heads.items()
+        }
 
 
 class Tables(NamedTuple):
@@ -67,13 +75,13 @@ def build_tables(weights: Weights) -> Tables:
         tags=tags,
         encoder=_encoder(weights.encoder, ranges, parser.width) if weights.encoder else None,
         parser=parser,
-        head=_head(weights.head, ranges, parser.width),
+        head=_head(weights.classifier, ranges, parser.width),
         slots=weights.slots,
         runner_up_margin=min(int(weights.runner_up_margin * tags.per_logit), 2**32) if tags else 0,
     )
 
 
-def _head(head: Head, ranges: numpy.ndarray, width: int) -> HeadTables:
+def _head(head: Classifier, ranges: numpy.ndarray, width: int) -> HeadTables:
     in_floats = head.activation != "quartic" or bool(head.extra_layers or head.label_gates)
     squared = ranges * ranges
 
@@ -109,28 +117,26 @@ def _head(head: Head, ranges: numpy.ndarray, width: int) -> HeadTables:
 
 
 def _encoder(encoder: Encoder, ranges: numpy.ndarray, width: int) -> EncoderTables:
-    if encoder.layers:
+    if encoder.kind == "bilstm":
         encoder = _with_whole_vectors(encoder)
     to_slots = numpy.hstack(
         list(fixed_point.padded(encoder.slot_weights * (FULL_RANGE / ranges), width))
     )
-    first_tag = to_slots.shape[1]
-    projection = Output(to_slots, numpy.zeros(first_tag))
-    if encoder.scaffold:
-        pairs = zip(projection, encoder.scaffold, strict=True)
-        projection = Output(*(numpy.hstack([a, b * SCAFFOLD_PER_LOGIT]) for a, b in pairs))
-    n_tags = len(projection.bias) - first_tag
+    projection, heads = Output(to_slots, numpy.zeros(to_slots.shape[1])), {}
+    for name, head in encoder.heads.items():
+        heads[name] = slice(len(projection.bias), len(projection.bias) + len(head.bias))
+        pairs = zip(projection, head, strict=True)
+        projection = Output(*(numpy.hstack([a, b * HEAD_PER_LOGIT]) for a, b in pairs))
     n_columns = fixed_point.round_up(len(projection.bias), fixed_point.BYTE_BLOCK)
     projection = Output(*(fixed_point.padded(a, n_columns).astype("float32") for a in projection))
-    if not encoder.layers:
-        return EncoderTables(None, (), projection, first_tag, n_tags)
+    tables = EncoderTables(encoder.kind, None, (), projection, to_slots.shape[1], heads)
+    if encoder.kind == "tok2vec":
+        return tables
     n_gates = len(encoder.layers[0][0].bias)
-    return EncoderTables(
-        fixed_point.rows_at_scale(encoder.features, numpy.zeros(n_gates), 1 / GATE_STEP),
-        [[fixed_point.byte_layer(direction) for direction in layer] for layer in encoder.layers],
-        fixed_point.byte_layer(projection),
-        first_tag,
-        n_tags,
+    return tables._replace(
+        rows=fixed_point.rows_at_scale(encoder.features, numpy.zeros(n_gates), 1 / GATE_STEP),
+        layers=[list(map(fixed_point.byte_layer, layer)) for layer in encoder.layers],
+        projection=fixed_point.byte_layer(projection),
     )
 
 
@@ -144,10 +150,10 @@ def _with_whole_vectors(encoder: Encoder) -> Encoder:
         runs = fixed_point.padded(runs.reshape(*runs.shape[:-1], -1, width), wider)
         return numpy.moveaxis(runs.reshape(*runs.shape[:-2], -1), -1, axis)
 
-    scaffold = encoder.scaffold
     return Encoder(
+        encoder.kind,
         pad(encoder.slot_weights, 1),
-        Output(pad(scaffold.weights, 0), scaffold.bias) if scaffold else None,
+        {name: Output(pad(W, 0), b) for name, (W, b) in encoder.heads.items()},
         {name: one._replace(weights=pad(one.weights, 2)) for name, one in encoder.features.items()},
         [[Output(pad(pad(W, 0), 1), pad(b, 0)) for W, b in layer] for layer in encoder.layers],
     )

@@ -1,21 +1,20 @@
-"""Parquet in and out, through the `parquet` extra."""
+"""Reading Parquet, through the `parquet` extra."""
 
-import io
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from ..errors import UserError
 from ..jobs.recipe import Recipe
 from .records import BadRecord, Record, from_fields, missing_field
 
-_ROWS_AT_ONCE, _CHARACTERS_AT_ONCE = 64, 200_000
+_ROWS_AT_ONCE = 64
 
 
 def require() -> Any:
     try:
         import pyarrow.parquet
     except ImportError:
-        raise UserError("Parquet needs pyarrow: install the `parquet` extra") from None
+        raise UserError("Parquet and Arrow need pyarrow: install the `parquet` extra") from None
     return pyarrow
 
 
@@ -44,33 +43,3 @@ def read_records(
                     yield Record(number, number, fault)
     except (pyarrow.ArrowException, OSError) as error:
         raise UserError(f"{source} is damaged, or is not Parquet: {error}") from None
-
-
-def _schema() -> Any:
-    pyarrow = require()
-    text, texts = pyarrow.string(), pyarrow.list_(pyarrow.string())
-    numbers = pyarrow.list_(pyarrow.int32())
-    lists = {"words": texts, "offsets": numbers, "upos": texts, "xpos": texts}
-    lists |= {"heads": numbers, "deprels": texts, "sentence_starts": numbers}
-    return pyarrow.schema({"id": text, "text": text, **lists})
-
-
-def write_rows(rows: Iterable[dict[str, Any]], out: IO[bytes]) -> None:
-    pyarrow = require()
-    schema, batches, held, size = _schema(), [], [], 0
-    for row in rows:
-        held.append(row)
-        if (size := size + len(row["text"])) > _CHARACTERS_AT_ONCE:
-            batches.append(pyarrow.RecordBatch.from_pylist(held, schema))
-            held, size = [], 0
-    table = pyarrow.Table.from_batches([*batches, pyarrow.RecordBatch.from_pylist(held, schema)])
-    pyarrow.parquet.write_table(table, out, compression="zstd")
-
-
-def join(parts: Iterable[bytes], out: IO[bytes]) -> None:
-    """A row group for each part."""
-    parquet = require().parquet
-    with parquet.ParquetWriter(out, _schema(), compression="zstd", write_statistics=False) as file:
-        for part in parts:
-            if len(table := parquet.ParquetFile(io.BytesIO(part)).read(use_threads=False)):
-                file.write_table(table)

@@ -7,23 +7,22 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
-from ..annotations import Document, from_sentences
+from ..annotations import Annotations, Document
+from ..api import open_annotator
 from ..engine.cpu.runner import choose_kernel
 from ..errors import FileError, UserError
 from ..files.faults import Faults
 from ..files.lines import content_suffix
 from ..formats.conllu import reader as conllu_reader
+from ..formats.conllu.conversion import FILLED, fill_sentences, from_sentences
 from ..formats.conllu.rows import read_rows, write_rows
 from ..formats.conllu.sentence import Sentence
 from ..formats.paragraphs import pieces
 from ..formats.records import ENCODING_ADVICE, BadRecord, decoded, document
-from ..pipeline.devices import select_device
-from ..pipeline.docs.conllu import words_and_spaces
-from ..pipeline.loading import fingerprint, load_pipeline
-from ..pipeline.sentences import parse_sentences
+from ..parser.annotator import Annotator, CoreAnnotator
+from ..parser.folders import fingerprint
 from . import output_formats
 from .recipe import Recipe, RunOptions
-from .routes import ArrayRoute, DocRoute
 from .shards import Shard
 
 _loading = threading.Lock()
@@ -39,21 +38,19 @@ class Tally:
     skipped: list[dict[str, Any]] = field(default_factory=list)
 
 
-def route_for(recipe: Recipe, options: RunOptions) -> DocRoute:
+def job_annotator(recipe: Recipe, options: RunOptions) -> Annotator:
     """Loads the model once a process."""
     with _loading:
-        # The choice holds for one thread, and Dask's workers have several.
-        select_device(options.gpu_id)
-        hardware = choose_kernel(), options.gpu_id
-        return _load(options.model, recipe.model_fingerprint, options.threads, hardware)
+        wanted = recipe.model_fingerprint
+        return _load(options.model, wanted, options.threads, options.gpu_id, choose_kernel())
 
 
 @lru_cache(maxsize=1)
-def _load(model: str, wanted: str, threads: int, hardware: tuple) -> DocRoute:
-    nlp = load_pipeline(model, threads)
+def _load(model: str, wanted: str, threads: int, gpu_id: int, kernel: str) -> Annotator:
+    annotator = open_annotator(model, threads, gpu_id)
     if fingerprint(model) != wanted:
         raise UserError(f"the model {model} differs from the one that this job started with")
-    return ArrayRoute(nlp) if ArrayRoute.suits(nlp) else DocRoute(nlp)
+    return annotator
 
 
 def parse_shard(shard: Shard, recipe: Recipe, options: RunOptions, out: IO[bytes]) -> Tally:
@@ -67,7 +64,7 @@ class _Work(Faults):
     def __init__(self, shard: Shard, recipe: Recipe, options: RunOptions) -> None:
         self.shard, self.recipe, self.tally = shard, recipe, Tally()
         super().__init__(options.skip_bad, self.tally.warnings.append)
-        self.route = route_for(recipe, options)
+        self.annotator = job_annotator(recipe, options)
         self.lines: list[str] = []
 
     def parse(self, out: IO[bytes]) -> None:
@@ -85,13 +82,13 @@ class _Work(Faults):
             )
         else:
             # A row or a Doc of any length would take too much memory, here and for its reader.
-            limit = self.route.nlp.max_length
+            limit = self.annotator.max_length
             documents = [
                 Document(text, one.id) for one in documents for text in pieces(one.text, limit)
             ]
-        parsed = self.route.parse(documents, self.shard.kind)
+        parsed = self.annotator.parse_text(documents, self.shard.kind)
         output_formats.write_part(parsed, self.shard, self.recipe.output_format, out)
-        self._count(parsed.parses.starts)
+        self._count(parsed)
 
     def reparse(self, out: IO[bytes]) -> None:
         """CoNLL-U keeps its words and sentences."""
@@ -99,24 +96,25 @@ class _Work(Faults):
         if isinstance(content, BadRecord):
             self._set_aside(self.shard.records[0].line, str(content), "sentence", "")
         data = content if isinstance(content, bytes) else b""
-        if isinstance(self.route, ArrayRoute) and self.recipe.output_format == "conllu":
+        to_conllu = self.recipe.output_format == "conllu"
+        if to_conllu and isinstance(self.annotator, CoreAnnotator):
             if (rows := read_rows(data) if _is_text(data) else None) is None:
                 data = "".join(one.to_conllu() for one in self._sentences(data)).encode()
                 rows = read_rows(data, is_mended=True)
             assert rows is not None
-            parses = self.route.parse_rows(data, rows)
-            write_rows(data, rows, parses, self.route.relations, self.route.tags, out.write)
-            self._count(parses.starts)
-            return
-        with self.route.lock, self.route.nlp.memory_zone():
-            sentences = list(parse_sentences(self.route.nlp, self._sentences(data)))
-        self.tally.n_sentences = len(sentences)
-        self.tally.n_words = sum(len(sentence.words) for sentence in sentences)
-        if self.recipe.output_format == "conllu":
-            out.write("".join(sentence.to_conllu() for sentence in sentences).encode())
+            parsed = self.annotator.parse_spans(data, rows.spans, rows.starts)
+            write_rows(data, rows, parsed, FILLED, out.write)
         else:
-            parsed = from_sentences(list(map(_as_document, sentences)), zip(sentences))
-            output_formats.write_part(parsed, self.shard, self.recipe.output_format, out)
+            sentences = list(self._sentences(data))
+            parsed = self.annotator.parse_words(from_sentences(sentences))
+            fill_sentences(sentences, parsed)
+            if to_conllu:
+                out.write("".join(sentence.to_conllu() for sentence in sentences).encode())
+            else:
+                filled = from_sentences(sentences).columns
+                parsed.columns |= {name: filled[name] for name in FILLED}
+                output_formats.write_part(parsed, self.shard, self.recipe.output_format, out)
+        self._count(parsed)
 
     def bad(self, error: FileError) -> None:
         """A fault in CoNLL-U, whose whole sentence is set aside."""
@@ -148,8 +146,8 @@ class _Work(Faults):
         fault = {"source": source, "line": line, "cause": cause, "unit": unit, "record": record}
         self.tally.skipped.append(fault)
 
-    def _count(self, starts: Any) -> None:
-        self.tally.n_sentences, self.tally.n_words = int((starts == 1).sum()), len(starts)
+    def _count(self, parsed: Annotations) -> None:
+        self.tally.n_sentences, self.tally.n_words = parsed.n_sentences, parsed.n_words
 
 
 def _is_text(data: bytes) -> bool:
@@ -158,9 +156,3 @@ def _is_text(data: bytes) -> bool:
     except BadRecord:
         return False
     return True
-
-
-def _as_document(sentence: Sentence) -> Document:
-    words, spaces = words_and_spaces(sentence)
-    text = "".join(word + " " * space for word, space in zip(words, spaces, strict=True))
-    return Document(text.rstrip(" "), sentence.id)

@@ -3,20 +3,17 @@
 from collections.abc import Callable
 from typing import Any
 
-from thinc.api import Model, chain
+from thinc.api import Model
 
 from ..errors import UserError
-from ..parser.settings import Settings
-from .arrays import Inputs, Scores, Sizes
+from ..parser.inventory import Sizes
+from ..parser.settings import MAIN_V1, RUNNER_UP_MARGIN, Settings
+from .arrays import Inputs, Scores
 from .classifier import States, transition_classifier
 from .encoders import ENCODERS
-from .layers import dense, dropout, nothing
+from .heads import HEADS
+from .heads.window import guess_tags, window_embeddings
 from .parameters import own_nodes
-from .tagger import guess_tags, window_tagger
-
-MAIN_V1 = "spacy_fastdep.Main.v1"
-# In logits: the parser reads a second tag that is at least a twentieth as likely as the best.
-RUNNER_UP_MARGIN = 3.0
 
 Block = dict[str, Any] | None
 
@@ -45,14 +42,20 @@ def build(settings: Settings, tok2vec: Model | None) -> Model:
 
 
 def add_layers(model: Model, sizes: Sizes) -> Model:
+    """The layers can be found by `get_ref`: "window", "encoder", "classifier" and each head."""
     settings: Settings = model.attrs["settings"]
     build_encoder = ENCODERS[settings.encoder.kind]
-    encoder, width = build_encoder(settings, sizes, model.maybe_get_ref("tok2vec"))
-    scaffold = nothing()
-    if settings.encoder.scaffold:
-        scaffold = chain(dropout(settings.encoder.dropout), dense("scaffold", width, sizes.tags))
-    window = window_tagger(settings.window, sizes, with_tags=settings.tags.source == "tagger")
-    model.layers[:] = [window, encoder, scaffold, transition_classifier(settings, sizes, width)]
+    layers, widths = {}, {}
+    layers["window"], widths["window"] = window_embeddings(settings, sizes)
+    tok2vec = model.maybe_get_ref("tok2vec")
+    layers["encoder"], widths["encoder"] = build_encoder(settings, sizes, tok2vec)
+    for name, head in HEADS.items():
+        if head.is_wanted(settings):
+            layers[name] = head.build(settings, sizes, widths[head.source])
+    layers["classifier"] = transition_classifier(settings, sizes, widths["encoder"])
+    model.layers[:] = layers.values()
+    for name, layer in layers.items():
+        model.set_ref(name, layer)
     model.attrs["sizes"] = sizes
     return model
 
@@ -65,18 +68,28 @@ def _init(model: Model, X: Any = None, Y: Sizes | None = None) -> None:
 
 
 def _forward(model: Model, inputs: Inputs, is_train: bool) -> tuple[Scores, Callable]:
-    window, encoder, scaffold, classifier = model.layers
-    (tags, starts), backprop_window = window(inputs, is_train)
-    vectors, backprop_encoder = encoder(inputs, is_train)
-    scaffold_tags, backprop_scaffold = scaffold(vectors, is_train)
-    # The parser learns from guesses made under dropout, and so learns to survive bad tags.
-    tag_rows = inputs.tags if tags is None else guess_tags(model.ops.xp, tags, RUNNER_UP_MARGIN)
-    states = States(vectors, tag_rows, inputs.labels, inputs.slot_words)
-    (actions, labels), backprop_classifier = classifier(states, is_train)
+    vectors, scores, callbacks = {}, {}, {}
+    for source in ("window", "encoder"):
+        vectors[source], callbacks[source] = model.get_ref(source)(inputs, is_train)
+    heads = {name: head for name, head in HEADS.items() if model.has_ref(name)}
+    for name, head in heads.items():
+        given = vectors[head.source], inputs
+        scores[name], callbacks[name] = model.get_ref(name)(given, is_train)
+    tag_rows = inputs.tags
+    if "tagger" in scores:
+        # The parser learns from guesses made under dropout, and so learns to survive bad tags.
+        tag_rows = guess_tags(model.ops.xp, scores["tagger"], RUNNER_UP_MARGIN)
+    states = States(vectors["encoder"], tag_rows, inputs.labels, inputs.slot_words)
+    (scores["actions"], labels), backprop_classifier = model.get_ref("classifier")(states, is_train)
+    if labels is not None:
+        scores["labels"] = labels
 
     def backprop(d_scores: Scores) -> None:
-        d_vectors = backprop_classifier((d_scores.actions, d_scores.labels))
-        backprop_encoder(d_vectors + backprop_scaffold(d_scores.scaffold))
-        backprop_window((d_scores.tags, d_scores.starts))
+        d_transitions = d_scores["actions"], d_scores.get("labels")
+        d_vectors = {"window": 0, "encoder": backprop_classifier(d_transitions)}
+        for name, head in heads.items():
+            d_vectors[head.source] += callbacks[name](d_scores[name])
+        for source, gradient in d_vectors.items():
+            callbacks[source](gradient)
 
-    return Scores(tags, scaffold_tags, starts, actions, labels), backprop
+    return scores, backprop

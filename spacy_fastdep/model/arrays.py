@@ -5,18 +5,24 @@ from typing import Any, NamedTuple
 import numpy
 
 from .layers import Array
-from .lstm import Schedule
 
 
-class Sizes(NamedTuple):
-    """The dimensions that come from the training data and from outside models."""
+class Schedule(NamedTuple):
+    """The words of a batch in the order that a recurrent layer reads them, longest sentence first.
 
-    words: int
-    affixes: int
-    tags: int
-    labels: int
-    vector_width: int = 0  # of the pretrained vectors, if there are any
-    tok2vec_width: int = 0
+    A step reads one word of each unfinished sentence, so no work goes on padding.
+    """
+
+    order: Array  # (2, words) indices: forwards, and backwards
+    step_sizes: list[int]
+
+
+def schedule(lengths: list[int]) -> Schedule:
+    ranked = numpy.argsort(lengths, kind="stable")[::-1]
+    ends, sizes = numpy.cumsum(lengths)[ranked], numpy.array(lengths)[ranked]
+    steps, sentences = numpy.nonzero(numpy.arange(sizes[0])[:, None] < sizes)
+    order = numpy.stack([(ends - sizes)[sentences] + steps, ends[sentences] - 1 - steps])
+    return Schedule(order, numpy.bincount(steps).tolist())
 
 
 class Inputs(NamedTuple):
@@ -26,9 +32,9 @@ class Inputs(NamedTuple):
     trained_words: Array  # the same, with 0 for a word that only the pretrained vectors know
     affixes: Array  # (words, 7) rows of the shape and the affixes
     spaces: Array  # (words, 1) 1 where a space follows
-    tag_windows: Array  # (words, window) indices, which stop at the ends of the sentence
-    start_windows: Array  # (words to score, window) indices, which run across sentences
-    schedule: Schedule
+    tag_windows: Array = None  # (words, window) indices, which stop at the ends of the sentence
+    start_windows: Array = None  # (words to score, window) indices, which run across sentences
+    schedule: Schedule | None = None
     slot_words: Array = None  # (states, slots) indices
     labels: Array = None  # (words, 1) the label that a word has once attached; 0 if unknown
     tags: Array = None  # (words, 1) 1 + the class of an outside tag, or 0
@@ -36,18 +42,14 @@ class Inputs(NamedTuple):
     tokens: Array = None  # (words,) each word's token, counted through those Docs
 
 
-class Scores(NamedTuple):
-    """For each softmax: its logits, their gradient, or a mask of its classes. None if absent."""
-
-    tags: Array
-    scaffold: Array
-    starts: Array
-    actions: Array
-    labels: Array
+# Logits, or their gradient: each head's by its name, and the classifier's "actions" and "labels".
+Scores = dict[str, Array]
 
 
 def on_device(xp: Any, value: Any) -> Any:
-    """A copy of nested named tuples, with `xp`'s arrays in place of NumPy's."""
+    """A copy of nested named tuples and dicts, with `xp`'s arrays in place of NumPy's."""
+    if isinstance(value, dict):
+        return {name: on_device(xp, item) for name, item in value.items()}
     if isinstance(value, tuple):
         return type(value)(*(on_device(xp, item) for item in value))
     return xp.asarray(value) if isinstance(value, numpy.ndarray) else value

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from thinc.api import Model, chain, noop
 
+from ..parser.inventory import Sizes
 from ..parser.settings import Settings
-from ..transitions.slots import tag_columns, word_columns
 from .activations import activation
-from .arrays import Sizes
 from .embeddings import embed
 from .layers import Array, Forward, dense, dropout, gather, identity_dense, meter, pick
 from .outputs import OUTPUTS
@@ -21,19 +20,9 @@ class States(NamedTuple):
     slot_words: Array
 
 
-def feature_columns(settings: Settings) -> dict[str, list[int]]:
-    """The slots that each feature is read in, in the order of the hidden layer's inputs."""
-    columns = {
-        "words": word_columns(settings.slots),
-        "tags": tag_columns(settings.slots) if settings.tags.source != "none" else [],
-        "labels": settings.label_columns,
-    }
-    return {name: slots for name, slots in columns.items() if slots}
-
-
 def transition_classifier(settings: Settings, sizes: Sizes, word_width: int) -> Model:
     """States to (action scores, label scores). Its backward pass gives the words' gradient."""
-    own, columns = settings.classifier, feature_columns(settings)
+    own, columns = settings.classifier, settings.feature_columns
     widths = {"words": word_width, "tags": settings.tags.width, "labels": own.label_width}
     vectors = {
         "words": noop(),

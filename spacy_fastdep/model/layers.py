@@ -35,15 +35,6 @@ def _pick_forward(model: Model, inputs: Any, is_train: bool) -> Forward:
     return getattr(inputs, model.attrs["field"]), lambda d_field: d_field
 
 
-def nothing() -> Model:
-    """Stands where a model lacks an optional part: its output is None, and its gradient 0."""
-    return Model("nothing", _nothing_forward)
-
-
-def _nothing_forward(model: Model, X: Any, is_train: bool) -> Forward:
-    return None, lambda dY: 0
-
-
 def side_by_side(left: Model, right: Model) -> Model:
     """Two layers' vectors for one input, which has no gradient."""
     return Model("side_by_side", _side_by_side_forward, layers=[left, right])
@@ -79,16 +70,18 @@ def _gather_forward(model: Model, inputs: tuple[Array, Array], is_train: bool) -
     return padded.take(rows, axis=0).reshape(len(indices), indices.shape[1] * width), backprop
 
 
-def dense(name: str, n_in: int, n_out: int, *, bias: tuple[float, float] = (0.0, 0.0)) -> Model:
-    """An affine layer whose bias starts uniform in the range `bias`."""
+def dense(
+    name: str, n_in: int, n_out: int, *, bias: tuple[float, float] = (0.0, 0.0), gain: float = 1.0
+) -> Model:
+    """An affine layer whose bias starts uniform in the range `bias`. `gain` scales its weights."""
     shapes = {"W": (n_in, n_out), "b": (n_out,)}
-    return parametric(name, _dense_forward, _dense_init, shapes, bias=bias)
+    return parametric(name, _dense_forward, _dense_init, shapes, bias=bias, gain=gain)
 
 
 def _dense_init(model: Model, X: Any = None, Y: Any = None) -> None:
     n_in, n_out = model.attrs["shapes"]["W"]
     low, high = model.attrs["bias"]
-    model.set_param("W", normal(model, "W", n_in**-0.5))
+    model.set_param("W", normal(model, "W", n_in**-0.5) * model.attrs["gain"])
     model.set_param("b", model.ops.xp.random.uniform(low, high, n_out).astype("float32"))
 
 

@@ -1,6 +1,7 @@
 """Cross-entropy against sets of right answers, which is how gaps in the gold data count."""
 
 from .arrays import Scores
+from .heads import HEADS
 from .layers import Array
 
 # Far below any logit, but finite, so that a row of these is a uniform distribution.
@@ -35,23 +36,28 @@ def _smoothing(xp: Array, scores: Array, right: Array, allowed: Array) -> tuple[
 
 
 def joint_loss(
-    xp: Array, scores: Scores, right: Scores, legal: Array, n_words: int, smoothing: float = 0.0
+    xp: Array,
+    scores: Scores,
+    targets: dict[str, Array],
+    legal: Array,
+    n_words: int,
+    smoothing: float = 0.0,
 ) -> tuple[float, Scores]:
     """The loss a word over all the model's softmaxes. Only `legal` actions compete.
 
     `smoothing` is the share of the parser's targets that is spread over all their classes.
     """
-    scores = scores._replace(actions=xp.where(legal, scores.actions, _EXCLUDED))
-    total, gradients = 0, dict.fromkeys(Scores._fields)
-    for name, logits, mask in zip(Scores._fields, scores, right, strict=True):
-        if logits is None:
-            continue
+    total, gradients = 0, {}
+    for name, logits in (
+        scores | {"actions": xp.where(legal, scores["actions"], _EXCLUDED)}
+    ).items():
+        mask = targets[HEADS[name].target if name in HEADS else name]
         loss, gradient = set_cross_entropy(xp, logits, mask)
-        if smoothing and name in ("actions", "labels"):
+        if smoothing and name not in HEADS:
             allowed = legal if name == "actions" else xp.ones_like(mask[:1])
             even_loss, even_gradient = _smoothing(xp, logits, mask, allowed)
             loss += smoothing * (even_loss - loss)
             gradient += smoothing * (even_gradient - gradient)
         # CuPy 13 would give float64 for a large int.
         total, gradients[name] = total + loss, gradient / float(n_words)
-    return float(total) / n_words, Scores(**gradients)
+    return float(total) / n_words, gradients

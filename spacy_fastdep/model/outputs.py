@@ -36,7 +36,10 @@ def _adjusted(squash: Callable[[], Model], combine: Callable) -> Callable[[int, 
         return (actions, adjusted), backprop
 
     def build(width: int, n_labels: int) -> Model:
-        adjust: Model = chain(dense("parser.label_adjustment", len(Action), n_labels), squash())
+        # Action scores soon grow large. Under random weights they would shut some labels' gates,
+        # and a shut gate passes no gradient, so those labels would never be learned.
+        layer = dense("parser.label_adjustment", len(Action), n_labels, gain=0.0)
+        adjust: Model = chain(layer, squash())
         return _separate(width, n_labels, adjust, forward=forward)
 
     return build

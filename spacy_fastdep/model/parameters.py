@@ -24,20 +24,8 @@ def dump(model: Model) -> dict[str, numpy.ndarray]:
 
 
 def load(model: Model, arrays: Mapping[str, numpy.ndarray]) -> None:
-    """Give `model`'s layers these parameters, or raise a ValueError that says why not."""
-    if unexpected := set(arrays) - {name for name, _, _ in _walk(model)}:
-        raise ValueError(f"the architecture has no parameter {min(unexpected)}")
     for name, node, param in _walk(model):
-        if name not in arrays:
-            raise ValueError(f"the parameter {name} is missing")
-        array, shape = arrays[name], node.attrs["shapes"][param]
-        if array.shape != shape:
-            raise ValueError(f"{name} has the shape {array.shape}, but should have {shape}")
-        if not numpy.isfinite(array).all():
-            raise ValueError(f"{name} holds NaN or infinite weights")
-        if param == "mean_square" and (array < 0).any():
-            raise ValueError(f"{name} holds negative values")
-        node.set_param(param, node.ops.xp.array(array))
+        node.set_param(param, node.ops.xp.array(arrays[name], "float32"))
 
 
 def load_grown(model: Model, smaller: Model) -> None:

@@ -1,16 +1,26 @@
 """The strings behind a model's rows and classes."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import filterfalse
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy
-from spacy.parts_of_speech import IDS as POS_IDS
 
-from ..model.arrays import Sizes
+from ..formats.conllu.sentence import UD_TAGS
 from ..text.spelling import affix_table
+
+
+class Sizes(NamedTuple):
+    """The dimensions that come from the training data and from outside models."""
+
+    words: int
+    affixes: int
+    tags: int
+    labels: int
+    vector_width: int = 0  # of the pretrained vectors, if there are any
+    tok2vec_width: int = 0
 
 
 @dataclass(frozen=True)
@@ -61,9 +71,10 @@ class Inventory:
         return rows
 
     def to_json(self) -> dict[str, Any]:
+        named = ((field.name, getattr(self, field.name)) for field in fields(self))
         return {
             name: [list(item) if isinstance(item, tuple) else item for item in items]
-            for name, items in asdict(self).items()
+            for name, items in named
             if items or name != "cases"
         }
 
@@ -107,4 +118,4 @@ def _is_label(item: Any) -> bool:
 
 
 def _is_tag(item: Any) -> bool:
-    return _is_pair(item) and item[0] in POS_IDS
+    return _is_pair(item) and item[0] in (*UD_TAGS, "", "EOL", "SPACE")

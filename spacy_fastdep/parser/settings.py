@@ -8,13 +8,16 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
+from ..engine.arrays import ACTIVATIONS
 from ..errors import UserError
-from ..model.activations import ACTIVATIONS
-from ..model.outputs import OUTPUTS
-from ..transitions.slots import SLOT_SETS, Slot, child_columns
+from ..transitions.slots import SLOT_SETS, Slot, child_columns, tag_columns, word_columns
 
 # The engine's bounds on integer overflow hold up to this width.
 MAX_WIDTH = 4096
+MAIN_V1 = "spacy_fastdep.Main.v1"
+# In logits: the parser reads a second tag that is at least a twentieth as likely as the best.
+RUNNER_UP_MARGIN = 3.0
+SPACE_WIDTH = 8
 
 
 def _rule(default: Any, wanted: str, is_valid: Any) -> Any:
@@ -87,7 +90,7 @@ class ClassifierSettings:
     activation: str = _choice("quartic", *ACTIVATIONS)
     extra_layers: int = _whole(0, low=0, high=1000)
     extra_activation: str = _choice("sigmoid", *ACTIVATIONS)
-    output: str = _choice("separate", *OUTPUTS)
+    output: str = _choice("separate", "separate", "scaled", "shifted", "combined")
     smoothing: float = _real(0.0)
 
 
@@ -117,12 +120,22 @@ class Settings:
         return SLOT_SETS[self.classifier.slots]
 
     @property
-    def label_columns(self) -> list[int]:
-        return child_columns(self.slots) if self.classifier.child_labels else []
+    def feature_columns(self) -> dict[str, list[int]]:
+        """The slots that each feature is read in, in the order of the hidden layer's inputs."""
+        columns = {
+            "words": word_columns(self.slots),
+            "tags": tag_columns(self.slots) if self.tags.source != "none" else [],
+            "labels": child_columns(self.slots) if self.classifier.child_labels else [],
+        }
+        return {name: slots for name, slots in columns.items() if slots}
 
     @property
     def reads_doc_tags(self) -> bool:
         return self.tags.source in ("upos", "xpos")
+
+    @property
+    def reads_only_words(self) -> bool:
+        return not self.reads_doc_tags and self.encoder.kind != "tok2vec"
 
     @property
     def predicts_tags(self) -> bool:

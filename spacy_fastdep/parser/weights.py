@@ -1,125 +1,181 @@
-"""The one step between the Thinc model and the engine: parameters as plain arrays."""
+"""A saved model's named arrays, checked and arranged as the engine takes them."""
 
 import numpy
-from thinc.api import Model
 
-from ..engine.arrays import Encoder, Feature, Head, Hidden, Output, Weights
+from ..engine.arrays import Classifier, Encoder, Feature, Hidden, Output, Weights
 from ..engine.fixed_point import exact_product
-from ..errors import UserError
-from ..model import parameters
-from ..model.architectures import RUNNER_UP_MARGIN
-from ..model.classifier import feature_columns
-from .inventory import Inventory
-from .settings import Settings
+from ..transitions.slots import Action
+from .settings import RUNNER_UP_MARGIN, SPACE_WIDTH
+from .storage import WEIGHTS, SavedModel
 
 
-def export(model: Model, inventory: Inventory) -> Weights:
-    params = parameters.dump(model)
-    if bad := [name for name, array in params.items() if not numpy.isfinite(array).all()]:
-        raise UserError(f"{bad[0]} holds NaN or infinite weights: lower the learning rate")
-    return _Exporter(params, model.attrs["settings"], inventory).weights()
+def export(saved: SavedModel) -> Weights:
+    return _Exporter(saved).weights()
 
 
 class _Exporter:
-    def __init__(
-        self, params: dict[str, numpy.ndarray], settings: Settings, inventory: Inventory
-    ) -> None:
-        self.params, self.settings, self.inventory = params, settings, inventory
+    def __init__(self, saved: SavedModel) -> None:
+        assert saved.inventory
+        self.saved, self.settings, self.inventory = saved, saved.settings, saved.inventory
+        self.sizes, self.unread = saved.inventory.sizes, set(saved.arrays)
 
     def weights(self) -> Weights:
-        has_tagger = self.settings.tags.source == "tagger"
-        slot_weights = self._slot_weights()
-        encoder = None
-        if self.settings.encoder.kind != "none":
-            encoder = self._encoder(slot_weights.pop("words"))
-        features = {name: Feature(self._vectors(name), W) for name, W in slot_weights.items()}
-        return Weights(
-            segmenter=self._window("segmenter"),
-            starts=self._output("segmenter.output"),
-            tagger=self._window("tagger") if has_tagger else None,
-            tags=self._output("tagger.output") if has_tagger else None,
+        settings, sizes, window = self.settings, self.sizes, self.settings.window
+        spellings = self._spellings(
+            self._take("window.words.E", sizes.words, window.embed_width)[
+                self.inventory.trained_rows
+            ],
+            self._take("window.affixes.E", sizes.affixes, window.embed_width),
+        )
+        spaces = {"spaces": self._take("segmenter.spaces.E", 2, SPACE_WIDTH)}
+        tagger = tags = None
+        if settings.tags.source == "tagger":
+            tagger = self._window("tagger", spellings, window.tagger_width)
+            tags = self._output("tagger.output", window.tagger_width, sizes.tags)
+        parser, encoder = self._parser()
+        weights = Weights(
+            segmenter=self._window("segmenter", spellings | spaces, window.segmenter_width),
+            starts=self._output("segmenter.output", window.segmenter_width, 2),
+            tagger=tagger,
+            tags=tags,
             encoder=encoder,
-            parser=self._hidden("parser", features),
-            head=self._head(),
-            slots=self.settings.slots,
+            parser=parser,
+            classifier=self._classifier(),
+            slots=settings.slots,
             runner_up_margin=RUNNER_UP_MARGIN,
         )
+        if self.unread:
+            cause = f"the architecture has no parameter {min(self.unread)}"
+            raise self.saved.damaged(WEIGHTS, cause)
+        return weights
 
-    def _hidden(self, name: str, features: dict[str, Feature]) -> Hidden:
-        params = self.params
-        return Hidden(features, params[f"{name}.hidden.b"], params[f"{name}.meter.mean_square"])
+    def _take(self, name: str, *shape: int) -> numpy.ndarray:
+        """The native code trusts these shapes."""
+        self.unread.discard(name)
+        if (array := self.saved.arrays.get(name)) is None:
+            cause = f"the parameter {name} is missing"
+        elif array.shape != shape:
+            cause = f"{name} has the shape {array.shape}, but should have {shape}"
+        elif name.endswith("mean_square") and (array < 0).any():
+            cause = f"{name} holds negative values"
+        else:
+            return array
+        raise self.saved.damaged(WEIGHTS, cause)
 
-    def _output(self, name: str) -> Output:
-        return Output(self.params[f"{name}.W"], self.params[f"{name}.b"])
+    def _output(self, name: str, n_in: int, n_out: int) -> Output:
+        return Output(self._take(f"{name}.W", n_in, n_out), self._take(f"{name}.b", n_out))
 
-    def _vectors(self, feature: str) -> numpy.ndarray:
-        if f"parser.{feature}.E" in self.params:
-            return self.params[f"parser.{feature}.E"]
-        vectors, W, unknown = (
-            self.params[f"parser.words.{n}"] for n in ("vectors", "W", "unknown")
-        )
-        return numpy.where(vectors.any(axis=1, keepdims=True), exact_product(vectors, W), unknown)
+    def _hidden(self, name: str, features: dict[str, Feature], width: int) -> Hidden:
+        bias = self._take(f"{name}.hidden.b", width)
+        return Hidden(features, bias, self._take(f"{name}.meter.mean_square", width))
 
-    def _spellings(
-        self, words: numpy.ndarray, affixes: numpy.ndarray, weights: numpy.ndarray
-    ) -> dict[str, Feature]:
+    def _spellings(self, words: numpy.ndarray, affixes: numpy.ndarray) -> dict[str, numpy.ndarray]:
         # Added one column at a time, so that the rounding is the same everywhere.
-        known_affixes = sum(affixes[column] for column in self.inventory.word_affixes.T)
-        return {
-            "words": Feature(numpy.hstack([words, known_affixes]), weights),
-            "affixes": Feature(affixes, weights[:, words.shape[1] :]),
+        known_affixes = sum(affixes.take(rows, axis=0) for rows in self.inventory.word_affixes.T)
+        return {"words": numpy.hstack([words, known_affixes]), "affixes": affixes}
+
+    def _window(self, name: str, vectors: dict[str, numpy.ndarray], width: int) -> Hidden:
+        size, n_in = self.settings.window.size, _input_width(vectors)
+        weights = self._take(f"{name}.hidden.W", size * n_in, width).reshape(size, n_in, width)
+        return self._hidden(name, _features(vectors, weights), width)
+
+    def _word_vectors(self) -> numpy.ndarray:
+        n_words, width, n_in = self.sizes.words, self.settings.words.width, self.saved.vector_width
+        if not n_in:
+            return self._take("parser.words.E", n_words, width)
+        vectors = self._take("parser.words.vectors", n_words, n_in)
+        projected = exact_product(vectors, self._take("parser.words.W", n_in, width))
+        unknown = self._take("parser.words.unknown", width)
+        return numpy.where(vectors.any(axis=1, keepdims=True), projected, unknown)
+
+    def _parser(self) -> tuple[Hidden, Encoder | None]:
+        settings, own = self.settings, self.settings.classifier
+        encoder, columns = _ENCODERS[settings.encoder.kind], settings.feature_columns
+        word_width, features, layers = encoder(self)
+        shapes = {
+            "words": (self.sizes.words, word_width),
+            "tags": (1 + 2 * self.sizes.tags, settings.tags.width),
+            "labels": (1 + self.sizes.labels, own.label_width),
         }
+        ends = numpy.cumsum([len(slots) * shapes[name][1] for name, slots in columns.items()])
+        parts = numpy.split(self._take("parser.hidden.W", int(ends[-1]), own.width), ends[:-1])
+        weights = {
+            name: part.reshape(len(slots), -1, own.width)
+            for (name, slots), part in zip(columns.items(), parts, strict=True)
+        }
+        word_weights = weights.pop("words")
+        tables = {
+            name: Feature(self._take(f"parser.{name}.E", *shapes[name]), weights[name])
+            for name in weights
+        }
+        if settings.encoder.kind == "none":
+            tables["words"] = Feature(self._word_vectors(), word_weights)
+            return self._hidden("parser", tables, own.width), None
+        heads = self._encoder_heads(word_width)
+        found = Encoder(settings.encoder.kind, word_weights, heads, features, layers)
+        return self._hidden("parser", tables, own.width), found
 
-    def _window(self, name: str) -> Hidden:
-        weights = _by_place(self.params[f"{name}.hidden.W"], self.settings.window.size)
-        words = self.params["window.words.E"][self.inventory.trained_rows]
-        end = 2 * self.settings.window.embed_width
-        features = self._spellings(words, self.params["window.affixes.E"], weights[:, :end])
-        if name == "segmenter":
-            features["spaces"] = Feature(self.params["segmenter.spaces.E"], weights[:, end:])
-        return self._hidden(name, features)
+    def _encoder_heads(self, width: int) -> dict[str, Output]:
+        """By the names of the outputs that they give."""
+        heads = {}
+        if self.settings.encoder.scaffold:
+            heads["tags"] = self._output("scaffold", width, self.sizes.tags)
+        return heads
 
-    def _slot_weights(self) -> dict[str, numpy.ndarray]:
-        """The hidden layer's weights for each feature. The words' come first, and take the rest."""
-        rest, found = self.params["parser.hidden.W"], {}
-        for name, columns in reversed(feature_columns(self.settings).items()):
-            n_rows = len(rest) if name == "words" else len(columns) * self._vectors(name).shape[1]
-            rest, own = numpy.split(rest, [len(rest) - n_rows])
-            found[name] = _by_place(own, len(columns))
-        return found
-
-    def _encoder(self, slot_weights: numpy.ndarray) -> Encoder:
-        own, params = self.settings.encoder, self.params
-        scaffold = self._output("scaffold") if own.scaffold else None
-        if own.kind == "tok2vec":
-            return Encoder(slot_weights, scaffold, {}, [])
-        words, first_weights = self._vectors("words"), params["encoder.0.W"]
-        features = {"words": Feature(words, first_weights)}
+    def _bilstm(self) -> tuple[int, dict[str, Feature], list[list[Output]]]:
+        own, vectors = self.settings.encoder, {"words": self._word_vectors()}
         if own.affix_width:
-            features = self._spellings(words, params["encoder.affixes.E"], first_weights)
-        layers = []
+            affixes = self._take("encoder.affixes.E", self.sizes.affixes, own.affix_width)
+            vectors = self._spellings(vectors["words"], affixes)
+        n_gates, layers = 4 * own.width, []
         for depth in range(own.depth):
-            W, U, b = (params[f"encoder.{depth}.{name}"] for name in ("W", "U", "b"))
-            weights = numpy.concatenate([W, U], axis=1) if depth else U
-            layers.append([Output(*direction) for direction in zip(weights, b, strict=True)])
-        return Encoder(slot_weights, scaffold, features, layers)
+            weights = self._take(f"encoder.{depth}.U", 2, own.width, n_gates)
+            if depth:
+                below = self._take(f"encoder.{depth}.W", 2, 2 * own.width, n_gates)
+                weights = numpy.concatenate([below, weights], axis=1)
+            layers.append(list(map(Output, weights, self._take(f"encoder.{depth}.b", 2, n_gates))))
+        first = self._take("encoder.0.W", 2, _input_width(vectors), n_gates)
+        return 2 * own.width, _features(vectors, first), layers
 
-    def _head(self) -> Head:
-        own = self.settings.classifier
+    def _classifier(self) -> Classifier:
+        own, n_labels = self.settings.classifier, self.sizes.labels
         actions = gates = None
         if own.output == "combined":
-            labels = self._output("parser.combined_output")
+            labels = self._output("parser.combined_output", own.width, 1 + 2 * n_labels)
         else:
-            actions, labels = (self._output(f"parser.{n}_output") for n in ("action", "label"))
+            actions = self._output("parser.action_output", own.width, len(Action))
+            labels = self._output("parser.label_output", own.width, n_labels)
         if actions and own.output in ("scaled", "shifted"):
             # The action scores are linear in the hidden units, so the adjustment is too.
-            W, b = self._output("parser.label_adjustment")
+            W, b = self._output("parser.label_adjustment", len(Action), n_labels)
             gates = Output(exact_product(actions.weights, W), exact_product(actions.bias, W) + b)
             if own.output == "shifted":
                 labels, gates = Output(*map(numpy.add, labels, gates)), None
-        extra_layers = [self._output(f"parser.extra.{depth}") for depth in range(own.extra_layers)]
-        return Head(own.activation, actions, labels, gates, extra_layers, own.extra_activation)
+        extra_layers = [
+            self._output(f"parser.extra.{depth}", own.width, own.width)
+            for depth in range(own.extra_layers)
+        ]
+        return Classifier(
+            own.activation, actions, labels, gates, extra_layers, own.extra_activation
+        )
 
 
-def _by_place(weights: numpy.ndarray, places: int) -> numpy.ndarray:
-    return weights.reshape(places, -1, weights.shape[1])
+# Each gives the width of a word's vector, and the `features` and `layers` of an `Encoder`.
+_ENCODERS = {
+    "none": lambda exporter: (exporter.settings.words.width, {}, []),
+    "bilstm": _Exporter._bilstm,
+    "tok2vec": lambda exporter: (exporter.saved.tok2vec_width, {}, []),
+}
+
+
+def _input_width(vectors: dict[str, numpy.ndarray]) -> int:
+    """The affixes share their weights with the end of a known word's vector."""
+    return sum(table.shape[1] for name, table in vectors.items() if name != "affixes")
+
+
+def _features(vectors: dict[str, numpy.ndarray], weights: numpy.ndarray) -> dict[str, Feature]:
+    features, end = {}, 0
+    for name, table in vectors.items():
+        end += table.shape[1] * (name != "affixes")
+        features[name] = Feature(table, weights[:, end - table.shape[1] : end])
+    return features

@@ -4,11 +4,12 @@ import sys
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy
+import srsly
 from spacy.language import Language
 from spacy.pipeline.trainable_pipe import TrainablePipe
 from spacy.scorer import Scorer
@@ -19,28 +20,34 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
 from .. import pretrained
+from ..annotations import Annotations
 from ..errors import UserError
-from ..model.architectures import MAIN_V1, build
+from ..model.architectures import build
 from ..parser import storage
+from ..parser.core import ParserCore
 from ..parser.inventory import Inventory
-from ..parser.settings import Settings
-from ..training import weights as training
-from ..training.batches import BatchMaker
+from ..parser.settings import MAIN_V1, Settings
+from ..training import weights, word_vectors
 from ..training.counts import CorpusCounts
+from ..training.trainer import Trainer
+from ..training.weights import TrainableModel
 from . import host, noun_chunks
 from .docs import probabilities
+from .docs.parser import DocParser
 from .docs.writer import ROOT
-from .runtime import Predictions, Runtime
+from .examples import gold_batch, pack
 
 GetExamples = Callable[[], Iterable[Example]]
 _OPTIONS = ("n_threads", "set_tags", "overwrite_tags", "set_probabilities", "scorer")
 
 
 class FastDependencyParser(TrainablePipe):
-    _runtime: Runtime | None
-    _make_batch: BatchMaker | None
-    # A bundled model that is loaded only if no saved weights come first.
-    _deferred: str | None
+    """Members that `docs/api.md` doesn't list are for this package's own use."""
+
+    _trainable: TrainableModel | None
+    # These two are built from it on first use.
+    _doc_parser: DocParser | None
+    _trainer: Trainer | None
 
     def __init__(
         self,
@@ -53,6 +60,7 @@ class FastDependencyParser(TrainablePipe):
         overwrite_tags: bool,
         set_probabilities: bool,
         scorer: Callable | None,
+        bundled: str | None = None,
     ) -> None:
         if model.name != MAIN_V1:
             raise UserError(f"fast_dep needs the architecture {MAIN_V1}")
@@ -66,12 +74,15 @@ class FastDependencyParser(TrainablePipe):
         self.scorer = scorer
         self._name = name
         # What `initialize` starts from. Loaded weights bring their own architecture.
-        self._configured: Settings = model.attrs["settings"]
+        self.configured: Settings = model.attrs["settings"]
         self._configured_tok2vec = model.maybe_get_ref("tok2vec")
         self._added_labels: list[str] = []
         self._host: Callable[[], Language | None] = lambda: None
         self._host_is_checked = False
-        self._adopt(storage.Saved(model, None))
+        self._adopt(model, None)
+        # A bundled model that is loaded only if no saved weights come first.
+        self._deferred: str | None = bundled
+        self._choose_noun_chunks()
         if set_probabilities:
             probabilities.register()
 
@@ -82,9 +93,68 @@ class FastDependencyParser(TrainablePipe):
     @name.setter
     def name(self, name: str) -> None:
         self._name = name
-        if (nlp := host.linking_pipeline(sys._getframe(1))) is not None:
-            self._host, self._host_is_checked = weakref.ref(nlp), False
-            self._tell_host()
+        if link := host.linking_pipeline(sys._getframe(1)):
+            self._host, self._host_is_checked = weakref.ref(link.nlp), False
+            try:
+                if not link.is_from_config:
+                    self._load_deferred()
+            except UserError:
+                # `add_pipe` has already inserted the component.
+                link.nlp.remove_pipe(name)
+                raise
+            self._choose_noun_chunks()
+
+    @property
+    def settings(self) -> Settings:
+        self._load_deferred()
+        return self.model.attrs["settings"]
+
+    @property
+    def trainable(self) -> TrainableModel:
+        return self.require_weights()
+
+    @trainable.setter
+    def trainable(self, trainable: TrainableModel) -> None:
+        self._adopt(trainable.model, trainable)
+
+    def require_weights(self) -> TrainableModel:
+        self._load_deferred()
+        if self._trainable is None:
+            raise UserError(
+                f"'{self.name}' has no weights: the bundled models are for "
+                f"{', '.join(pretrained.DEFAULTS)}, and load unasked only if `model` and "
+                "`pretrained` are the defaults. Train one with `python -m spacy_fastdep train "
+                f"TRAIN.conllu --dev DEV.conllu --lang {self.vocab.lang or 'xx'} -o DIR`, or call "
+                "nlp.initialize."
+            )
+        return self._trainable
+
+    @property
+    def trainer(self) -> Trainer:
+        trainable = self.trainable
+        self._trainer = self._trainer or Trainer(trainable)
+        return self._trainer
+
+    @property
+    def doc_parser(self) -> DocParser:
+        trainable = self.trainable
+        if (parser := self._doc_parser) is None:
+            saved = trainable.to_saved(with_tok2vec=False)
+            for name, array in saved.arrays.items():
+                if not numpy.isfinite(array).all():
+                    raise UserError(
+                        f"{name} holds NaN or infinite weights: lower the learning rate"
+                    )
+            parser = self._doc_parser = DocParser(saved, self.model)
+        return parser
+
+    @property
+    def core(self) -> ParserCore:
+        return self.doc_parser.core
+
+    @property
+    def sets_tags(self) -> bool:
+        return self.set_tags and self.settings.predicts_tags
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -112,42 +182,46 @@ class FastDependencyParser(TrainablePipe):
         for docs in minibatch(stream, size=batch_size):
             try:
                 self._annotate(docs)
-            except Exception:
-                parsed: Iterable[Doc] = self._one_by_one(docs)
+            except Exception as error:
+                parsed: Iterable[Doc] = self._one_by_one(docs, error)
             else:
                 parsed = docs
             yield from parsed
 
-    def _one_by_one(self, docs: list[Doc]) -> Iterator[Doc]:
-        for doc in docs:
+    def _one_by_one(self, docs: list[Doc], batch_error: Exception) -> Iterator[Doc]:
+        """Finds the Docs that are to blame. If none is, the handler gets the batch's error."""
+        errors: dict[int, Exception] = {}
+        for i, doc in enumerate(docs):
             try:
                 self._annotate([doc])
             except Exception as error:
-                self.get_error_handler()(self.name, self, [doc], error)
+                errors[i] = error
+        if not errors:
+            self.get_error_handler()(self.name, self, docs, batch_error)
+        for i, doc in enumerate(docs):
+            if i in errors:
+                self.get_error_handler()(self.name, self, [doc], errors[i])
             else:
                 yield doc
 
     def _annotate(self, docs: list[Doc]) -> None:
         self.set_annotations(docs, self.predict(docs))
 
-    def predict(self, docs: Iterable[Doc]) -> Predictions:
-        return self._ready_runtime().predict(list(docs), self.n_threads, self.set_probabilities)
+    def predict(self, docs: Iterable[Doc]) -> Annotations:
+        return self.doc_parser.predict(list(docs), self.n_threads, self.set_probabilities)
 
-    def set_annotations(self, docs: Iterable[Doc], scores: Predictions) -> None:
-        docs, runtime = list(docs), self._ready_runtime()
+    def set_annotations(self, docs: Iterable[Doc], scores: Annotations) -> None:
+        tags = ("upos", "xpos") if self.sets_tags else ()
         if not self._host_is_checked:
-            if self._sets_tags and (nlp := self._host()) is not None:
+            if tags and (nlp := self._host()) is not None:
                 host.warn_of_silenced_taggers(nlp, self.name)
             self._host_is_checked = True
-        runtime.writer.write(docs, scores.read, scores.parses, self._sets_tags, self.overwrite_tags)
-        probabilities.write(docs, scores)
-        if runtime.is_universal:
-            noun_chunks.follow_vocab(docs)
+        self.doc_parser.write(list(docs), scores, dict.fromkeys(tags, self.overwrite_tags))
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
         scores = super().score(examples, **kwargs)
-        if self._sets_tags and self.scorer is not None:
+        if self.sets_tags and self.scorer is not None:
             scores |= Scorer.score_token_attr(examples, "pos")
             scores |= Scorer.score_token_attr(examples, "tag")
         return scores
@@ -161,13 +235,23 @@ class FastDependencyParser(TrainablePipe):
         pseudo_projective: bool | None = None,
         max_words: int | None = None,
     ) -> None:
-        census = CorpusCounts.of(get_examples())
-        if not self._configured.predicts_tags:
-            census.cased_tags.clear()
-        has_weights = self._loaded_inventory() is not None
-        inventory = training.choose_inventory(
-            census, labels or self._added_labels, pseudo_projective, max_words
-        )
+        sample = [example.predicted for example in islice(get_examples(), 10)]
+        counts = pack(get_examples()).counts()
+        self.initialize_from_counts(counts, labels, pseudo_projective, max_words, sample)
+
+    def initialize_from_counts(
+        self,
+        counts: CorpusCounts,
+        labels: dict[str, Any] | list[str] | None = None,
+        pseudo_projective: bool | None = None,
+        max_words: int | None = None,
+        sample: Iterable[Doc] = (),
+    ) -> None:
+        settings, has_weights = self.configured, self._loaded_inventory() is not None
+        if not settings.predicts_tags:
+            counts.cased_tags.clear()
+        labels = labels or self._added_labels
+        inventory = weights.choose_inventory(counts, labels, pseudo_projective, max_words)
         if not inventory.labels:
             problem = f"The examples hold no labelled arcs for '{self.name}' to learn from"
             if not has_weights:
@@ -180,31 +264,32 @@ class FastDependencyParser(TrainablePipe):
                 "them use nlp.resume_training(); to start afresh quietly, set pretrained=null.",
                 stacklevel=2,
             )
-        training.report(self.name, census, inventory, self._configured)
-        sample = [example.predicted for example in islice(get_examples(), 10)]
-        tok2vec = self._tok2vec
-        self._adopt(
-            training.start(self._configured, tok2vec, inventory, census, self.vocab, sample)
+        weights.report(self.name, counts, inventory, settings)
+        vectors = None
+        if settings.words.pretrained:
+            inventory, vectors = word_vectors.adopt(self.vocab, inventory, counts, settings.words)
+        self.trainable = weights.random_model(
+            settings, inventory, self._tok2vec, list(sample), vectors
         )
 
     def add_label(self, label: str) -> int:
         inventory = self._loaded_inventory()
-        old = inventory or training.with_relations(Inventory(), self._added_labels)
-        new = training.with_relations(old, [label])
+        old = inventory or weights.with_relations(Inventory(), self._added_labels)
+        new = weights.with_relations(old, [label])
         if new == old:
             return 0
         if inventory is None:
             self._added_labels.append(label)
         else:
-            self._adopt(training.grow(self.model, new))
+            self.trainable = self.trainable.grown(new)
         return 1
 
     def extend(self, get_examples: GetExamples) -> None:
         """Make room for the examples' new labels, tags and words, keeping what is learned."""
-        old = self._required_inventory()
+        old = self.trainable.inventory
         lifts = any(sought for _, sought in old.labels)
-        new = CorpusCounts.of(get_examples()).extend(old, pseudo_projective=lifts)
-        self._adopt(training.grow(self.model, new))
+        new = pack(get_examples()).counts().extend(old, pseudo_projective=lifts)
+        self.trainable = self.trainable.grown(new)
 
     def update(
         self,
@@ -218,124 +303,96 @@ class FastDependencyParser(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "FastDependencyParser.update")
-        inventory = self._required_inventory()
-        self._make_batch = self._make_batch or BatchMaker(inventory, self._settings)
-        batch = self._make_batch(examples)
-        if batch is not None:
-            self._runtime = None
-            losses[self.name] += training.learn(self.model, batch, drop)
+        if (gold := gold_batch(examples, self.trainer)) is not None:
+            self._doc_parser = None
+            losses[self.name] += self.trainer.learn(gold, drop)
             if sgd not in (None, False):
                 self.finish_update(sgd)
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
         self.model.finish_update(sgd)
-        self._runtime = None
+        self._doc_parser = None
 
     def use_params(self, params: dict) -> Iterator[None]:
         # A bare generator, because `Language.use_params` drives it with `next`.
         try:
             with self.model.use_params(params):
-                self._runtime = None
+                self._doc_parser = None
                 yield
         finally:
-            self._runtime = None
+            self._doc_parser = None
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return storage.to_bytes(self._saved())
+        return srsly.msgpack_dumps(storage.encode(self._saved()))
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "FastDependencyParser":
-        return self._load(storage.from_bytes(data, self._tok2vec))
+        try:
+            files = srsly.msgpack_loads(data)
+        except Exception as error:  # msgpack has no common class for malformed input
+            cause = f"they are cut short or not msgpack ({error})"
+            raise storage.damaged("the saved bytes", cause) from None
+        if not isinstance(files, dict) or storage.DESCRIPTION not in files:
+            raise storage.damaged("the saved bytes", "they hold no fast_dep model")
+        return self._load(storage.decode(files))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        storage.to_disk(self._saved(), Path(path))
+        storage.write_folder(self._saved(), Path(path))
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "FastDependencyParser":
-        return self._load(storage.from_disk(Path(path), self._tok2vec))
+        return self._load(storage.read_folder(Path(path)))
 
     def __reduce__(self) -> tuple:
-        configured = self._configured, self._tok2vec
+        configured = self.configured, self._tok2vec
         options = {name: getattr(self, name) for name in _OPTIONS}
         state = {"error_handler": self.get_error_handler(), "_added_labels": self._added_labels}
         return _unpickle, (self.vocab, configured, self.name, options, self.to_bytes(), state)
-
-    @property
-    def _settings(self) -> Settings:
-        return self.model.attrs["settings"]
-
-    @property
-    def _sets_tags(self) -> bool:
-        return self.set_tags and self._settings.predicts_tags
 
     @property
     def _tok2vec(self) -> Model | None:
         # `replace_listeners` changes the model's own.
         return self.model.maybe_get_ref("tok2vec") or self._configured_tok2vec
 
-    def _stop_lowering(self) -> bool:
-        """Leave lifted arcs lifted from now on. Returns whether that is a change."""
-        old = self._required_inventory()
-        new = replace(old, labels=tuple((relation, "") for relation, _ in old.labels))
-        self._adopt(storage.Saved(self.model, new))
-        return new != old
-
-    def _use_bundled(self, setting: str | None, *, defer: bool = False) -> None:
-        name = pretrained.choose(setting, self.vocab.lang)
-        if name is not None and defer:
-            self._deferred = name
-            # Under `n_process` this one may never load.
-            noun_chunks.follow_labels(self.vocab, name in pretrained.UNIVERSAL)
-        elif name is not None:
-            self.from_disk(pretrained.folder(name))
+    def _load_deferred(self) -> None:
+        if self._deferred is not None:
+            self.from_disk(pretrained.folder(self._deferred))
 
     def _loaded_inventory(self) -> Inventory | None:
-        self._use_bundled(self._deferred)
-        return self._inventory
+        self._load_deferred()
+        return None if self._trainable is None else self._trainable.inventory
 
-    def _required_inventory(self) -> Inventory:
-        if (inventory := self._loaded_inventory()) is None:
-            raise UserError(
-                f"'{self.name}' has no weights: the bundled models are for "
-                f"{', '.join(pretrained.DEFAULTS)}, and load unasked only if `model` and "
-                "`pretrained` are the defaults. Train one with `python -m spacy_fastdep train "
-                f"TRAIN.conllu --dev DEV.conllu --lang {self.vocab.lang or 'xx'} -o DIR`, or call "
-                "nlp.initialize."
-            )
-        return inventory
+    def _saved(self) -> storage.SavedModel:
+        if self._loaded_inventory() is None:
+            return storage.SavedModel(self.settings)
+        return self.trainable.to_saved()
 
-    def _ready_runtime(self) -> Runtime:
-        runtime = self._runtime
-        if runtime is None:
-            inventory = self._required_inventory()
-            runtime = self._runtime = self._runtime or Runtime(self.model, inventory)
-        return runtime
-
-    def _saved(self) -> storage.Saved:
-        inventory = self._loaded_inventory()
-        return storage.Saved(self.model, inventory)
-
-    def _load(self, saved: storage.Saved) -> "FastDependencyParser":
+    def _load(self, saved: storage.SavedModel) -> "FastDependencyParser":
+        model = weights.build_for(saved, self._tok2vec)
+        if saved.inventory is None:
+            self._adopt(model, None)
+            return self
         # Built now, so that faults show at load and forked workers share the tables.
-        self._adopt(saved, Runtime(saved.model, saved.inventory) if saved.inventory else None)
+        doc_parser = DocParser(saved._replace(tok2vec=None), model)
+        self.trainable = TrainableModel.from_saved(saved, model)
+        self._doc_parser = doc_parser
         return self
 
-    def _adopt(self, saved: storage.Saved, runtime: Runtime | None = None) -> None:
-        self.model, self._inventory = saved
-        self._runtime = runtime
-        self._make_batch = None
-        self._deferred = None
-        self._tell_host()
+    def _adopt(self, model: Model, trainable: TrainableModel | None) -> None:
+        self.model, self._trainable = model, trainable
+        self._doc_parser = self._trainer = self._deferred = None
+        self._choose_noun_chunks()
 
-    def _tell_host(self) -> None:
+    def _choose_noun_chunks(self) -> None:
         """Done ahead of parsing, which under `n_process` happens in another process."""
+        if self._trainable is not None:
+            is_universal = noun_chunks.is_universal(self._trainable.inventory.relations)
+        elif self._deferred is not None:
+            is_universal = self._deferred in pretrained.UNIVERSAL
+        else:
+            return
         nlp = self._host()
-        if nlp is not None and self.name in nlp.component_names:
-            host.declare_tags(nlp, self.name, self._sets_tags, self._settings.tags.source)
-        if self._inventory is not None:
-            for vocab in [self.vocab] if nlp is None else [self.vocab, nlp.vocab]:
-                noun_chunks.follow_labels(
-                    vocab, noun_chunks.is_universal(self._inventory.relations)
-                )
+        for vocab in [self.vocab] if nlp is None else [self.vocab, nlp.vocab]:
+            noun_chunks.follow_labels(vocab, is_universal)
 
 
 def _unpickle(

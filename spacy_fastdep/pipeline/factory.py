@@ -1,6 +1,5 @@
 """Registers `fast_dep`. Every `Language()` imports this, so the rest is imported on use."""
 
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -42,11 +41,13 @@ def make_fast_dep(
     scorer: Callable | None,
 ) -> Any:
     from ..parser.settings import Settings
-    from ..pretrained import AUTO
+    from ..pretrained import AUTO, choose
     from .component import FastDependencyParser
-    from .host import is_built_from_config
 
-    parser = FastDependencyParser(
+    if pretrained == AUTO and model.attrs.get("settings") != Settings.from_json({}):
+        # Whoever configures an architecture means to train it.
+        pretrained = None
+    return FastDependencyParser(
         nlp.vocab,
         model,
         name,
@@ -55,9 +56,5 @@ def make_fast_dep(
         overwrite_tags=overwrite_tags,
         set_probabilities=set_probabilities,
         scorer=scorer,
+        bundled=choose(pretrained, nlp.vocab.lang),
     )
-    if pretrained == AUTO and parser._configured != Settings.from_json({}):
-        # Whoever configures an architecture means to train it.
-        pretrained = None
-    parser._use_bundled(pretrained, defer=is_built_from_config(nlp, sys._getframe()))
-    return parser

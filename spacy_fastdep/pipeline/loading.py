@@ -1,16 +1,17 @@
 """Opening a pipeline by bundled name, package name or folder."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import spacy
 from spacy.language import Language
 
 from .. import pretrained
 from ..errors import UserError
+from ..parser.folders import pipeline_folder
 from .component import FastDependencyParser
+
+_TAGS = {"upos": "token.pos", "xpos": "token.tag"}
 
 
 def load_pipeline(model: str, n_threads: int | None = None) -> Language:
@@ -18,7 +19,7 @@ def load_pipeline(model: str, n_threads: int | None = None) -> Language:
     if not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
         raise UserError(f"the pipeline {model} has no parser")
     for parser in fast_parsers(nlp):
-        parser._required_inventory()
+        parser.require_weights()
         parser.n_threads = n_threads or parser.n_threads
     return nlp
 
@@ -32,36 +33,15 @@ def needs_tags(nlp: Language) -> bool:
     assigned: set[str] = set()
     for name, pipe in nlp.pipeline:
         meta = nlp.get_pipe_meta(name)
-        if isinstance(pipe, FastDependencyParser) and set(meta.requires) - assigned:
+        if not isinstance(pipe, FastDependencyParser):
+            assigned.update(meta.assigns)
+        elif pipe.settings.reads_doc_tags and _TAGS[pipe.settings.tags.source] not in assigned:
             return True
-        assigned.update(meta.assigns)
+        elif pipe.sets_tags:
+            assigned.update(_TAGS.values())
         # These set UPOS by rule, and don't declare it.
         assigned.update(["token.pos"] if meta.factory == "attribute_ruler" else [])
     return False
-
-
-def pipeline_folder(model: str) -> Path:
-    if model in pretrained.LANGUAGES:
-        return pretrained.folder(model)
-    if model and spacy.util.is_package(model):
-        return spacy.util.get_package_path(model)
-    if not model or not Path(model).exists():
-        raise UserError(
-            f"unknown model {model!r}: it is not a folder, an installed pipeline, or one of "
-            f"the bundled models ({', '.join(pretrained.LANGUAGES)})"
-        )
-    return Path(model)
-
-
-def fingerprint(model: str) -> str:
-    """Of the pipeline's files, so that moving it changes nothing and retraining it does."""
-    digest = hashlib.sha256()
-    for path in sorted(pipeline_folder(model).rglob("*")):
-        if path.is_file() and path.suffix not in (".pyc", ".md"):
-            with path.open("rb") as stream:
-                while data := stream.read(1 << 20):
-                    digest.update(data)
-    return digest.hexdigest()
 
 
 def pipeline_language(model: str) -> str:

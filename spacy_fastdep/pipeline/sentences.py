@@ -3,9 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from spacy.language import Language
+from spacy.util import minibatch
 
+from ..annotations import Document
+from ..formats.conllu.conversion import fill_sentences
 from ..formats.conllu.sentence import Sentence
-from .docs.conllu import fill_predictions, unparsed_doc
+from .docs.conllu import unparsed_doc
+from .docs.conversion import from_docs
 from .loading import needs_tags
 
 _BATCH_SIZE = 1024
@@ -13,7 +17,8 @@ _BATCH_SIZE = 1024
 
 def parse_sentences(nlp: Language, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     with_tags = needs_tags(nlp)
-    pairs = ((unparsed_doc(nlp.vocab, sentence, with_tags), sentence) for sentence in sentences)
-    for doc, sentence in nlp.pipe(pairs, as_tuples=True, batch_size=_BATCH_SIZE):
-        fill_predictions(sentence, doc)
-        yield sentence
+    for batch in minibatch(sentences, _BATCH_SIZE):
+        given = (unparsed_doc(nlp.vocab, sentence, with_tags) for sentence in batch)
+        docs = list(nlp.pipe(given, batch_size=_BATCH_SIZE))
+        fill_sentences(batch, from_docs([Document(doc.text) for doc in docs], zip(docs)))
+        yield from batch

@@ -7,7 +7,8 @@ from ..errors import UserError
 LANGUAGES = {"en_ewt_fast": "en", "en_ewt_accurate": "en", "en_web_fast": "en"}
 # Those that give Universal Dependencies trees.
 UNIVERSAL = ("en_ewt_fast", "en_ewt_accurate")
-DEFAULTS = {"en": "en_ewt_fast"}
+DEFAULT = "en_ewt_fast"
+DEFAULTS = {"en": DEFAULT}
 AUTO = "auto"
 
 

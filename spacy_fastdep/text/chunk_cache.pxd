@@ -1,6 +1,6 @@
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
-from ..engine.cpu.layers cimport N_FEATURES
+from .spelling cimport N_FEATURES
 
 
 cdef struct Token:

@@ -2,8 +2,8 @@
 from libc.stdlib cimport calloc, free, malloc, realloc
 from libc.string cimport memcmp, memcpy, memset
 
-from ..engine.cpu.layers cimport fd_prefetch
 from ..formats.whitespace cimport find_space, skip_space
+from .spelling cimport fd_prefetch
 
 cdef enum:
     CHUNKS_AHEAD = 32

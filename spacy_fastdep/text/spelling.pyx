@@ -93,3 +93,21 @@ def affix_table(tuple keys not None, dict affix_rows not None):
         for column, affix in enumerate(affix_keys(keys[word])):
             rows[word, column] = affix_rows.get(affix, 0)
     return table
+
+
+cdef int spell(int32_t* features, str text, dict word_rows, dict affix_rows) except -1:
+    cdef int column
+    text = plain(text)
+    cdef str key = word_key(text)
+    features[WORD] = word_rows.get(key, 0)
+    features[SHAPE] = affix_rows.get(shape_key(text), 0)
+    for column, affix in enumerate(affix_keys(key)):
+        features[FIRST_AFFIX + column] = affix_rows.get(affix, 0)
+    return 0
+
+
+def spelling_features(str text not None, dict word_rows not None, dict affix_rows not None):
+    """One word's row of `Words.features`."""
+    cdef int32_t[N_FEATURES] features
+    spell(features, text, word_rows, affix_rows)
+    return features

@@ -1,9 +1,8 @@
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 
-from ..engine.arrays import Words
-from ..pipeline.spacy_tokens.chunk_rules import ChunkRules
+from .words import Words
 
 class FoundWords(NamedTuple):
     words: Words
@@ -12,7 +11,7 @@ class FoundWords(NamedTuple):
 
 class WordFinder:
     def __init__(
-        self, word_rows: dict[str, int], affix_rows: dict[str, int], rules: ChunkRules | None
+        self, word_rows: dict[str, int], affix_rows: dict[str, int], rules: Any
     ) -> None: ...
     def find(self, data: bytes, ends: list[int], finds_sentences: bool) -> FoundWords: ...
     def spellings(self, data: bytes, spans: numpy.ndarray) -> numpy.ndarray: ...

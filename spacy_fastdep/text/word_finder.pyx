@@ -3,16 +3,16 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
 from libc.string cimport memcpy
 
-from ..engine.cpu.layers cimport N_FEATURES, OPENS_PARAGRAPH, SPACE_AFTER
-from ..pipeline.docs.reader cimport spell
 from .chunk_cache cimport ChunkCache, Entry, Token, tokens_of
-from ..formats.whitespace cimport code_point, find_space, skip_space, space_size
+from .spacing cimport count_line_breaks, follow_word, open_text
+from .spelling cimport N_FEATURES, spell
+from ..formats.whitespace cimport find_space, skip_space
 
 from collections import namedtuple
 
 import numpy
 
-from ..engine.arrays import Words
+from .words import Words
 
 # `spans` holds each word's first byte and its end. Text i has the words bounds[i]:bounds[i + 1].
 FoundWords = namedtuple("FoundWords", "words spans bounds")
@@ -150,26 +150,13 @@ cdef tuple _spacing(const uint8_t* text, int32_t[:, ::1] spans, list bounds, bin
     cdef uint8_t[::1] flags = all_flags
     cdef int8_t[::1] starts = all_starts
     cdef int32_t first, end, word
-    cdef bint opens
     for first, end in zip(bounds, bounds[1:]):
-        for word in range(first, end):
-            opens = word == first or _line_breaks(
-                text + spans[word - 1, 1], text + spans[word, 0]
-            ) >= 2
-            flags[word] = OPENS_PARAGRAPH * opens + SPACE_AFTER * (
-                word == end - 1 or spans[word + 1, 0] > spans[word, 1]
+        if first < end:
+            open_text(&flags[first], &starts[first])
+        for word in range(first + 1, end):
+            follow_word(
+                &flags[word], &starts[word], spans[word, 0] > spans[word - 1, 1],
+                count_line_breaks(text + spans[word - 1, 1], text + spans[word, 0]),
+                0 if finds_sentences else -1,
             )
-            starts[word] = opens if finds_sentences or word == first else -1
     return all_flags, all_starts
-
-
-cdef inline int _line_breaks(const uint8_t* at, const uint8_t* end) noexcept:
-    cdef int size, count = 0
-    cdef unsigned code
-    while end - at > 1 or (at < end and at[0] != 32):
-        size = max(space_size(at), 1)
-        code = code_point(at, size)
-        count += code in (10, 0x85, 0x2028) or (code == 13 and at[1] != 10)
-        count += 2 * (code == 0x2029)
-        at += size
-    return count

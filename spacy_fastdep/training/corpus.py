@@ -1,33 +1,50 @@
-"""Parsed sentences held in 17 bytes a word, and handed out as lessons."""
+"""The training corpus: gold sentences held in 17 bytes a word, and handed out in batches."""
 
 from array import array
 from collections import Counter
-from collections.abc import Hashable, Sequence
-from itertools import pairwise
-from typing import Any
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy
 
-from ..engine.arrays import N_FEATURES, OPENS_PARAGRAPH, SPACE_AFTER
-from ..formats.conllu.sentence import Sentence
 from ..parser.inventory import Inventory
-from ..pipeline.docs.conllu import arcs_of, tag_pairs, words_and_spaces
-from ..pipeline.docs.reader import spelling_features
-from ..transitions.partial import UNKNOWN
+from ..text.spelling import spelling_features
+from ..text.words import N_FEATURES, OPENS_PARAGRAPH, SPACE_AFTER
 from .counts import CorpusCounts
-from .examples import Classes, Lesson, tree_columns
-from .gold import gold_sentence
+from .gold import GoldSentence
 
-# Each column's type, as `array` and NumPy both write it.
+# The type of each field of a `GoldSentence`, as `array` and NumPy both write it.
 _COLUMNS = {
     "texts": "i",
-    "labels": "H",
-    "tags": "i",
-    "spaces": "B",
+    "flags": "B",
     "heads": "i",
     "head_is_known": "B",
     "start_is_known": "B",
+    "labels": "H",
+    "tags": "i",
 }
+
+
+class GoldBatch(NamedTuple):
+    """Runs of sentences in a model's rows and classes. From `features` on, a row is a word."""
+
+    bounds: numpy.ndarray  # run i of consecutive sentences has the words bounds[i]:bounds[i + 1]
+    lengths: numpy.ndarray  # of the sentences
+    features: numpy.ndarray  # as in the engine's `Words`
+    flags: numpy.ndarray
+    heads: numpy.ndarray  # as in `GoldSentence`
+    head_is_known: numpy.ndarray
+    start_is_known: numpy.ndarray
+    labels: numpy.ndarray  # 1 + the label's class, or 0
+    targets: dict[str, numpy.ndarray]  # masks of the right classes, by `Head.target`
+    outside_tags: Sequence[str] = ()  # for a model that reads another component's tags
+    tokens: numpy.ndarray | None = None  # as in the model's `Inputs`, for a tok2vec
+    docs: Any = None  # which those tokens are counted through
+
+    @property
+    def firsts(self) -> numpy.ndarray:
+        """Each sentence's first word."""
+        return numpy.cumsum(self.lengths) - self.lengths
 
 
 class _Numbering(dict[Any, int]):
@@ -37,10 +54,15 @@ class _Numbering(dict[Any, int]):
 
 
 class PackedCorpus:
-    def __init__(self) -> None:
+    """It needs no model, so it can be counted to choose one's inventory."""
+
+    def __init__(self, sentences: Iterable[GoldSentence] = ()) -> None:
         self.columns = {name: array(kind) for name, kind in _COLUMNS.items()}
+        # The columns that hold strings hold each one's number instead.
         self.numberings = {name: _Numbering() for name in ("texts", "labels", "tags")}
         self.bounds = array("q", [0])
+        for sentence in sentences:
+            self.add(sentence)
 
     def __len__(self) -> int:
         return len(self.bounds) - 1
@@ -49,85 +71,91 @@ class PackedCorpus:
     def n_words(self) -> int:
         return self.bounds[-1]
 
-    def add(self, sentence: Sentence, teaches_starts: bool) -> None:
-        texts, spaces = words_and_spaces(sentence)
-        heads, relations = arcs_of(sentence)
-        heads_array = numpy.array([UNKNOWN if head is None else head for head in heads], "int32")
-        gold = gold_sentence(
-            heads_array, relations, tag_pairs(sentence), numpy.full(len(texts), teaches_starts)
-        )
-        for name, values in [("texts", texts), ("labels", gold.labels), ("tags", gold.tags)]:
-            self.columns[name].extend(map(self.numberings[name].__getitem__, values))  # type: ignore[call-overload]
-        self.columns["spaces"].extend(spaces)
-        names = "heads", "head_is_known", "start_is_known"
-        for name, column in zip(names, tree_columns(gold), strict=True):
-            self.columns[name].frombytes(column.tobytes())
-        self.bounds.append(self.n_words + len(texts))
+    def add(self, sentence: GoldSentence) -> None:
+        for name, column in self.columns.items():
+            values = getattr(sentence, name)
+            if name in self.numberings:
+                column.extend(map(self.numberings[name].__getitem__, values))
+            else:
+                column.frombytes(values.astype(column.typecode, copy=False).tobytes())
+        self.bounds.append(self.n_words + len(sentence.texts))
 
     def column(self, name: str) -> numpy.ndarray:
         return numpy.frombuffer(self.columns[name], _COLUMNS[name])
 
-    def census(self, is_used: numpy.ndarray) -> CorpusCounts:
-        """Of the sentences in the mask."""
+    def counts(self, is_used: numpy.ndarray | None = None) -> CorpusCounts:
+        """Of the sentences in the mask, or of all."""
+        is_used = numpy.ones(len(self), bool) if is_used is None else is_used
         words = is_used.repeat(numpy.diff(self.bounds))
 
-        def counts(name: str) -> Counter:
+        def count(name: str) -> Counter:
             found = numpy.bincount(self.column(name)[words], minlength=len(self.numberings[name]))
             return +Counter(dict(zip(self.numberings[name], found.tolist(), strict=True)))
 
-        census = CorpusCounts(counts("texts"), counts("labels"), counts("tags"), int(is_used.sum()))
-        del census.labels[None], census.tags["", ""]  # type: ignore[index]
-        census.n_lifted_arcs = sum(count for (_, sought), count in census.labels.items() if sought)
-        return census
+        counts = CorpusCounts(count("texts"), count("labels"), n_sentences=int(is_used.sum()))
+        counts.n_unknown_heads = int((self.column("head_is_known")[words] == 0).sum())
+        del counts.labels[None]  # type: ignore[arg-type]
+        for (tag, case), number in count("tags").items():
+            if any(tag):
+                counts.tags[tag] += number
+                if case is not None:
+                    counts.cased_tags[tag, case] = number
+        return counts
 
-
-class Lessons:
-    """A packed corpus in one model's rows and classes. `census` is of the sentences in use."""
-
-    def __init__(self, corpus: PackedCorpus, census: CorpusCounts, inventory: Inventory) -> None:
-        self.columns = {name: corpus.column(name) for name in _COLUMNS}
-        self.bounds = numpy.array(corpus.bounds)
-        self.is_first = numpy.zeros(corpus.n_words, bool)
-        self.is_first[self.bounds[:-1]] = True
-        texts, labels, tags = corpus.numberings.values()
-        rows = inventory.word_rows, inventory.affix_rows
-        self.features = numpy.empty((len(texts), N_FEATURES), "int32")
-        for text, number in texts.items():
-            self.features[number] = spelling_features(text, *rows)
-        classes = Classes(inventory)
-        self.label_rows = numpy.array(
-            [classes.label_row(label if label in census.labels else None) for label in labels],
-            "int32",
-        )
-        self.tag_masks = numpy.array(
-            [classes.tag_mask(tag if tag in census.tags else ("", "")) for tag in tags]
-        )
+    def features(self, inventory: Inventory) -> numpy.ndarray:
+        """The engine's features for each number in the column of texts."""
+        features = numpy.empty((len(self.numberings["texts"]), N_FEATURES), "int32")
+        for text, number in self.numberings["texts"].items():
+            features[number] = spelling_features(text, inventory.word_rows, inventory.affix_rows)
+        return features
 
     def runs(self, sentences: numpy.ndarray, max_sentences: int) -> numpy.ndarray:
         """The first word and the end of each run of neighbours among these sentence numbers."""
-        places = numpy.arange(len(sentences))
+        places, bounds = numpy.arange(len(sentences)), numpy.array(self.bounds)
         follows_gap = numpy.diff(sentences, prepend=-2) > 1
         since_gap = places - numpy.maximum.accumulate(places * follows_gap)
         firsts = numpy.flatnonzero(since_gap % max_sentences == 0)
         lasts = numpy.append(firsts, len(sentences))[1:] - 1
-        return numpy.stack([self.bounds[sentences[firsts]], self.bounds[sentences[lasts] + 1]], 1)
+        return numpy.stack([bounds[sentences[firsts]], bounds[sentences[lasts] + 1]], 1)
 
-    def lesson(self, runs: Sequence[range]) -> Lesson:
+
+def shuffled(runs: numpy.ndarray) -> Iterator[range]:
+    """The runs without end, in a new order for each pass."""
+    while True:
+        for first, end in numpy.random.permutation(runs):
+            yield range(first, end)
+
+
+class EncodedCorpus:
+    """A packed corpus with one model's rows and classes for each of its numbers."""
+
+    def __init__(
+        self,
+        corpus: PackedCorpus,
+        features: numpy.ndarray,
+        label_rows: numpy.ndarray,
+        targets: dict[str, numpy.ndarray],
+    ) -> None:
+        """Each of `targets` has a row of masks for each number in the column of that name."""
+        self.columns = {name: corpus.column(name) for name in _COLUMNS}
+        self.features, self.label_rows, self.targets = features, label_rows, targets
+        self.is_first = numpy.zeros(corpus.n_words, bool)
+        self.is_first[corpus.bounds[:-1]] = True
+
+    def batch(self, runs: Sequence[range]) -> GoldBatch:
         words = numpy.concatenate([numpy.arange(run.start, run.stop) for run in runs])
         bounds = numpy.cumsum([0, *map(len, runs)])
         found = {name: column[words] for name, column in self.columns.items()}
-        flags = found["spaces"] * SPACE_AFTER
-        for first, end in pairwise(bounds):
-            flags[first] |= OPENS_PARAGRAPH
-            flags[end - 1] |= SPACE_AFTER
-        return Lesson(
+        found["flags"][bounds[:-1]] |= OPENS_PARAGRAPH
+        found["flags"][bounds[1:] - 1] |= SPACE_AFTER
+        return GoldBatch(
             bounds=bounds,
             lengths=numpy.diff(numpy.flatnonzero(self.is_first[words]), append=len(words)),
             features=self.features[found["texts"]],
-            flags=flags,
+            flags=found["flags"],
             heads=found["heads"],
             head_is_known=found["head_is_known"].view(bool),
             start_is_known=found["start_is_known"].view(bool),
             labels=self.label_rows[found["labels"]],
-            tags=self.tag_masks[found["tags"]],
+            targets={name: masks[found[name]] for name, masks in self.targets.items()},
         )

@@ -5,12 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from spacy.training import Example
-
 from ..parser.inventory import Inventory
-from ..pipeline.docs.reader import DocReader
 from ..text.spelling import affix_keys, plain, shape_key, word_key
-from .gold import read_gold, word_texts
 
 # Rarer words are left to their affixes, and teach the row for unknown words.
 MIN_WORD_COUNT = 2
@@ -33,26 +29,13 @@ class CorpusCounts:
     labels: Counter[tuple[str, str]] = field(default_factory=Counter)
     tags: Counter[tuple[str, str]] = field(default_factory=Counter)
     n_sentences: int = 0
-    n_lifted_sentences: int = 0
-    n_lifted_arcs: int = 0
     n_unknown_heads: int = 0
-    cased_tags: Counter[tuple[tuple[str, str], str | None]] = field(default_factory=Counter)
+    # Only of sentences that have features, as the others may have cases that nobody marked.
+    cased_tags: Counter[tuple[tuple[str, str], str]] = field(default_factory=Counter)
 
-    @classmethod
-    def of(cls, examples: Iterable[Example]) -> "CorpusCounts":
-        census, reader = cls(), DocReader({}, {})
-        for example in examples:
-            positions = reader.read([example.reference]).positions
-            census.texts.update(word_texts(example.reference, positions))
-            for sentence in read_gold(example.reference, positions):
-                census.labels.update(filter(None, sentence.labels))
-                census.tags.update(filter(any, sentence.tags))
-                census.cased_tags.update(sentence.cased_tags() if sentence.cases else ())
-                census.n_sentences += 1
-                census.n_lifted_sentences += sentence.n_lifted > 0
-                census.n_lifted_arcs += sentence.n_lifted
-                census.n_unknown_heads += int((~sentence.head_is_known).sum())
-        return census
+    @property
+    def n_lifted_arcs(self) -> int:
+        return sum(count for (_, sought), count in self.labels.items() if sought)
 
     def count_by(self, key: Callable[[str], str]) -> Counter[str]:
         counts: Counter[str] = Counter()
@@ -106,10 +89,11 @@ class CorpusCounts:
         return _frequent(self.tags, 1, (*base.tags, *halves, *rare))
 
     def _split_by_case(self, tags: tuple) -> tuple[tuple, tuple]:
-        n_cased = sum(count for (tag, case), count in self.cased_tags.items() if any(tag) and case)
-        if n_cased <= MIN_CASED_SHARE * self.tags.total():
+        n_words = self.cased_tags.total()
+        n_cased = sum(count for (_, case), count in self.cased_tags.items() if case)
+        if n_cased <= MIN_CASED_SHARE * n_words:
             return tags, ()
-        minimum = max(MIN_CASE_COUNT, math.ceil(MIN_TAG_SHARE * self.tags.total()))
+        minimum = max(MIN_CASE_COUNT, math.ceil(MIN_TAG_SHARE * n_words))
         cases = defaultdict(list)
         for tag, case in _frequent(self.cased_tags, minimum, ()):
             cases[tag].append(case)

@@ -1,98 +1,91 @@
-"""A student's sentence starts, finished once its parser is trained."""
+"""What is done for a model's sentence starts once its parser is trained."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import islice, pairwise
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from itertools import chain, islice, pairwise
 
 import numpy
 from spacy.training.batchers import minibatch_by_words
-from thinc.api import warmup_linear
+from thinc.api import to_numpy, warmup_linear
 
-from ..engine.arrays import OPENS_PARAGRAPH, SPACE_AFTER, Words
-from ..formats.conllu.sentence import Sentence
 from ..model import parameters
 from ..model.arrays import on_device
-from ..model.loss import set_cross_entropy
-from ..model.muon import muon_v1
-from ..model.tagger import window_tagger
-from ..pipeline.component import FastDependencyParser
-from ..pipeline.docs.conllu import gold_docs
-from .batches import BatchMaker
-from .corpus import Lessons
+from ..model.optimizers.muon import muon_v1
+from ..parser.settings import Settings
+from .batches import windows, word_inputs
+from .corpus import PackedCorpus
+from .counts import CorpusCounts
+from .gold import NO_TREE, GoldSentence
+from .trainer import Trainer
+from .weights import TrainableModel, random_model
 
 # In logits. A missed start spoils two sentences and a false one only one, so even odds are too
-# strict a threshold for the F-score.
-SHIFTS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5)
+# strict a threshold for the F-score. A model that was tuned before may need shifting back.
+SHIFTS = tuple(quarters / 4 for quarters in range(-6, 7))
 SENTENCES_A_DOC = 10
-_BIAS = "segmenter.output.b"
-# For `retrain_segmenter`. Its steps are a share of the student's.
+# More dev sentences would only take more memory.
+MAX_SENTENCES = 5000
+# For `retrain_segmenter`. Its steps are a share of the parser's.
 STEP_SHARE, BATCH_SIZE, DROPOUT, LEARN_RATE = 0.3, 1600, 0.2, 0.007
 _MIN_STEPS = 100
 
 
 def retrain_segmenter(
-    parser: FastDependencyParser, lessons: Lessons, runs: Iterator[range], student_steps: int
-) -> None:
-    """For a model with no window tagger: train its segmenter afresh, beside a passing one.
+    trainable: TrainableModel,
+    corpus: PackedCorpus,
+    used: CorpusCounts,
+    runs: Iterator[range],
+    parser_steps: int,
+) -> TrainableModel:
+    """For a student with no window tagger: train its segmenter afresh, beside a temporary one.
 
     Only gold data teaches starts, so alone the segmenter learns that by heart, and nothing of
     the other words. Tags teach it those.
     """
-    settings, xp = parser._settings, parser.model.ops.xp
-    sizes = parser.model.attrs["sizes"]
-    window = window_tagger(replace(settings.window, dropout=DROPOUT), sizes, with_tags=True)
-    for node in parameters.own_nodes(window):
-        node.initialize()
-    with_tagger = replace(settings, tags=replace(settings.tags, source="tagger"))
-    make_batch = BatchMaker(parser._required_inventory(), with_tagger)
-    n_steps = max(round(STEP_SHARE * student_steps), _MIN_STEPS)
+    window = asdict(replace(trainable.settings.window, dropout=DROPOUT))
+    # The temporary model is shown no trees, so its parser is as small as can be.
+    blocks = {"window": window, "words": {"width": 1}, "classifier": {"width": 1}}
+    trainer = Trainer(random_model(Settings.from_json(blocks), trainable.inventory))
+    encoded, n_steps = trainer.encode(corpus, used), round(STEP_SHARE * parser_steps)
+    n_steps = max(n_steps, _MIN_STEPS)
     optimizer = muon_v1(warmup_linear(LEARN_RATE, n_steps // 30, n_steps), L2=0.1)
     for chosen in islice(minibatch_by_words(runs, BATCH_SIZE), n_steps):
-        if (batch := make_batch.from_lesson(lessons.lesson(chosen))) is not None:
-            inputs, right, _ = on_device(xp, batch)
-            scores, backprop = window.begin_update(inputs)
-            pairs = zip(scores, (right.tags, right.starts), strict=True)
-            backprop([set_cross_entropy(xp, *pair)[1] / len(inputs.words) for pair in pairs])
-            window.finish_update(optimizer)
+        gold = encoded.batch(chosen)
+        trainer.learn(gold._replace(heads=numpy.full_like(gold.heads, NO_TREE)), dropout=0.0)
+        trainer.model.finish_update(optimizer)
         optimizer.step_schedules()
-    old, new = parameters.dump(parser.model), parameters.dump(window)
-    parameters.load(parser.model, {name: new.get(name, array) for name, array in old.items()})
-    parser._runtime = None
+    learned = parameters.dump(trainer.model).items()
+    new = {name: array for name, array in learned if name.startswith(("window.", "segmenter."))}
+    parameters.load(trainable.model, parameters.dump(trainable.model) | new)
+    return trainable
 
 
-def tune_threshold(parser: FastDependencyParser, dev: list[Sentence]) -> None:
-    """Shift the score of a sentence start to wherever the dev data's sentence F is best.
+def best_start_shift(
+    trainable: TrainableModel, paragraphs: Sequence[Sequence[GoldSentence]]
+) -> float:
+    """What to add to the score of a sentence start, for the best sentence F on these paragraphs.
 
-    It is read both in its own paragraphs and run together, as a shift that helps the one may
-    harm the other.
+    They are read both as they are and run together, as a shift that helps the one may harm the
+    other.
     """
-    docs = list(gold_docs(parser.vocab, dev, len(dev)))
-    words = parser._ready_runtime().reader.read(docs).words
-    bounds = numpy.cumsum([0, *(len(sentence.words) for sentence in dev)])
-    layouts = [bounds[:-1:SENTENCES_A_DOC]]
-    if any(paragraphs := [sentence.opens_paragraph for sentence in dev][1:]):
-        layouts.append(bounds[:-1][[True, *paragraphs]])
-    weights, right = parameters.dump(parser.model), _spans(bounds)
-
-    def adopt(shift: float) -> None:
-        bias = weights[_BIAS] + numpy.array([0, shift], "float32")
-        parameters.load(parser.model, weights | {_BIAS: bias})
-        parser._runtime = None
-
-    def f_score(firsts: numpy.ndarray) -> float:
-        opens = numpy.zeros_like(words.starts)
-        opens[firsts] = 1
-        flags = (words.flags & SPACE_AFTER | opens * OPENS_PARAGRAPH).astype("uint8")
-        starts = parser._ready_runtime().engine.parse(Words(words.features, flags, opens)).starts
-        found = _spans(numpy.flatnonzero(numpy.append(starts, 1) == 1))
-        return len(found & right) / (len(found) + len(right))
-
-    def merit(shift: float) -> float:
-        adopt(shift)
-        return sum(map(f_score, layouts))
-
-    adopt(max(SHIFTS, key=merit))
-
-
-def _spans(bounds: numpy.ndarray) -> set[tuple[int, int]]:
-    return set(pairwise(bounds.tolist()))
+    paragraphs = [[one for one in own if one.start_is_known.all()] for own in paragraphs]
+    if not (corpus := PackedCorpus(islice(chain.from_iterable(paragraphs), MAX_SENTENCES))):
+        return 0.0
+    model, inventory, bounds = trainable.model, trainable.inventory, numpy.array(corpus.bounds)
+    features = corpus.features(inventory)[corpus.column("texts")]
+    inputs = on_device(model.ops.xp, word_inputs(inventory, features, corpus.column("flags")))
+    vectors = model.get_ref("window").predict(inputs)
+    layouts = [bounds[::SENTENCES_A_DOC]]
+    if len(paragraphs) > 1:
+        layouts.append(bounds[numpy.cumsum([0, *map(len, paragraphs)]).clip(max=len(corpus))])
+    right, merits = set(pairwise(corpus.bounds)), dict.fromkeys(sorted(SHIFTS, key=abs), 0.0)
+    for firsts in layouts:
+        opens = numpy.isin(numpy.arange(corpus.n_words), firsts)
+        near = model.ops.xp.asarray(windows(opens, trainable.settings.window.size))
+        given = vectors, inputs._replace(start_windows=near)
+        against, in_favour = to_numpy(model.get_ref("segmenter").predict(given)).T
+        for shift in merits:
+            starts = numpy.flatnonzero(opens | (in_favour + shift > against)).tolist()
+            found = set(pairwise([*starts, corpus.n_words]))
+            merits[shift] += len(found & right) / (len(found) + len(right))
+    return max(merits, key=merits.__getitem__)

@@ -1,43 +1,104 @@
-"""Starting, growing and updating a model."""
+"""A model in the form that can be trained: starting one, growing it, and its saved form."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy
+import srsly
 from spacy.tokens import Doc
 from spacy.util import logger
-from spacy.vocab import Vocab
-from thinc.api import Model, set_dropout_rate
+from thinc.api import Model
 
 from ..errors import UserError
 from ..model import parameters
 from ..model.architectures import add_layers, build
-from ..model.arrays import on_device
-from ..model.loss import joint_loss
 from ..parser.inventory import Inventory
 from ..parser.settings import Settings
-from ..parser.storage import Saved
-from . import word_vectors
-from .batches import Batch
+from ..parser.storage import DESCRIPTION, TOK2VEC, SavedModel
 from .counts import CorpusCounts
 
 # Below this share of lifted arcs there is little to gain, and each extra label slows every arc.
 PSEUDO_PROJECTIVE_SHARE = 0.01
 
 
-def start(
+class TrainableModel(NamedTuple):
+    model: Model
+    inventory: Inventory
+    # Added to the score of a sentence start. It is kept apart so that training doesn't undo it.
+    start_shift: float = 0.0
+
+    @property
+    def settings(self) -> Settings:
+        return self.model.attrs["settings"]
+
+    @classmethod
+    def from_saved(cls, saved: SavedModel, model: Model) -> "TrainableModel":
+        """`model` comes from `build_for`, and `weights.export` has checked the arrays."""
+        assert saved.inventory
+        widths = {"vector_width": saved.vector_width, "tok2vec_width": saved.tok2vec_width}
+        parameters.load(add_layers(model, saved.inventory.sizes._replace(**widths)), saved.arrays)
+        if saved.tok2vec is not None:
+            try:
+                _load_tok2vec(model.get_ref("tok2vec"), saved.tok2vec)
+            except Exception as error:  # any layer's loader may fail in its own way
+                raise saved.damaged(TOK2VEC, f"it is not the config's tok2vec ({error})") from None
+        return cls(model, saved.inventory)
+
+    def to_saved(self, with_tok2vec: bool = True) -> SavedModel:
+        arrays, sizes = parameters.dump(self.model), self.model.attrs["sizes"]
+        if self.start_shift:
+            shift = numpy.array([0, self.start_shift], "float32")
+            arrays["segmenter.output.b"] = arrays["segmenter.output.b"] + shift
+        tok2vec = self.model.maybe_get_ref("tok2vec") if with_tok2vec else None
+        widths = sizes.vector_width, sizes.tok2vec_width
+        data = None if tok2vec is None else tok2vec.to_bytes()
+        return SavedModel(self.settings, self.inventory, arrays, *widths, tok2vec=data)
+
+    def without_lowering(self) -> "TrainableModel":
+        """One that leaves lifted arcs lifted."""
+        labels = tuple((relation, "") for relation, _ in self.inventory.labels)
+        return self._replace(inventory=replace(self.inventory, labels=labels))
+
+    def grown(self, inventory: Inventory) -> "TrainableModel":
+        """With room for a larger inventory, and predicting as it did."""
+        old = self.model.attrs["sizes"]
+        widths = {"vector_width": old.vector_width, "tok2vec_width": old.tok2vec_width}
+        model = build(self.settings, self.model.maybe_get_ref("tok2vec"))
+        parameters.load_grown(add_layers(model, inventory.sizes._replace(**widths)), self.model)
+        return self._replace(model=model, inventory=inventory)
+
+
+def build_for(saved: SavedModel, tok2vec: Model | None) -> Model:
+    """Only a config can build a tok2vec, so a saved one is loaded into `tok2vec`."""
+    if saved.settings.encoder.kind != "tok2vec":
+        return build(saved.settings, None)
+    if tok2vec is None:
+        cause = "it reads a tok2vec, so open its pipeline, whose config builds that"
+        raise saved.damaged(DESCRIPTION, cause)
+    return build(saved.settings, tok2vec)
+
+
+def _load_tok2vec(tok2vec: Model, data: bytes) -> None:
+    # Thinc checks little, and changes the model as it reads, so all the checks come first.
+    saved = srsly.msgpack_loads(data)
+    arrays = (array for params in saved["params"] for array in params.values() if array is not None)
+    if not all(numpy.isfinite(array).all() for array in arrays):
+        raise ValueError("it holds NaN or infinite weights")
+    if not tok2vec.can_from_dict(saved, strict=False):
+        raise ValueError("its layers differ")
+    tok2vec.from_bytes(data)
+
+
+def random_model(
     settings: Settings,
-    tok2vec: Model | None,
     inventory: Inventory,
-    census: CorpusCounts,
-    vocab: Vocab,
-    sample: list[Doc],
-) -> Saved:
-    """A model with random weights. Its new ids keep old optimizer state away."""
-    vectors = None
-    if settings.words.pretrained:
-        inventory, vectors = word_vectors.adopt(vocab, inventory, census, settings.words)
+    tok2vec: Model | None = None,
+    sample: Sequence[Doc] = (),
+    vectors: numpy.ndarray | None = None,
+) -> TrainableModel:
+    """Its new ids keep old optimizer state away. `sample` is for starting the tok2vec."""
     sizes = inventory.sizes._replace(vector_width=0 if vectors is None else vectors.shape[1])
     if tok2vec is not None:
         tok2vec.initialize(X=sample)
@@ -48,11 +109,11 @@ def start(
     model = build(settings, tok2vec).initialize(Y=sizes)
     if vectors is not None:
         parameters.load(model, parameters.dump(model) | {"parser.words.vectors": vectors})
-    return Saved(model, inventory)
+    return TrainableModel(model, inventory)
 
 
 def choose_inventory(
-    census: CorpusCounts, labels: Any, pseudo_projective: bool | None, max_words: int | None
+    counts: CorpusCounts, labels: Any, pseudo_projective: bool | None, max_words: int | None
 ) -> Inventory:
     """`labels` is a component's `label_data`, a list of relations, or None."""
     if isinstance(labels, dict):
@@ -60,9 +121,9 @@ def choose_inventory(
     if max_words is not None and (type(max_words) is not int or max_words < 1):
         raise UserError(f"max_words must be at least 1, or null, not {max_words!r}")
     if pseudo_projective is None:
-        pseudo_projective = census.n_lifted_arcs > PSEUDO_PROJECTIVE_SHARE * census.labels.total()
+        pseudo_projective = counts.n_lifted_arcs > PSEUDO_PROJECTIVE_SHARE * counts.labels.total()
     base = with_relations(Inventory(), labels or ())
-    return census.extend(base, pseudo_projective=pseudo_projective, max_words=max_words)
+    return counts.extend(base, pseudo_projective=pseudo_projective, max_words=max_words)
 
 
 def with_relations(inventory: Inventory, relations: Iterable[str]) -> Inventory:
@@ -75,14 +136,13 @@ def with_relations(inventory: Inventory, relations: Iterable[str]) -> Inventory:
     return replace(inventory, labels=inventory.labels + tuple(new))
 
 
-def report(name: str, census: CorpusCounts, inventory: Inventory, settings: Settings) -> None:
+def report(name: str, counts: CorpusCounts, inventory: Inventory, settings: Settings) -> None:
     logger.info(
-        "%s: %d sentences, %d of them non-projective (%d arcs lifted); %d words lack a head",
+        "%s: %d sentences; %d crossing arcs were lifted; %d words lack a head",
         name,
-        census.n_sentences,
-        census.n_lifted_sentences,
-        census.n_lifted_arcs,
-        census.n_unknown_heads,
+        counts.n_sentences,
+        counts.n_lifted_arcs,
+        counts.n_unknown_heads,
     )
     if settings.reads_doc_tags and not inventory.outside_tag_rows(settings.tags.source):
         raise UserError(
@@ -95,22 +155,3 @@ def report(name: str, census: CorpusCounts, inventory: Inventory, settings: Sett
             "accurately than with UPOS or XPOS.",
             stacklevel=2,
         )
-
-
-def grow(model: Model, inventory: Inventory) -> Saved:
-    old = model.attrs["sizes"]
-    sizes = inventory.sizes._replace(vector_width=old.vector_width, tok2vec_width=old.tok2vec_width)
-    grown = add_layers(build(model.attrs["settings"], model.maybe_get_ref("tok2vec")), sizes)
-    parameters.load_grown(grown, model)
-    return Saved(grown, inventory)
-
-
-def learn(model: Model, batch: Batch, drop: float) -> float:
-    """Add the batch's gradient to the model's, and return the loss a word."""
-    inputs, right, legal = on_device(model.ops.xp, batch)
-    set_dropout_rate(model, drop)
-    scores, backprop = model.begin_update(inputs)
-    smoothing = model.attrs["settings"].classifier.smoothing
-    loss, d_scores = joint_loss(model.ops.xp, scores, right, legal, len(inputs.words), smoothing)
-    backprop(d_scores)
-    return loss

@@ -14,7 +14,7 @@ from .counts import CorpusCounts
 
 
 def adopt(
-    vocab: Vocab, inventory: Inventory, census: CorpusCounts, settings: WordSettings
+    vocab: Vocab, inventory: Inventory, corpus: CorpusCounts, settings: WordSettings
 ) -> tuple[Inventory, numpy.ndarray | None]:
     """The inventory, with the vectors' commonest words added, and a vector for each word.
 
@@ -31,13 +31,13 @@ def adopt(
     # spaCy keeps vectors in order of frequency. floret has no words, and serves any spelling.
     keys = sorted(vocab.vectors.key2row, key=vocab.vectors.key2row.get)
     spellings: dict[str, str] = {}
-    for text in [*(vocab.strings[key] for key in keys if key in vocab.strings), *census.texts]:
+    for text in [*(vocab.strings[key] for key in keys if key in vocab.strings), *corpus.texts]:
         key = word_key(plain(text))
         # The lower-case spelling wins: "rose", not "Rose".
         if (key not in spellings or text == key) and vocab.has_vector(text):
             spellings[key] = text
 
-    counts = census.count_by(word_key)
+    counts = corpus.count_by(word_key)
     unlisted = [word for word in spellings if word not in inventory.word_rows]
     unlisted.sort(key=lambda word: word not in counts)
     added = tuple(unlisted[: max(settings.max_pretrained - len(inventory.words), 0)])

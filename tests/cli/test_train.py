@@ -27,7 +27,7 @@ def test_from_conllu_to_a_pipeline(data, small_config, tmp_path):
     result = succeeds("train", *data, "--lang", "xx", "--config", small_config, "-o", output)
     assert "non-projective" in result.stderr and "crossing arcs restored" in result.stderr
     assert spacy.load(output).lang == "xx"
-    assert figures(succeeds("evaluate", data[-1], "--model", output).stdout)["LAS"] > 85
+    assert figures(succeeds("evaluate", data[-1], "--model", output).stdout)["LAS"] == 100
     assert str(tmp_path) not in (output / "config.cfg").read_text()
 
 
@@ -50,7 +50,7 @@ def test_fine_tuning_on_untagged_trees_keeps_the_tags_and_the_other_components(t
     succeeds("train", trees, "--dev", trees, "--max-steps", 100, *options)
     tuned = spacy.load(tmp_path / "model")
     assert tuned.get_pipe("fast_dep").to_bytes() != toy_nlp.get_pipe("fast_dep").to_bytes()
-    assert toy.scores(tuned)["tag_acc"] > 0.95
+    assert toy.scores(tuned)["tag_acc"] == 1
     assert tuned("the otter sees the frog .").ents[0].text == "otter"
 
 
@@ -69,7 +69,7 @@ def test_a_model_that_reads_outside_tags(data, tmp_path):
     options = ["--lang", "xx", "--config", "thesis_main", "--max-steps", 100]
     succeeds("train", *data, *options, "-o", tmp_path / "model")
     found = figures(succeeds("evaluate", data[-1], "--model", tmp_path / "model").stdout)
-    assert found["LAS"] > 80 and "UPOS" not in found
+    assert found["LAS"] > 90 and "UPOS" not in found
     assert "\tnsubj\t" in succeeds("parse", data[-1], "--model", tmp_path / "model").stdout
     assert "reads UPOS tags" in error_of("parse", "-", "--model", tmp_path / "model", stdin="Hi")
     tuning = ["--from", tmp_path / "model", "--max-steps", 2, "-o", tmp_path / "tuned"]

@@ -16,7 +16,7 @@ from support.networks import (
 from support.trees import is_projective, is_tree
 
 from spacy_fastdep.engine import reference
-from spacy_fastdep.engine.cpu.network import supported_kernels
+from spacy_fastdep.engine.cpu.instruction_sets import supported_kernels
 from spacy_fastdep.engine.cpu.runner import CHUNK, KERNELS, CpuEngine, choose_kernel
 from spacy_fastdep.engine.tables import build_tables
 from spacy_fastdep.errors import UserError
@@ -62,8 +62,8 @@ def test_every_thread_count_gives_the_reference_parse(toy_blocks):
 def test_the_bundled_model_gives_the_reference_parse_on_real_text(english, ewt):
     parser = english.get_pipe("fast_dep")
     docs = gold_docs(english.vocab, list(read_conllu(ewt("dev"), Faults()))[::8], 10)
-    words = parser._ready_runtime().reader.read(list(map(toy.bare, docs))).words
-    tables = build_tables(export(parser.model, parser._inventory))
+    words = parser.doc_parser.reader.read(list(map(toy.bare, docs))).words
+    tables = build_tables(export(parser.core.saved))
     expected = reference.parse(tables, words)
     for kernel in supported_kernels():
         assert_same_parses(CpuEngine(tables, kernel).parse(words, n_threads=2), expected)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from spacy_fastdep.engine.cpu.network import supported_kernels
+from spacy_fastdep.engine.cpu.instruction_sets import supported_kernels
 
 SOURCES = Path(__file__).parents[2] / "spacy_fastdep" / "engine" / "cpu"
 X86_KERNELS = ["avx512vnni", "avx512", "avx2", "scalar"]

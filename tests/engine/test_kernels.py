@@ -13,7 +13,7 @@ import pytest
 
 from spacy_fastdep.engine import float_reference as floats
 from spacy_fastdep.engine.arrays import ACTIVATIONS
-from spacy_fastdep.engine.cpu.network import supported_kernels
+from spacy_fastdep.engine.cpu.instruction_sets import supported_kernels
 from spacy_fastdep.engine.fixed_point import ByteLayer, Scorer
 from spacy_fastdep.engine.reference import quartic
 

@@ -6,8 +6,7 @@ from thinc.api import use_ops
 
 from spacy_fastdep.engine.cuda.network import DeviceNetwork
 
-# LAS, far above chance. A tiny model may get stuck, and on a GPU no seed repeats a run.
-LEARNED = 60
+LEARNED = 85  # LAS
 
 
 @pytest.fixture(autouse=True)

@@ -69,7 +69,7 @@ def test_only_a_table_model_leaves_small_batches_to_the_cpu(
 def test_a_device_that_disagrees_with_the_cpu_is_refused(monkeypatch):
     monkeypatch.setattr(runner, "MIN_WORDS", 50)
     nlp, other = (toy.trained(steps=0, seed=seed) for seed in (0, 1))
-    engine, wrong = (one.get_pipe("fast_dep")._ready_runtime().engine for one in (nlp, other))
+    engine, wrong = (one.get_pipe("fast_dep").core.engine for one in (nlp, other))
     engine.cpu = wrong.cpu
     with pytest.raises(UserError, match="GPU 0 and the CPU differ in .* probe"):
         list(nlp.pipe(sentence.text() for sentence in toy.sentences(20)))

@@ -7,9 +7,9 @@ from thinc.api import CupyOps, use_ops
 
 from spacy_fastdep.formats.conllu.sentence import DEPREL
 from spacy_fastdep.model import layers
-from spacy_fastdep.model.muon import muon_v1
-from spacy_fastdep.model.optimizers import adadelta_v1, adagrad_v1
-from spacy_fastdep.training import weights as training
+from spacy_fastdep.model.optimizers.adaptive import adadelta_v1, adagrad_v1
+from spacy_fastdep.model.optimizers.muon import muon_v1
+from spacy_fastdep.training import trainer
 
 STEPS = 30
 
@@ -45,7 +45,7 @@ def test_every_architecture_trains_and_loads_on_either_device(blocks, tmp_path):
     [adagrad_v1(0.05, grad_clip=1), adadelta_v1(eps=1e-4, L2=1e-4), muon_v1(use_averages=True)],
 )
 def test_every_optimizer_trains(optimizer):
-    assert falls(trained(toy.ACCURATE | {"classifier": {"smoothing": 0.03}}, 0), optimizer)
+    assert falls(trained(toy.ACCURATE, 0), optimizer)
 
 
 def test_longer_sentences_need_no_more_copies_or_waits(traffic):
@@ -59,7 +59,7 @@ def test_longer_sentences_need_no_more_copies_or_waits(traffic):
 
 
 def test_a_batch_left_on_the_host_is_caught(traffic, monkeypatch):
-    monkeypatch.setattr(training, "on_device", lambda xp, batch: batch)
+    monkeypatch.setattr(trainer, "on_device", lambda xp, batch: batch)
     with pytest.raises(TypeError, match="mixed with"):
         trained({}, steps=1)
 

@@ -5,10 +5,11 @@ import pytest
 from support import toy
 from thinc.api import NumpyOps, set_dropout_rate
 
-from spacy_fastdep.model import embeddings, layers, lstm
+from spacy_fastdep.model import embeddings, layers
 from spacy_fastdep.model.activations import ACTIVATIONS, activation
+from spacy_fastdep.model.arrays import schedule
+from spacy_fastdep.model.encoders import lstm
 from spacy_fastdep.model.loss import joint_loss, set_cross_entropy
-from spacy_fastdep.training.batches import BatchMaker
 
 STEP = 1e-6
 
@@ -57,7 +58,7 @@ IDS = numpy.array([[1, 2], [2, 2], [3, 0]], "int32")
         (layers.identity_dense("identity_dense", 4), FLOATS),
         (layers.sparse_relu(penalty=0.5), FLOATS),
         *((activation(name), FLOATS) for name in ACTIVATIONS),
-        (lstm.bilstm("bilstm", 4, 3, recurrent_dropout=0.3), (FLOATS, lstm.schedule([1, 3, 1]))),
+        (lstm.bilstm("bilstm", 4, 3, recurrent_dropout=0.3), (FLOATS, schedule([1, 3, 1]))),
         (layers.meter("meter", 4), FLOATS),
         (layers.dropout(0.5), FLOATS),
         (layers.gather(), (FLOATS, IDS - 1)),
@@ -93,7 +94,7 @@ def test_loss_with_one_several_and_no_right_answers():
 def test_the_lstm_follows_its_equations_within_each_sentence():
     layer, lengths = lstm.bilstm("bilstm", 4, 3).initialize(), [2, 3]
     layer.set_param("b", numpy.linspace(-1, 1, 24).reshape(2, 12))
-    found = layer.predict((FLOATS, lstm.schedule(lengths)))
+    found = layer.predict((FLOATS, schedule(lengths)))
     for direction, words in [(0, [0, 1]), (0, [2, 3, 4]), (1, [1, 0]), (1, [4, 3, 2])]:
         W, U, b = (layer.get_param(name)[direction] for name in "WUb")
         h = c = numpy.zeros(3)
@@ -123,16 +124,20 @@ def test_the_whole_model(blocks):
     nlp.initialize(lambda: examples)
     parser = nlp.get_pipe("fast_dep")
     model = in_doubles(parser.model)
+    for node in model.walk():
+        if node.name == "parser.label_adjustment":
+            # They start at zero, which would hide the gradient that passes through them.
+            node.get_param("W")[:] = numpy.random.normal(size=node.get_param("W").shape)
     set_dropout_rate(model, 0.2)
-    batch = BatchMaker(parser._inventory, parser._settings)(examples[:1])
+    batch = toy.batch(nlp, examples[:1])
 
     def loss():
         return joint_loss(
-            numpy, run(model, batch.inputs)[0], batch.right, batch.legal_actions, 7, 0.1
+            numpy, run(model, batch.inputs)[0], batch.targets, batch.legal_actions, 7, 0.1
         )[0]
 
     scores, backprop = run(model, batch.inputs)
-    backprop(joint_loss(numpy, scores, batch.right, batch.legal_actions, 7, 0.1)[1])
+    backprop(joint_loss(numpy, scores, batch.targets, batch.legal_actions, 7, 0.1)[1])
     for node in model.walk():
         # A blank row is held at zero on purpose.
         rows = slice(1 if node.attrs.get("blank_first") else 0, None)

@@ -6,7 +6,7 @@ import numpy
 import pytest
 from spacy.util import registry
 
-from spacy_fastdep.model.muon import muon_v1
+from spacy_fastdep.model.optimizers.muon import muon_v1
 
 GRADIENTS = (0.5, -2.0)
 

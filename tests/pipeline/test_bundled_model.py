@@ -1,5 +1,6 @@
 import fidelity
 import pytest
+import spacy
 from common import read_gold
 from spacy.training import Example
 from support.commands import figures, succeeds
@@ -41,3 +42,10 @@ def test_accuracy_on_ten_sentence_docs(english, ewt):
     docs = gold_docs(english.vocab, read_gold(ewt("test")), 10)
     scores = english.evaluate([Example(english.make_doc(doc.text), doc) for doc in docs])
     assert scores["sents_f"] >= 0.7492 and scores["dep_las"] >= 0.82
+
+
+def test_a_mistyped_model_leaves_the_pipeline_as_it_was():
+    nlp = spacy.blank("en")
+    with pytest.raises(ValueError, match="no bundled model 'en_ewt_slow'"):
+        nlp.add_pipe("fast_dep", config={"pretrained": "en_ewt_slow"})
+    assert nlp.pipe_names == []

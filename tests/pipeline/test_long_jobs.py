@@ -12,9 +12,7 @@ from support import toy
 from support.commands import python
 from support.trees import annotations
 
-from spacy_fastdep.engine.arrays import Parses
 from spacy_fastdep.engine.cpu.job import Job
-from spacy_fastdep.pipeline.runtime import Predictions
 
 TEXTS = [sentence.text() * 3 for sentence in toy.sentences(40, seed=5)]
 
@@ -107,15 +105,31 @@ def test_one_failing_doc_spares_its_batch(toy_nlp, monkeypatch):
     assert [doc.text for doc in parsed if doc.has_annotation("DEP")] == TEXTS[:2]
 
 
+def test_a_batch_s_error_is_reported_though_each_doc_parses_alone(toy_nlp, monkeypatch):
+    parser, errors = toy_nlp.get_pipe("fast_dep"), []
+    predict = parser.predict
+
+    def predict_only_one(docs):
+        if len(docs) > 1:
+            raise MemoryError
+        return predict(docs)
+
+    monkeypatch.setattr(parser, "predict", predict_only_one)
+    with pytest.raises(MemoryError):
+        list(toy_nlp.pipe(TEXTS[:3]))
+    toy_nlp.set_error_handler(lambda name, pipe, docs, error: errors.append((len(docs), error)))
+    assert [doc.has_annotation("DEP") for doc in toy_nlp.pipe(TEXTS[:3])] == [True] * 3
+    assert [(n, type(error)) for n, error in errors] == [(3, MemoryError)]
+
+
 @pytest.mark.parametrize("direction", [-1, 1])
 def test_writing_a_very_deep_tree(toy_nlp, direction):
     parser, length = toy_nlp.get_pipe("fast_dep"), 200_000
     doc = one_sentence(toy_nlp, length)
-    read, parses = parser.predict([doc])
-    heads = (numpy.arange(length, dtype="int32") + direction).clip(0, length - 1)
-    labels = (heads != numpy.arange(length)).astype("uint16")
-    chain = Parses(parses.starts, parses.tags, heads, labels, None)
-    parser.set_annotations([doc], Predictions(read, chain))
+    chain = parser.predict([doc])
+    chain.heads = (numpy.arange(length, dtype="int32") + direction).clip(0, length - 1)
+    chain.columns["deprels"].codes[:] = chain.heads != numpy.arange(length)
+    parser.set_annotations([doc], chain)
     root = doc[-1 if direction == 1 else 0]
     assert (root.left_edge.i, root.right_edge.i) == (0, length - 1)
 
@@ -128,12 +142,14 @@ def test_predictions_for_other_docs_are_refused(toy_nlp):
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers")
 def test_a_signal_stops_the_native_loops_inside_one_sentence(toy_nlp):
-    runtime, length = toy_nlp.get_pipe("fast_dep")._ready_runtime(), 300_000
+    doc_parser, length = toy_nlp.get_pipe("fast_dep").doc_parser, 300_000
     job = Job(
-        runtime.engine.network, runtime.reader.read([one_sentence(toy_nlp, length)]).words, False
+        doc_parser.core.engine.network,
+        doc_parser.reader.read([one_sentence(toy_nlp, length)]).words,
+        False,
     )
-    encoded = runtime.engine.encode(job, 0, length)
-    labels = job.parses.labels
+    encoded = doc_parser.core.engine.encode(job, 0, length)
+    labels = job.outputs["labels"]
     labels[:] = 0
 
     def interrupt_once_begun(*_):
@@ -153,11 +169,13 @@ def test_a_signal_stops_the_native_loops_inside_one_sentence(toy_nlp):
 
 
 def test_a_cancelled_job_stops_the_tagger_or_the_encoder(toy_nlp):
-    runtime, length = toy_nlp.get_pipe("fast_dep")._ready_runtime(), 40_000
+    doc_parser, length = toy_nlp.get_pipe("fast_dep").doc_parser, 40_000
     job = Job(
-        runtime.engine.network, runtime.reader.read([one_sentence(toy_nlp, length)]).words, False
+        doc_parser.core.engine.network,
+        doc_parser.reader.read([one_sentence(toy_nlp, length)]).words,
+        False,
     )
     job.cancelled = True
     with pytest.raises(InterruptedError):
         job.tag(0, length)
-        runtime.engine.encode(job, 0, length)
+        doc_parser.core.engine.encode(job, 0, length)

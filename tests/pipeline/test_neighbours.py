@@ -8,6 +8,8 @@ from spacy.training import Example
 from support import toy
 from support.trees import arcs, assert_sound
 
+from spacy_fastdep.pipeline.loading import needs_tags
+
 TEXT = "the grey otter sees the frog . the heron likes the pond ."
 OTHERS = ["tagger", "senter", "sentencizer", "ner"]
 
@@ -67,12 +69,13 @@ def test_without_set_tags_a_later_tagger_tags(toy_nlp, toy_bytes):
     assert arcs(doc) == arcs(toy_nlp(TEXT))
 
 
-def test_analyze_pipes_follows_each_instance():
+def test_a_parser_that_sets_no_tags_leaves_the_next_in_need_of_them():
     nlp = toy.untrained(set_tags=False)
-    nlp.add_pipe("fast_dep", "tagging", config={"pretrained": None})
-    attributes = nlp.analyze_pipes()["attrs"]
-    assert attributes["token.tag"]["assigns"] == ["tagging"]
-    assert attributes["token.head"]["assigns"] == ["fast_dep", "tagging"]
+    model = {"@architectures": "spacy_fastdep.Main.v1", "tags": {"source": "upos"}}
+    nlp.add_pipe("fast_dep", "reader", config={"model": model})
+    assert needs_tags(nlp)
+    nlp.get_pipe("fast_dep").set_tags = True
+    assert not needs_tags(nlp)
 
 
 def test_sourced_into_another_pipeline(toy_nlp, tmp_path):

@@ -10,7 +10,8 @@ from thinc.api import Adam
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.formats.conllu.sentence import DEPREL, HEAD, UPOS, XPOS
 from spacy_fastdep.parser.inventory import Inventory
-from spacy_fastdep.training.batches import BatchMaker
+from spacy_fastdep.pipeline.examples import pack
+from spacy_fastdep.training.classes import Classes
 from spacy_fastdep.training.counts import CorpusCounts
 
 TEXT = "the grey otter sees the frog near the pond ."
@@ -38,20 +39,18 @@ def test_the_seed_decides_the_weights():
 
 
 def test_word_dropout_is_drawn_for_each_batch(toy_nlp):
-    parser = toy_nlp.get_pipe("fast_dep")
-    make_batch = BatchMaker(parser._inventory, parser._settings)
-    make_batch.drop_rates[:] = 0.5
-    first, second = (make_batch(toy.examples(toy_nlp)).inputs.words == 0 for _ in range(2))
+    toy_nlp.get_pipe("fast_dep").trainer.make_batch.drop_rates[:] = 0.5
+    first, second = (toy.batch(toy_nlp, toy.examples(toy_nlp)).inputs.words == 0 for _ in range(2))
     assert 0.4 < first.mean() < 0.6 and (first != second).any()
 
 
 def test_one_sentence_a_doc_still_teaches_splitting(toy_blocks):
-    assert toy.scores(toy.trained(per_doc=1, blocks=toy_blocks))["sents_f"] > 0.9
+    assert toy.scores(toy.trained(per_doc=1, blocks=toy_blocks))["sents_f"] == 1
 
 
 def test_missing_heads(toy_blocks):
     nlp = toy.trained(blanked(HEAD, DEPREL, share=0.2), blocks=toy_blocks)
-    assert toy.scores(nlp)["dep_las"] > 0.85
+    assert toy.scores(nlp)["dep_las"] > 0.95
     assert "_" not in nlp.get_pipe("fast_dep").labels
 
 
@@ -66,7 +65,7 @@ def test_unannotated_punctuation_still_teaches_sentences():
     for sentence in treebank:
         sentence.rows[-1][HEAD] = sentence.rows[-1][DEPREL] = "_"
     starts = [sentence.start for sentence in toy.trained(treebank)(f"{TEXT} {TEXT}").sents]
-    assert {0, 10} <= set(starts) and len(starts) <= 4
+    assert set(starts) - {9, 19} == {0, 10}
 
 
 def test_examples_for_other_components_change_nothing(toy_nlp, toy_bytes):
@@ -86,17 +85,17 @@ def test_untagged_words_give_the_tagger_no_gradient():
 def test_no_tags():
     with pytest.warns(UserWarning, match="has no tags"):
         nlp = toy.trained(blanked(UPOS, XPOS))
-    assert toy.scores(nlp)["dep_las"] > 0.85
+    assert toy.scores(nlp)["dep_las"] > 0.95
     assert not nlp(TEXT).has_annotation("TAG")
 
 
 def test_a_rare_pair_of_tags_gets_no_class_but_teaches_its_upos(toy_nlp):
-    census = CorpusCounts()
-    census.tags.update({("NOUN", "NN"): 100_000, ("NOUN", "ODD"): 1, ("SYM", "$"): 1})
-    assert census.extend(Inventory()).tags == (("NOUN", "NN"), ("SYM", "$"))
+    counts = CorpusCounts()
+    counts.tags.update({("NOUN", "NN"): 100_000, ("NOUN", "ODD"): 1, ("SYM", "$"): 1})
+    assert counts.extend(Inventory()).tags == (("NOUN", "NN"), ("SYM", "$"))
     parser = toy_nlp.get_pipe("fast_dep")
-    mask = BatchMaker(parser._inventory, parser._settings).classes.tag_mask(("NOUN", "ODD"))
-    assert mask.tolist() == [tag == ("NOUN", "NN") for tag in parser._inventory.tags]
+    mask = Classes(parser.trainable.inventory).tag_mask(("NOUN", "ODD"))
+    assert mask.tolist() == [tag == ("NOUN", "NN") for tag in parser.trainable.inventory.tags]
 
 
 def test_no_arcs_are_refused():
@@ -115,15 +114,16 @@ def test_misaligned_tokens_train_on_the_reference():
     data = [Example(Doc(nlp.vocab, [e.text.strip()]), e.reference) for e in toy.examples(nlp)]
     nlp.initialize(lambda: data)
     toy.fit(nlp, data)
-    assert toy.scores(nlp)["dep_las"] > 0.85
+    assert toy.scores(nlp)["dep_las"] > 0.95
 
 
 def test_crossing_arcs_are_counted_and_restored():
     treebank = toy.sentences(60, crossing=True)
-    nlp = toy.first_to_fit(lambda seed: toy.trained(treebank, seed=seed), crossing=True)
-    census = CorpusCounts.of(toy.examples(nlp, treebank))
-    assert census.n_lifted_sentences == sum(" of " in sentence.text() for sentence in treebank)
-    assert nlp.get_pipe("fast_dep")._stop_lowering()
+    nlp = toy.trained(treebank)
+    parser, counts = nlp.get_pipe("fast_dep"), pack(toy.examples(nlp, treebank)).counts()
+    assert counts.n_lifted_arcs == sum(" of " in sentence.text() for sentence in treebank)
+    assert toy.scores(nlp, crossing=True)["dep_las"] == 1
+    parser.trainable = parser.trainable.without_lowering()
     assert toy.scores(nlp, crossing=True)["dep_las"] < 0.97
     assert toy.fit(nlp, toy.examples(nlp, treebank), steps=1)[0] < 1
 

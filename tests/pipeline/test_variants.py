@@ -1,7 +1,6 @@
 """Each choice trains until it fits, saves, loads, and parses natively as Thinc would."""
 
 import pickle
-from functools import partial
 
 import fidelity
 import numpy
@@ -15,8 +14,7 @@ from support.variants import OWNED, PRETRAINED, SHARED, VARIANTS, trained
 
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.formats.conllu.sentence import DEPREL, FORM, XPOS
-from spacy_fastdep.model.optimizers import adadelta_v1, adagrad_v1
-from spacy_fastdep.training.batches import BatchMaker
+from spacy_fastdep.model.optimizers.adaptive import adadelta_v1, adagrad_v1
 
 TEXT = "the grey otter sees the frog near the pond ."
 
@@ -33,14 +31,12 @@ def jumbled():
 
 @pytest.mark.parametrize("blocks", VARIANTS, ids=lambda blocks: str(blocks)[:90])
 def test_variant(blocks, tmp_path):
-    # Without its children, a noun after the verb may be the object or follow a preposition.
-    goal = 0.85 if blocks == {"classifier": {"slots": "no_arcs"}} else 1
-    nlp = toy.first_to_fit(partial(trained, blocks), goal)
+    nlp = trained(blocks)
     las = toy.scores(nlp)["dep_las"]
-    # Shut gates leave several labels at about 0, and rounding then chooses among them.
-    same = 90 if blocks == {"classifier": {"output": "scaled"}} else 100 * goal
-    assert fidelity.compare_with_floats(nlp, toy.sentences(20))["% of arcs the same"] >= same
-    assert fidelity.compare_with_floats(nlp, jumbled())["% of arcs the same"] > 85
+    # Without its children, a noun after the verb may be the object or follow a preposition.
+    assert las == 1 or (las > 0.9 and blocks == {"classifier": {"slots": "no_arcs"}})
+    assert fidelity.compare_with_floats(nlp, toy.sentences(20))["% of arcs the same"] == 100
+    assert fidelity.compare_with_floats(nlp, jumbled())["% of arcs the same"] > 93
 
     nlp.to_disk(tmp_path)
     loaded, parser = spacy.load(tmp_path), nlp.get_pipe("fast_dep")
@@ -56,7 +52,7 @@ def test_variant(blocks, tmp_path):
 
 @pytest.mark.parametrize("optimizer", [adagrad_v1(0.05), adadelta_v1(eps=1e-5, L2=1e-4)])
 def test_the_papers_optimizers_fit(optimizer):
-    assert toy.scores(trained({}, 250, optimizer))["dep_las"] > 0.85
+    assert toy.scores(trained({}, 250, optimizer))["dep_las"] == 1
 
 
 def test_extra_layers_start_at_the_identity():
@@ -68,11 +64,9 @@ def test_extra_layers_start_at_the_identity():
 
 
 def test_a_model_that_reads_tags_says_when_it_finds_none(toy_nlp):
-    nlp = toy.first_to_fit(partial(trained, {"tags": {"source": "xpos"}}))
+    nlp = trained({"tags": {"source": "xpos"}})
     with pytest.raises(UserError, match="reads XPOS tags, and 'the grey.* has none"):
         nlp(TEXT)
-    summary = nlp.analyze_pipes()["summary"]["fast_dep"]
-    assert summary["requires"] == ["token.tag"] and "token.pos" not in summary["assigns"]
     nlp.add_pipe("fast_dep", "tagger", config={"pretrained": None}, first=True).from_bytes(
         toy_nlp.get_pipe("fast_dep").to_bytes()
     )
@@ -93,22 +87,24 @@ def test_training_reads_another_taggers_tags_with_noise(noise, low, high):
     parser, data = nlp.get_pipe("fast_dep"), toy.examples(nlp)
     for token in (token for example in data for token in example.predicted):
         token.pos_ = "VERB"
-    tags = BatchMaker(parser._inventory, parser._settings)(data).inputs.tags
-    assert low <= (tags == parser._inventory.outside_tag_rows("upos")["VERB"]).mean() <= high
+    tags = toy.batch(nlp, data).inputs.tags
+    assert (
+        low <= (tags == parser.trainable.inventory.outside_tag_rows("upos")["VERB"]).mean() <= high
+    )
 
 
 def test_pretrained_vectors_add_words_and_stay_fixed():
     nlp = trained(PRETRAINED, 20)
     parser = nlp.get_pipe("fast_dep")
     (layer,) = [node for node in parser.model.walk() if "vectors" in node.param_names]
-    kept = layer.get_param("vectors")[parser._inventory.word_rows["newt"]]
+    kept = layer.get_param("vectors")[parser.trainable.inventory.word_rows["newt"]]
     ratios = kept / nlp.vocab.get_vector("Newt")
     assert ratios == pytest.approx([ratios[0]] * 10)
 
 
 def test_pretrained_vectors_are_optional():
     with pytest.warns(UserWarning, match="has no vectors"):
-        assert toy.scores(toy.trained(blocks=PRETRAINED))["dep_las"] > 0.85
+        assert toy.scores(toy.trained(blocks=PRETRAINED))["dep_las"] == 1
 
 
 @pytest.mark.parametrize("blocks", [OWNED, SHARED], ids=["owned", "shared"])

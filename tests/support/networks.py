@@ -4,14 +4,15 @@ import numpy
 from hypothesis import strategies as st
 from thinc.api import get_current_ops
 
-from spacy_fastdep.engine.arrays import N_FEATURES, Words
 from spacy_fastdep.engine.tables import build_tables
 from spacy_fastdep.model import parameters
 from spacy_fastdep.model.activations import ACTIVATIONS
 from spacy_fastdep.model.architectures import build_main_v1
 from spacy_fastdep.model.outputs import OUTPUTS
 from spacy_fastdep.parser.inventory import Inventory
+from spacy_fastdep.parser.storage import SavedModel
 from spacy_fastdep.parser.weights import export
+from spacy_fastdep.text.words import N_FEATURES, Words
 from spacy_fastdep.transitions.slots import SLOT_SETS
 
 N_WORDS, N_AFFIXES = 12, 9
@@ -36,8 +37,7 @@ def random_tables(seed, n_tags=7, n_labels=5, loudness=1.0, **blocks):
         if not name.endswith("mean_square"):
             noise = numpy.random.normal(0, 0.1, array.shape) * (not name.endswith(".E"))
             array[:] = (array + noise) * loudness * 2
-    parameters.load(model, arrays)
-    return build_tables(export(model, inventory))
+    return build_tables(export(SavedModel(model.attrs["settings"], inventory, arrays)))
 
 
 def random_words(seed, length, n_tags=0):

@@ -4,11 +4,12 @@ import random
 
 import spacy
 from spacy.training import Example
-from thinc.api import Adam, Config, fix_random_seed
+from thinc.api import Adam, Config, fix_random_seed, warmup_linear
 
 from spacy_fastdep.cli.train_config import bundled_configs
 from spacy_fastdep.formats.conllu.sentence import Sentence
 from spacy_fastdep.pipeline.docs.conllu import gold_docs
+from spacy_fastdep.pipeline.examples import gold_batch
 from spacy_fastdep.pipeline.loading import needs_tags
 
 BLOCKS = {
@@ -16,7 +17,9 @@ BLOCKS = {
     "tags": {"width": 8},
     "window": {"embed_width": 8, "tagger_width": 24, "segmenter_width": 8, "dropout": 0.05},
     "encoder": {"width": 12, "affix_width": 8, "dropout": 0.05},
-    "classifier": {"width": 32, "label_width": 4, "dropout": 0.05},
+    # This grammar has no exceptions. Without smoothing the scores grow without end, and with
+    # them the quartic units, until one step of the optimizer undoes all that was learned.
+    "classifier": {"width": 32, "label_width": 4, "dropout": 0.05, "smoothing": 0.03},
 }
 # The shape of configs/accurate.cfg.
 ACCURATE = {
@@ -99,10 +102,7 @@ def untrained(blocks=None, lang="en", **config):
 
 
 def fit(nlp, data, steps=150, optimizer=None):
-    optimizer, losses = (
-        optimizer or Adam([0.01 * min(1, 3 - 3 * n / steps) for n in range(steps)] or 0.0),
-        [],
-    )
+    optimizer, losses = optimizer or Adam(warmup_linear(0.015, 0, steps)), []
     for step in range(steps):
         losses.append(nlp.update(data[step % 3 :: 3], sgd=optimizer)["fast_dep"])
         optimizer.step_schedules()
@@ -118,14 +118,10 @@ def trained(treebank=None, per_doc=3, seed=0, steps=150, blocks=None):
     return nlp
 
 
-def first_to_fit(train, goal=1.0, **options):
-    """A tiny model now and then gets stuck, and which seed does so depends on the BLAS."""
-    for seed in range(4):
-        nlp = train(seed=seed)
-        found = scores(nlp, **options)
-        if min(found.get(name, 1) for name in ("dep_las", "sents_f", "tag_acc")) >= goal:
-            return nlp
-    raise AssertionError(f"no seed fits: {found}")
+def batch(nlp, data):
+    """What the model would be shown for these examples."""
+    trainer = nlp.get_pipe("fast_dep").trainer
+    return trainer.make_batch(gold_batch(data, trainer), trainer.oracle)
 
 
 def scores(nlp, **options):

@@ -13,8 +13,8 @@ from support import toy
 
 from spacy_fastdep.annotations import Document, encoded
 from spacy_fastdep.formats import paragraphs
-from spacy_fastdep.jobs import routes
-from spacy_fastdep.jobs.routes import ArrayRoute, DocRoute
+from spacy_fastdep.parser import annotator
+from spacy_fastdep.pipeline.annotator import PipelineAnnotator, annotator_for
 from spacy_fastdep.pipeline.docs.reader import DocReader
 from spacy_fastdep.pipeline.spacy_tokens import patterns
 from spacy_fastdep.pipeline.spacy_tokens.chunk_rules import ChunkRules
@@ -110,20 +110,21 @@ def test_full_caches_start_afresh(monkeypatch):
 
 
 def named(parsed):
-    parses = parsed.parses
-    tags = [parsed.tags[tag] for tag in parses.tags]
-    labels = [parsed.relations[label] for label in parses.labels]
-    return parsed.ends, parsed.bounds, parsed.spans, parses.starts, parses.heads, tags, labels
+    columns = [parsed.columns[name].strings() for name in ("upos", "xpos", "deprels")]
+    surface = parsed.surface
+    return surface.ends, parsed.bounds, surface.spans, parsed.starts, parsed.heads, columns
 
 
 @pytest.mark.parametrize("kind", ["lines", "sentences", "tokens"])
-def test_both_routes_give_one_parse(english, kind, edge_cases, monkeypatch):
-    monkeypatch.setattr(routes, "_BATCH_SIZE", 300)
-    monkeypatch.setattr(english, "max_length", 200)
+def test_arrays_and_docs_give_one_parse(english, kind, edge_cases, monkeypatch):
+    monkeypatch.setattr(annotator, "_BATCH_SIZE", 300)
+    with_arrays, with_docs = annotator_for(english), PipelineAnnotator(english)
+    assert isinstance(with_arrays, annotator.CoreAnnotator)
+    with_arrays.max_length = with_docs.max_length = 200
     texts = [path.read_bytes().decode() for path in sorted(edge_cases.glob("t0*.txt"))]
     texts += ["“Café,” he said.\n\nNo\u2029way", " ".join(one.text() for one in toy.sentences(40))]
     documents = list(map(Document, texts))
-    found, expected = (route(english).parse(documents, kind) for route in (ArrayRoute, DocRoute))
+    found, expected = (one.parse_text(documents, kind) for one in (with_arrays, with_docs))
     numpy.testing.assert_equal(named(found), named(expected))
 
 

@@ -30,9 +30,9 @@ def speed_against_accuracy(runs: Runs, speeds: dict[str, float], path: Path) -> 
 
 def embeddings(pipeline: Path, folder: Path) -> None:
     parser = fast_parsers(spacy.load(pipeline))[0]
-    params, inventory = parameters.dump(parser.model), parser._required_inventory()
+    params, inventory = parameters.dump(parser.model), parser.trainable.inventory
     rows = {
-        "tags": inventory.outside_tag_rows(parser._settings.tags.source),
+        "tags": inventory.outside_tag_rows(parser.settings.tags.source),
         "labels": {name: row for row, (name, lift) in enumerate(inventory.labels, 1) if not lift},
     }
     for kind, row_of in rows.items():

@@ -76,7 +76,10 @@ class Run:
         steps = config["training"]["max_steps"]
         if variant.length:
             steps = config["training"]["eval_frequency"] = variant.length * self.plan.budget
-        set_steps(config, min(steps, self.plan.max_steps or steps))
+        set_steps(config, steps := min(steps, self.plan.max_steps or steps))
+        # spaCy keeps only checkpoints that it has evaluated, so the last step must be one.
+        if steps % config["training"]["eval_frequency"]:
+            config["training"]["eval_frequency"] = steps
         config["training"]["logger"]["progress_bar"] = False
         return config
 

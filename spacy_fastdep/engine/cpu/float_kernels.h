@@ -98,6 +98,46 @@ TARGET static void lstm_cell(uint8_t *restrict out, float *restrict cells, const
         for (size_t i = at; i < at + 16; i++) out[i] = (uint8_t)states[i];
 }
 
+/* Adding this leaves no bits for a fraction, so it rounds to even, as rint does. */
+#define ROUNDER 6755399441055744.0
+static const volatile double ROW_LIMIT = 32767; /* as TANH_LIMIT */
+
+/* Left to itself, GCC would vectorise across the inputs, which is many times slower. */
+#ifdef __GNUC__
+typedef double doubles __attribute__((vector_size(32), aligned(8), may_alias));
+#else
+typedef double doubles;
+#endif
+enum { TILE_VECTORS = FD_TILE_COLUMNS * sizeof(double) / sizeof(doubles) };
+
+TARGET static inline void multiply_tile(doubles *restrict out, const double *vectors,
+                                        const doubles *matrix, size_t n_in) {
+    for (int i = 0; i < FD_TILE_ROWS * TILE_VECTORS; i++) out[i] = (doubles){0};
+    for (size_t input = 0; input < n_in; input++, matrix += TILE_VECTORS)
+        for (int row = 0; row < FD_TILE_ROWS; row++)
+            for (int i = 0; i < TILE_VECTORS; i++)
+                out[row * TILE_VECTORS + i] += vectors[row * n_in + input] * matrix[i];
+}
+
+TARGET static void multiply_out(int16_t *restrict out, const double *vectors, const double *matrix,
+                                int n_rows, int n_in, int n_out) {
+    const double limit = ROW_LIMIT;
+    double sums[FD_TILE_ROWS * FD_TILE_COLUMNS];
+    int16_t rounded[FD_TILE_ROWS * FD_TILE_COLUMNS];
+    for (size_t column = 0; column < (size_t)n_out; column += FD_TILE_COLUMNS)
+        for (size_t row = 0; row < (size_t)n_rows; row += FD_TILE_ROWS) {
+            const doubles *columns = (const doubles *)(matrix + column * n_in);
+            multiply_tile((doubles *)sums, vectors + row * n_in, columns, n_in);
+            for (int i = 0; i < FD_TILE_ROWS * FD_TILE_COLUMNS; i++) {
+                double sum = sums[i] > -limit ? sums[i] : -limit;
+                rounded[i] = (int16_t)(int32_t)((sum < limit ? sum : limit) + ROUNDER - ROUNDER);
+            }
+            for (int i = 0; i < FD_TILE_ROWS; i++)
+                memcpy(out + (row + i) * n_out + column, rounded + i * FD_TILE_COLUMNS,
+                       FD_TILE_COLUMNS * sizeof(int16_t));
+        }
+}
+
 #define KERNEL_TABLE(name)                                                                       \
     {name, sum_rows, relu, repeat_row, quartic_layer, dot_pair, score, score_sparse, score_twice, \
-     argmax, multiply_bytes, widen, activate, affine, narrow, lstm_cell}
+     argmax, multiply_bytes, widen, activate, affine, narrow, lstm_cell, multiply_out}

@@ -7,7 +7,7 @@ from .network cimport Network
 cdef class Job:
     cdef Network network
     cdef ly.Batch batch
-    cdef readonly object words, parses
+    cdef readonly object words, outputs
     cdef object tag_rows
     cdef public bint cancelled
 

@@ -1,11 +1,12 @@
 import numpy
 
-from ..arrays import Parses, Words
+from ...text.words import Words
+from ..arrays import Outputs
 from .network import Network
 
 class Job:
     words: Words
-    parses: Parses
+    outputs: Outputs
     cancelled: bool
     def __init__(self, network: Network, words: Words, with_probabilities: bool) -> None: ...
     def segment(self, begin: int, stop: int) -> None: ...

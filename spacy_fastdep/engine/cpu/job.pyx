@@ -12,7 +12,7 @@ from .slot_rows cimport WordRows
 
 import numpy
 
-from ..arrays import Parses
+from ..arrays import blank_outputs
 
 cdef enum:
     # Inside one huge sentence, look for Ctrl-C after this many words or transitions.
@@ -41,18 +41,12 @@ cdef class Job:
             self.tag_rows[:, 0] = words.tags
             if self.tag_rows.max() > network.n_tags:
                 raise ValueError("a tag is outside the model's tables")
-        self.parses = Parses(
-            words.starts.copy(),
-            numpy.zeros(length, numpy.uint16),
-            numpy.empty(length, numpy.int32),
-            numpy.empty(length, numpy.uint16),
-            numpy.ones(length, numpy.float32) if with_probabilities else None,
-        )
-        cdef int8_t[::1] starts = self.parses.starts
-        cdef uint16_t[::1] tags = self.parses.tags, labels = self.parses.labels
+        self.outputs = outputs = blank_outputs(numpy, words.starts, with_probabilities)
+        cdef int8_t[::1] starts = outputs["starts"]
+        cdef uint16_t[::1] tags = outputs["tags"], labels = outputs["labels"]
         cdef uint16_t[:, ::1] tag_rows = self.tag_rows
-        cdef int32_t[::1] heads = self.parses.heads
-        cdef float[::1] probabilities = self.parses.probabilities
+        cdef int32_t[::1] heads = outputs["heads"]
+        cdef float[::1] probabilities = outputs.get("probabilities")
         starts[0] = 1
         self.batch = ly.Batch(
             length, &features[0, 0], &flags[0], &starts[0], &tags[0], &tag_rows[0, 0],

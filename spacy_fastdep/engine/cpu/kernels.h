@@ -16,6 +16,8 @@
 #define FD_GATE_STEP (1.0f / 1024)
 #define FD_BYTE_BLOCK 64
 #define FD_MAX_CELLS 1024
+#define FD_TILE_ROWS 4
+#define FD_TILE_COLUMNS 8
 
 /* In the order of ACTIVATIONS in arrays.py. */
 enum {
@@ -75,6 +77,11 @@ typedef struct {
      * out = 128 + 127 * the state. */
     void (*lstm_cell)(uint8_t *out, float *cells, const int32_t *sums, const float *scales,
                       const float *bias, const int16_t *rows, int width);
+    /* For building tables: out[n_rows][n_out] = vectors[n_rows][n_in] . matrix, clamped and rounded.
+     * n_rows is a multiple of FD_TILE_ROWS, and the matrix is laid out as
+     * [n_out / FD_TILE_COLUMNS][n_in][FD_TILE_COLUMNS]. */
+    void (*multiply_out)(int16_t *out, const double *vectors, const double *matrix, int n_rows,
+                         int n_in, int n_out);
 } fd_kernels;
 
 extern const fd_kernels fd_scalar, fd_avx2, fd_avx512, fd_avx512vnni, fd_neon;

@@ -37,8 +37,11 @@ cdef extern from "kernels.h" nogil:
         void (*lstm_cell)(
             uint8_t*, float*, const int32_t*, const float*, const float*, const int16_t*, int
         ) noexcept nogil
+        void (*multiply_out)(int16_t*, const double*, const double*, int, int, int) noexcept nogil
 
     enum:
+        FD_TILE_ROWS
+        FD_TILE_COLUMNS
         FD_SIGMOID
         FD_MAX_CELLS
 
@@ -46,7 +49,7 @@ cdef extern from "kernels.h" nogil:
     void fd_prefetch(const void* address)
 
 
-# These mirror arrays.py.
+# These mirror text/words.py.
 cdef enum:
     WORD = 0
     SHAPE = 1

@@ -1,6 +1,4 @@
 from ..tables import Tables
 
-def supported_kernels() -> list[str]: ...
-
 class Network:
     def __init__(self, tables: Tables, kernel: str) -> None: ...

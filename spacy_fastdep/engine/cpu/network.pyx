@@ -5,6 +5,7 @@ from libc.stdlib cimport malloc
 from ...transitions cimport state as st
 from . cimport layers as ly
 from . cimport slot_rows as sr
+from .instruction_sets cimport kernels_named
 
 import numpy
 
@@ -16,19 +17,11 @@ cdef enum:
     ALIGNMENT = 64
 
 
-def supported_kernels():
-    """The instruction sets that this CPU can run, fastest first."""
-    names = []
-    while ly.fd_supported(len(names)) != NULL:
-        names.append(ly.fd_supported(len(names)).name.decode())
-    return names
-
-
 cdef class Network:
     """For one instruction set. Any number of threads may share it."""
 
     def __init__(self, tables, kernel):
-        self.kernels = ly.fd_supported(supported_kernels().index(kernel))
+        self.kernels = kernels_named(kernel)
         self.memory = []
         self.segmenter = self._hidden(tables.segmenter)
         self.starts = self._output(tables.starts, True)

@@ -7,11 +7,13 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy
 
 from ...errors import UserError
-from ..arrays import Parses, Words
-from ..tables import Tables, project_vectors
+from ...text.words import Words
+from ..arrays import Outputs, blank_outputs
+from ..tables import EncoderTables, Tables, project_vectors
 from .bilstm import BiLSTM
+from .instruction_sets import supported_kernels
 from .job import Job
-from .network import Network, supported_kernels
+from .network import Network
 
 KERNELS = ("scalar", "avx2", "avx512", "avx512vnni", "neon")
 # Words that a thread takes at a time: about a millisecond, so that threads end together.
@@ -32,19 +34,30 @@ def choose_kernel() -> str:
     return wanted
 
 
+class _Tok2Vec:
+    def __init__(self, network: Network, encoder: EncoderTables) -> None:
+        self.encoder = encoder
+
+    def encode(self, job: Job, first: int, end: int) -> numpy.ndarray:
+        return project_vectors(self.encoder, job.words.vectors[first:end])
+
+
+_ENCODERS: dict[str, type] = {"bilstm": BiLSTM, "tok2vec": _Tok2Vec}
+
+
 class CpuEngine:
     def __init__(self, tables: Tables, kernel: str | None = None) -> None:
         self.kernel = kernel or choose_kernel()
         self.network = Network(tables, self.kernel)
         self.encoder = encoder = tables.encoder
-        self.bilstm = BiLSTM(self.network, encoder) if encoder and encoder.layers else None
+        if encoder:
+            self._encode = _ENCODERS[encoder.kind](self.network, encoder).encode
         self.lone_chunk = CHUNK if encoder else LONE_CHUNK
 
-    def parse(self, words: Words, n_threads: int = 1, with_probabilities: bool = False) -> Parses:
+    def parse(self, words: Words, n_threads: int = 1, with_probabilities: bool = False) -> Outputs:
         length = len(words.starts)
         if not length:
-            dtypes = ("int8", "uint16", "int32", "uint16", "float32")
-            return Parses(*(numpy.zeros(0, dtype) for dtype in dtypes))
+            return blank_outputs(numpy, words.starts, with_probabilities)
         job = Job(self.network, words, with_probabilities)
 
         def tag_and_parse(begin: int, stop: int) -> None:
@@ -58,7 +71,7 @@ class CpuEngine:
             for stage in (job.segment, tag_and_parse):
                 for begin in range(0, length, self.lone_chunk):
                     stage(begin, begin + self.lone_chunk)
-            return job.parses
+            return job.outputs
         # No thread outlives the batch, so the process can fork at any other time.
         with ThreadPoolExecutor(n_helpers) as pool:
             try:
@@ -67,20 +80,15 @@ class CpuEngine:
                 _share(pool, n_helpers, job, tag_and_parse, length, CHUNK)
             finally:
                 job.cancelled = True
-        return job.parses
+        return job.outputs
 
     def encode(self, job: Job, first: int, end: int) -> numpy.ndarray | None:
-        """The rows that the parser reads, if it has an encoder. Sets a scaffold's tags."""
+        """The rows that the parser reads, if it has an encoder. Sets its heads' outputs."""
         if self.encoder is None:
             return None
-        if self.bilstm is not None:
-            rows = self.bilstm.encode(job, first, end)
-        else:
-            assert job.words.vectors is not None
-            rows = project_vectors(self.encoder, job.words.vectors[first:end])
-        if self.encoder.n_tags:
-            scores = rows[:, self.encoder.first_tag :][:, : self.encoder.n_tags]
-            job.parses.tags[first:end] = scores.argmax(axis=1)
+        rows = self._encode(job, first, end)
+        for name, classes in self.encoder.best_classes(rows).items():
+            job.outputs[name][first:end] = classes
         return rows
 
 

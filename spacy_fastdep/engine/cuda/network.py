@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 import cupy
 import numpy
 
-from ..arrays import Parses, Words
+from ...text.words import Words
+from ..arrays import Outputs, blank_outputs
 from ..fixed_point import ByteLayer
-from ..tables import Tables, encoded_values
+from ..tables import EncoderTables, Tables, encoded_values
 from .records import Records, record
 from .sources import OPTIONS, source
 
@@ -38,6 +39,39 @@ class _Window(NamedTuple):
     shared_bytes: int
 
 
+class _BiLSTM:
+    def __init__(self, records: Records, encoder: EncoderTables) -> None:
+        assert encoder.rows and isinstance(encoder.projection, ByteLayer)
+        self.spellings = records.hidden(encoder.rows)
+        self.layers = [list(map(records.byte_layer, layer)) for layer in encoder.layers]
+        self.projection = records.byte_layer(encoder.projection)
+        self.n_states, self.n_columns = encoder.projection.weights.shape
+
+    def encode(self, words: Words, batch: numpy.ndarray) -> Any:
+        # For each cell, a float and four shorts.
+        length, shared_bytes, states = len(words.starts), 12 * self.n_states // 2, None
+        for directions in self.layers:
+            below, states = states, cupy.empty((length, self.n_states), "int8")
+            for direction, layer in enumerate(directions):
+                arguments = layer, numpy.int32(direction), self.spellings, batch, below, states
+                _launch("bilstm", "recur", _sentence_blocks(length), shared_bytes, *arguments)
+        rows, n_states = cupy.empty((length, self.n_columns), "int16"), numpy.int32(self.n_states)
+        _launch("bilstm", "project", length, 0, self.projection, n_states, states, rows)
+        return rows
+
+
+class _Tok2Vec:
+    def __init__(self, records: Records, encoder: EncoderTables) -> None:
+        self.projection = list(map(records.upload, encoder.projection))
+
+    def encode(self, words: Words, batch: numpy.ndarray) -> Any:
+        values = encoded_values(cupy, cupy.asarray(words.vectors), *self.projection)
+        return values.astype("int16", order="C")
+
+
+_ENCODERS: dict[str, type] = {"bilstm": _BiLSTM, "tok2vec": _Tok2Vec}
+
+
 class DeviceNetwork:
     def __init__(self, tables: Tables, max_length: int) -> None:
         self.tables, self.records = tables, (records := Records())
@@ -48,32 +82,21 @@ class DeviceNetwork:
         self.parser = records.parser(tables, max_length)
         # A short for each unit, or two floats.
         self.parser_bytes = tables.parser.width * (2 if tables.head.steps is None else 8)
-        encoder = tables.encoder
-        self.projection: Any = None
-        if encoder and encoder.rows and isinstance(encoder.projection, ByteLayer):
-            self.spellings = records.hidden(encoder.rows)
-            self.lstm = [list(map(records.byte_layer, layer)) for layer in encoder.layers]
-            self.projection = records.byte_layer(encoder.projection)
-        elif encoder:
-            self.projection = list(map(records.upload, encoder.projection))
+        if tables.encoder:
+            self.encode = _ENCODERS[tables.encoder.kind](records, tables.encoder).encode
         # Other streams will read all this.
         cupy.cuda.get_current_stream().synchronize()
 
-    def parse(self, words: Words, with_probabilities: bool) -> Parses:
+    def parse(self, words: Words, with_probabilities: bool) -> Outputs:
         """From host arrays, whose first word starts a sentence, to device arrays."""
         length = len(words.starts)
-        features, flags, starts = map(cupy.asarray, words[:3])
+        features, flags = cupy.asarray(words.features), cupy.asarray(words.flags)
         tag_rows = cupy.zeros((length, 2), "uint16")
         if words.tags is not None:
             tag_rows[:, 0] = cupy.asarray(words.tags)
-        parses = Parses(
-            starts,
-            cupy.zeros(length, "uint16"),
-            cupy.zeros(length, "int32"),
-            cupy.zeros(length, "uint16"),
-            cupy.ones(length, "float32") if with_probabilities else None,
-        )
-        batch = record(length, features, flags, starts, tag_rows, *parses[1:])
+        outputs = blank_outputs(cupy, words.starts, with_probabilities)
+        filled = map(outputs.get, ("tags", "heads", "labels", "probabilities"))
+        batch = record(length, features, flags, outputs["starts"], tag_rows, *filled)
 
         assert self.segmenter
         *layers, shared_bytes = self.segmenter
@@ -84,33 +107,10 @@ class DeviceNetwork:
             _launch("window", "decide_tags", length, shared_bytes, *layers, margin, batch)
         rows = None
         if encoder := self.tables.encoder:
-            rows = self._recur(batch, length) if encoder.layers else self._project(words.vectors)
-            if encoder.n_tags:
-                scores = rows[:, encoder.first_tag : encoder.first_tag + encoder.n_tags]
-                parses = parses._replace(tags=scores.argmax(axis=1).astype("uint16"))
+            rows = self.encode(words, batch)
+            outputs |= encoder.best_classes(rows)
         encoded = record(rows, 0 if rows is None else rows.shape[1])
         items = cupy.empty((length, _ITEM_SIZE), "int32")
         arguments = self.parser, batch, encoded, items
         _launch("parse", "parse", _sentence_blocks(length), self.parser_bytes, *arguments)
-        return parses
-
-    def _recur(self, batch: numpy.ndarray, length: int) -> Any:
-        encoder = self.tables.encoder
-        assert encoder
-        n_states, n_columns = encoder.projection.weights.shape
-        # For each cell, a float and four shorts.
-        shared_bytes, states = 12 * n_states // 2, None
-        for directions in self.lstm:
-            below, states = states, cupy.empty((length, n_states), "int8")
-            for direction, layer in enumerate(directions):
-                arguments = layer, numpy.int32(direction), self.spellings, batch, below, states
-                _launch("bilstm", "recur", _sentence_blocks(length), shared_bytes, *arguments)
-        rows = cupy.empty((length, n_columns), "int16")
-        _launch(
-            "bilstm", "project", length, 0, self.projection, numpy.int32(n_states), states, rows
-        )
-        return rows
-
-    def _project(self, vectors: Any) -> Any:
-        values = encoded_values(cupy, cupy.asarray(vectors), *self.projection)
-        return values.astype("int16", order="C")
+        return outputs

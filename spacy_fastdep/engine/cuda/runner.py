@@ -10,7 +10,8 @@ import cupyx
 import numpy
 
 from ...errors import UserError
-from ..arrays import N_FEATURES, Parses, Words
+from ...text.words import N_FEATURES, Words
+from ..arrays import Outputs
 from ..cpu.job import Job
 from ..cpu.runner import CpuEngine
 from ..tables import Tables
@@ -33,40 +34,32 @@ class _Piece(NamedTuple):
     own: slice
     sent: slice
     # The copies read from the one and write to the other, so both must outlive them.
-    on_device: Parses
-    pinned: list[numpy.ndarray]
+    on_device: Outputs
+    pinned: Outputs
 
 
 class GpuEngine:
-    """On the device that is current when it is made. It takes what `CpuEngine` takes."""
+    """It takes what `CpuEngine` takes."""
 
-    def __init__(self, tables: Tables) -> None:
-        self.tables, self.cpu, self.device = tables, CpuEngine(tables), cupy.cuda.Device()
+    def __init__(self, tables: Tables, gpu_id: int = 0) -> None:
+        self.tables, self.cpu, self.device = tables, CpuEngine(tables), cupy.cuda.Device(gpu_id)
         self._network: DeviceNetwork | None = None
-        self._fault: Exception | None = None
 
-    def parse(self, words: Words, n_threads: int = 1, with_probabilities: bool = False) -> Parses:
-        # `pipe` tries a failed batch again in single Docs, which must not pass on the CPU.
-        if self._fault:
-            raise self._fault
+    def parse(self, words: Words, n_threads: int = 1, with_probabilities: bool = False) -> Outputs:
         # A tok2vec's floats round differently on each device, so an encoder keeps to one.
         if len(words.starts) < (1 if self.tables.encoder else MIN_WORDS):
             return self.cpu.parse(words, n_threads, with_probabilities)
         with self.device:
-            try:
-                self._network = self._network or self._checked_network()
-            except Exception as error:
-                self._fault = error
-                raise
+            self._network = self._network or self._checked_network()
             return self._parse(self._network, words, with_probabilities)
 
     def _checked_network(self) -> DeviceNetwork:
         if self.tables.encoder:
             return DeviceNetwork(self.tables, 2**31 - 1)
         network, probe = DeviceNetwork(self.tables, MAX_SENTENCE), _probe(self.tables)
-        pairs = zip(self._parse(network, probe, False), self.cpu.parse(probe), strict=True)
-        for name, (found, expected) in zip(Parses._fields[:4], pairs, strict=False):
-            if n_wrong := numpy.count_nonzero(found != expected):
+        found = self._parse(network, probe, False)
+        for name, expected in self.cpu.parse(probe).items():
+            if n_wrong := numpy.count_nonzero(found[name] != expected):
                 raise UserError(
                     f"GPU {self.device.id} and the CPU differ in {n_wrong} {name} of a "
                     f"{_PROBE_WORDS}-word probe, so this GPU's parses can't be trusted. Parse on "
@@ -75,7 +68,7 @@ class GpuEngine:
                 )
         return network
 
-    def _parse(self, network: DeviceNetwork, words: Words, with_probabilities: bool) -> Parses:
+    def _parse(self, network: DeviceNetwork, words: Words, with_probabilities: bool) -> Outputs:
         # This checks the words against the tables, as the kernels do not.
         job = Job(self.cpu.network, words, with_probabilities)
         if words.vectors is not None:
@@ -92,7 +85,7 @@ class GpuEngine:
         finally:
             for piece in waiting:
                 piece.stream.synchronize()
-        return job.parses
+        return job.outputs
 
 
 @cache
@@ -118,21 +111,20 @@ def _send(
     piece = piece._replace(starts=piece.starts.copy())
     piece.starts[0] = 1
     with stream:
-        parses = network.parse(piece, with_probabilities)
-        arrays: list[Any] = [array for array in parses if array is not None]
-        pinned = [cupyx.empty_pinned(array.shape, array.dtype) for array in arrays]
-        for array, out in zip(arrays, pinned, strict=True):
-            array.get(out=out, blocking=False)
-    return _Piece(stream, own, sent, parses, pinned)
+        outputs, pinned = network.parse(piece, with_probabilities), {}
+        for name, array in outputs.items():
+            pinned[name] = cupyx.empty_pinned(array.shape, array.dtype)
+            array.get(out=pinned[name], blocking=False)
+    return _Piece(stream, own, sent, outputs, pinned)
 
 
 def _collect(piece: _Piece, job: Job) -> None:
     piece.stream.synchronize()
-    own, offset, parses = piece.own, piece.sent.start, job.parses
-    for whole, part in zip(parses, piece.pinned, strict=False):
-        whole[own] = part[own.start - offset : own.stop - offset]  # type: ignore[index]
-    too_long = own.start + numpy.flatnonzero(parses.heads[own] < 0)
-    parses.heads[own] += offset
+    own, offset, heads = piece.own, piece.sent.start, job.outputs["heads"]
+    for name, part in piece.pinned.items():
+        job.outputs[name][own] = part[own.start - offset : own.stop - offset]
+    too_long = own.start + numpy.flatnonzero(heads[own] < 0)
+    heads[own] += offset
     for first in too_long.tolist():
         # The next piece's first word is a preset start, so the search ends there at the latest.
         sentence = job.sentences(first, first + 1)

@@ -3,7 +3,7 @@ from typing import NamedTuple
 
 import numpy
 
-from ...engine.arrays import Parses
+from ...annotations import Annotations
 
 class Rows(NamedTuple):
     columns: numpy.ndarray
@@ -14,8 +14,7 @@ def read_rows(data: bytes, is_mended: bool = False) -> Rows | None: ...
 def write_rows(
     data: bytes,
     rows: Rows,
-    parses: Parses,
-    relations: Sequence[str],
-    tags: Sequence[tuple[str, str]],
+    parsed: Annotations,
+    filled: Sequence[str],
     write: Callable[[bytes], object],
 ) -> None: ...

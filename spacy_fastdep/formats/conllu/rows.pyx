@@ -1,28 +1,31 @@
 """CoNLL-U to arrays, and the same CoNLL-U with new trees.
 
-Only faultless, tidy input is read here. `treebanks.conllu_reader` knows how to mend or report
+Only faultless, tidy input is read here. `reader.py` knows how to mend or report
 the rest.
 """
-from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t
+from libc.stdint cimport int8_t, int32_t, uint8_t
 from libc.stdlib cimport free
 from libc.string cimport memchr
 
-from ..byte_sink cimport MAX_DIGITS, Sink, drain, put, put_byte, put_bytes, put_number, reserve
+from ..byte_sink cimport MAX_DIGITS, Sink, drain, put, put_byte, put_number, reserve
 from ..whitespace cimport find_space, skip_space
+from .cells cimport SHORT_COPY, Cells, packed, put_cell
 
 from collections import namedtuple
 
 import numpy
 
+from ...annotations import COLUMNS
+from .sentence import COLUMNS as COLUMN_NAMES
+
 # `columns` holds where each word's ten columns start, and one past the end of its line.
 Rows = namedtuple("Rows", "columns spans starts")
 
-# As in treebanks/sentence.py.
+# As in sentence.py.
 cdef enum:
     FORM = 1
     UPOS = 3
     XPOS = 4
-    FEATS = 5
     HEAD = 6
     DEPREL = 7
     DEPS = 8
@@ -154,50 +157,41 @@ cdef bint _is_tree(int32_t[:, ::1] tree, int32_t length) noexcept:
     return length > 0 and n_roots < 2
 
 
-def write_rows(bytes data not None, rows, parses, relations, tags, write):
-    """`data` with these heads and relations, and these tags where it has none."""
+def write_rows(bytes data not None, rows, parsed, filled, write):
+    """`data` with the trees of `parsed`, and with its `filled` columns wherever they are blank."""
     cdef const uint8_t* text = data
     cdef const int32_t[:, ::1] columns = rows.columns
     cdef const int8_t[::1] starts = rows.starts
-    cdef const int32_t[::1] heads = parses.heads
-    cdef const uint16_t[::1] classes = parses.tags, labels = parses.labels
-    cdef list upos = [(tag or "_").encode() for tag, _ in tags]
-    cdef list xpos = [(tag or "_").encode() for _, tag in tags]
-    cdef list names = [relation.encode() for relation in relations]
-    cdef bytes own_upos, own_xpos, name
+    cdef const int32_t[::1] heads = parsed.heads
+    cdef Cells[DEPS] cells
+    cdef list kept = []
     cdef Sink sink = Sink(NULL, NULL, NULL)
     cdef const int32_t* row
     cdef int32_t word, first = 0, copied = 0
-    if not heads.shape[0] == classes.shape[0] == labels.shape[0] == columns.shape[0]:
+    cdef int column
+    cdef size_t room = MAX_DIGITS + SHORT_COPY
+    if heads.shape[0] != columns.shape[0]:
         raise ValueError("these parses are of other words")
+    found = {COLUMNS[name].conllu: parsed.columns.get(name) for name in [*filled, "deprels"]}
+    for column in range(DEPS):
+        cells[column] = packed(found.get(COLUMN_NAMES[column]), heads.shape[0], kept)
+        room += cells[column].longest
     try:
         for word in range(columns.shape[0]):
-            if classes[word] >= len(upos) or labels[word] >= len(names):
-                raise ValueError("a tag or a label has no name")
             row, first = &columns[word, 0], word if starts[word] == 1 else first
-            own_upos, own_xpos, name = upos[classes[word]], xpos[classes[word]], names[labels[word]]
-            reserve(
-                &sink, row[DEPS] - copied + len(own_upos) + len(own_xpos) + len(name) + MAX_DIGITS
-            )
-            put(&sink, text + copied, row[UPOS] - copied)
-            _put_tag(&sink, text + row[UPOS], row[XPOS] - row[UPOS], own_upos)
-            _put_tag(&sink, text + row[XPOS], row[FEATS] - row[XPOS], own_xpos)
-            put(&sink, text + row[FEATS], row[HEAD] - row[FEATS])
+            reserve(&sink, row[DEPS] - copied + room)
+            for column in range(FORM + 1, HEAD):
+                if row[column + 1] - row[column] == 2 and text[row[column]] == b"_":
+                    put(&sink, text + copied, row[column] - copied)
+                    put_cell(&sink, &cells[column], word)
+                    copied = row[column] + 1
+            put(&sink, text + copied, row[HEAD] - copied)
             put_number(&sink, 0 if heads[word] == word else heads[word] - first + 1)
             put_byte(&sink, b"\t")
-            put_bytes(&sink, name)
+            put_cell(&sink, &cells[DEPREL], word)
             copied = row[DEPS] - 1
             if sink.at - sink.start > BYTES_A_WRITE:
                 write(drain(&sink))
         write(drain(&sink) + data[copied:])
     finally:
         free(sink.start)
-
-
-cdef inline void _put_tag(Sink* sink, const uint8_t* given, int size, bytes guess) noexcept:
-    # `size` takes in the tab.
-    if size == 2 and given[0] == b"_":
-        put_bytes(sink, guess)
-        put_byte(sink, b"\t")
-    else:
-        put(sink, given, size)

@@ -9,6 +9,12 @@ COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DE
 BLANK = "_"
 NO_SPACE = "SpaceAfter=No"
 
+# With CONJ, which is UD version 1's CCONJ.
+UD_TAGS = frozenset(
+    ["ADJ", "ADP", "ADV", "AUX", "CCONJ", "CONJ", "DET", "INTJ", "NOUN", "NUM", "PART", "PRON"]
+    + ["PROPN", "PUNCT", "SCONJ", "SYM", "VERB", "X"]
+)
+
 Row = list[str]
 
 
@@ -72,3 +78,45 @@ class Sentence:
 
 def base_relation(deprel: str) -> str:
     return deprel.partition(":")[0]
+
+
+def words_and_spaces(sentence: Sentence) -> tuple[list[str], list[bool]]:
+    words, spaces = [], []
+    for token in sentence.tokens():
+        forms = [word[FORM] for word in token.words]
+        words += forms
+        # "don't" can be written as "do" + "n't", but "al" is not "a" + "el".
+        spaces += ["".join(forms) != token.form] * (len(forms) - 1) + [token.space_after]
+    return words, spaces
+
+
+def arcs_of(sentence: Sentence) -> tuple[list[int | None], list[str]]:
+    """Each word's head, as an index, and its relation. The root is its own head, as in a Doc."""
+    heads: list[int | None] = []
+    relations = []
+    for word, (head, row) in enumerate(zip(sentence.heads, sentence.words, strict=True)):
+        # A Doc can't hold a head without a label.
+        is_unknown = head is None or (head and row[DEPREL] == BLANK)
+        heads.append(None if is_unknown else head - 1 if head else word)
+        relations.append("" if is_unknown else row[DEPREL] if head else "ROOT")
+    return heads, relations
+
+
+def tag_pairs(sentence: Sentence) -> list[tuple[str, str]]:
+    """Each word's UPOS and XPOS, of which either may be ""."""
+    # CoNLL-X has a treebank's own tags where CoNLL-U has UPOS.
+    return [
+        (row[UPOS], value_of(row[XPOS]))
+        if row[UPOS] in UD_TAGS
+        else ("", value_of(row[XPOS]) or value_of(row[UPOS]))
+        for row in sentence.words
+    ]
+
+
+def value_of(column: str) -> str:
+    return "" if column == BLANK else column
+
+
+def features_of(row: Row) -> str:
+    # CoNLL-X allows bare values, which spaCy's morphology doesn't.
+    return row[FEATS] if all(pair.count("=") == 1 for pair in row[FEATS].split("|")) else ""

@@ -1,9 +1,9 @@
 from collections.abc import Callable
 
-from ...annotations import Parsed
+from ...annotations import Annotations
 
-def write_conllu(
-    parsed: Parsed,
+def write_words(
+    parsed: Annotations,
     write: Callable[[bytes], object],
     headers: list[bytes],
     id_prefix: bytes,

@@ -1,39 +1,54 @@
-"""Parsed text as CoNLL-U, straight from its arrays. `docs/bulk.md` describes the output."""
-from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint64_t
+"""Annotations as CoNLL-U, straight from their arrays. `docs/bulk.md` describes the output."""
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
 from libc.stdio cimport snprintf
 from libc.stdlib cimport free
 
 from ..byte_sink cimport MAX_DIGITS, Sink, drain, put, put_byte, put_bytes, put_number, reserve
 from ..whitespace cimport code_point, skip_space, space_size
+from .cells cimport SHORT_COPY, Cells, cell_size, packed, put_cell
+
+from ...annotations import COLUMNS
+
+# The columns between FORM and HEAD, and then DEPREL. The attributes of MISC follow them.
+FIXED = ("LEMMA", "UPOS", "XPOS", "FEATS", "DEPREL")
 
 cdef enum:
+    DEPREL = 4
+    MAX_CELLS = 32
     # Beyond a row's own texts: its numbers, tabs and the keys in MISC.
-    ROW_ROOM = 2 * MAX_DIGITS + 64
+    ROW_ROOM = 2 * MAX_DIGITS + 64 + MAX_CELLS + SHORT_COPY
     # The longest escape of one byte of whitespace.
     ESCAPE_ROOM = 6
     BYTES_A_WRITE = 1 << 20
 
 
-def write_conllu(parsed, write, list headers not None, bytes id_prefix not None, uint64_t number):
+def write_words(parsed, write, list headers not None, bytes id_prefix not None, uint64_t number):
     """Calls `write` with one run of bytes after another.
 
     `headers` holds the comments that open each document. Sentences count on from `number`.
     """
-    cdef bytes data = parsed.data, header, tag, relation
+    cdef bytes data = parsed.surface.data, header
     cdef const uint8_t* text = data
-    cdef const int32_t[:, ::1] spans = parsed.spans
-    cdef const int8_t[::1] starts = parsed.parses.starts
-    cdef const int32_t[::1] heads = parsed.parses.heads
-    cdef const uint16_t[::1] classes = parsed.parses.tags, labels = parsed.parses.labels
-    cdef list tags = [f"\t_\t{u or '_'}\t{x or '_'}\t_\t".encode() for u, x in parsed.tags]
-    cdef list relations = [f"\t{name}\t_\t".encode() for name in parsed.relations]
+    cdef const int32_t[:, ::1] spans = parsed.surface.spans
+    cdef const int8_t[::1] starts = parsed.starts
+    cdef const int32_t[::1] heads = parsed.heads
+    cdef Cells[MAX_CELLS] cells
+    cdef list kept = []
     cdef Sink sink = Sink(NULL, NULL, NULL)
     cdef int32_t first = 0, end, word, start = 0, stop = 0, text_start = 0, text_end, before, after
     cdef bint ends_text
-    cdef size_t size
+    cdef size_t size, room = ROW_ROOM
+    cdef int i
+    cdef uint8_t* misc
+    columns = {COLUMNS[name].conllu: column for name, column in parsed.columns.items()}
+    names = [*FIXED, *[name for name in columns if name not in FIXED]]
+    cdef int n_cells = min(len(names), <int>MAX_CELLS)
+    for i in range(n_cells):
+        cells[i] = packed(columns.get(names[i]), heads.shape[0], kept, names[i].partition(":")[2])
+        room += cells[i].longest
     try:
         for document, header, text_end, end in zip(
-            parsed.documents, headers, parsed.ends, parsed.bounds[1:]
+            parsed.surface.documents, headers, parsed.surface.ends, parsed.bounds[1:]
         ):
             ends_text = document.is_last_part
             for word in range(first, end):
@@ -53,21 +68,33 @@ def write_conllu(parsed, write, list headers not None, bytes id_prefix not None,
                     number += 1
                 before = text_start if word == first else spans[word, 0]
                 after = text_end if word == end - 1 else spans[word + 1, 0]
-                if classes[word] >= len(tags) or labels[word] >= len(relations):
-                    raise ValueError("a tag or a label has no name")
-                tag, relation = tags[classes[word]], relations[labels[word]]
-                reserve(&sink, ROW_ROOM + len(tag) + len(relation) + ESCAPE_ROOM * (after - before))
+                reserve(&sink, room + ESCAPE_ROOM * <size_t>(after - before))
                 put_number(&sink, word - start + 1)
                 put_byte(&sink, b"\t")
                 _put_words(&sink, text + spans[word, 0], text + spans[word, 1])
-                put_bytes(&sink, tag)
+                for i in range(DEPREL):
+                    put_byte(&sink, b"\t")
+                    put_cell(&sink, &cells[i], word)
+                put_byte(&sink, b"\t")
                 put_number(&sink, 0 if heads[word] == word else heads[word] - start + 1)
-                put_bytes(&sink, relation)
+                put_byte(&sink, b"\t")
+                put_cell(&sink, &cells[DEPREL], word)
+                put(&sink, b"\t_\t", 3)
+                # Each attribute ends with a bar, and the last bar is taken back.
+                misc = sink.at
+                for i in range(DEPREL + 1, n_cells):
+                    if cell_size(&cells[i], word):
+                        put_cell(&sink, &cells[i], word)
+                        put_byte(&sink, b"|")
                 _put_spacing(
                     &sink, text + before, text + spans[word, 0], text + spans[word, 1],
                     text + after, ends_text and word == end - 1,
                 )
-                put(&sink, b"\n\n", 1 + (word == stop - 1))
+                if sink.at == misc:
+                    put(&sink, b"_|", 2)
+                sink.at -= 1
+                put(&sink, b"\n\n", 2)
+                sink.at -= word != stop - 1
                 if sink.at - sink.start > BYTES_A_WRITE:
                     write(drain(&sink))
             first, text_start = end, text_end
@@ -99,18 +126,16 @@ cdef inline void _put_spacing(
     const uint8_t* after,
     bint ends_text,
 ) noexcept:
-    # The MISC column. One space follows a word unless it says otherwise, and none follows a text.
+    # One space follows a word unless MISC says otherwise, and none follows a text.
     cdef bint is_usual = after == end if ends_text else after == end + 1 and end[0] == 32
     if not is_usual and after == end:
-        put(sink, b"SpaceAfter=No", 13)
+        put(sink, b"SpaceAfter=No|", 14)
     elif not is_usual:
         put(sink, b"SpacesAfter=", 12)
         _put_escaped(sink, end, after)
     if before < start:
-        put(sink, <const char*>b"|SpacesBefore=" + is_usual, 14 - is_usual)
+        put(sink, b"SpacesBefore=", 13)
         _put_escaped(sink, before, start)
-    elif is_usual:
-        put_byte(sink, b"_")
 
 
 cdef void _put_escaped(Sink* sink, const uint8_t* at, const uint8_t* end) noexcept:
@@ -128,3 +153,4 @@ cdef void _put_escaped(Sink* sink, const uint8_t* at, const uint8_t* end) noexce
             put_byte(sink, (<const char*>b"tn..r")[code - 9] if code < 32 else c"s")
         else:
             sink.at += snprintf(<char*>sink.at, ESCAPE_ROOM + 1, "\\u%04X", code)
+    put_byte(sink, b"|")

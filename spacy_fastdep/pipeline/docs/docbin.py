@@ -10,7 +10,9 @@ import srsly
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from ...annotations import Annotations
 from ...errors import UserError
+from .conversion import to_docs
 
 ATTRIBUTES = ["ORTH", "LEMMA", "MORPH", "POS", "TAG", "HEAD", "DEP", "SENT_START"]
 # msgpack's markers for a small map, and for 32-bit counts of bytes and of list items.
@@ -21,10 +23,24 @@ def write_docbin(docs: Iterable[Doc], out: IO[bytes]) -> None:
     join_docbins((DocBin(ATTRIBUTES, docs=[doc]) for doc in docs), out)
 
 
+def write_annotations(parsed: Annotations, out: IO[bytes]) -> None:
+    assert parsed.surface
+    docs = to_docs(parsed, Vocab())
+    for doc, document in zip(docs, parsed.surface.documents, strict=True):
+        doc.user_data["id"] = document.id
+    entities = ["ENT_IOB", "ENT_TYPE"] * ("entities" in parsed.columns)
+    out.write(DocBin(ATTRIBUTES + entities, store_user_data=True, docs=docs).to_bytes())
+
+
+def join_parts(parts: Iterable[bytes], out: IO[bytes]) -> None:
+    """Of what `write_annotations` wrote."""
+    join_docbins((DocBin().from_bytes(part) for part in parts), out, with_user_data=True)
+
+
 def join_docbins(bins: Iterable[DocBin], out: IO[bytes], with_user_data: bool = False) -> None:
-    """Each holds ATTRIBUTES. The Docs carry no categories or span groups, and know their spaces."""
+    """All hold the same attributes. The Docs have no categories or span groups."""
     strings: set[str] = set()
-    compressor, n_docs = zlib.compressobj(), 0
+    compressor, n_docs, attributes = zlib.compressobj(), 0, DocBin(ATTRIBUTES).attrs
 
     def emit(data: bytes) -> None:
         out.write(compressor.compress(data))
@@ -47,9 +63,9 @@ def join_docbins(bins: Iterable[DocBin], out: IO[bytes], with_user_data: bool = 
             if with_user_data:
                 user_data.writelines(map(srsly.msgpack_dumps, one.user_data))
             strings |= one.strings
-            n_docs += len(one)
+            n_docs, attributes = n_docs + len(one), one.attrs
         one = DocBin(ATTRIBUTES, docs=[Doc(Vocab(), ["a"], [False])])
-        whole = {"version": one.version, "attrs": one.attrs, "strings": sorted(strings)}
+        whole = {"version": one.version, "attrs": attributes, "strings": sorted(strings)}
         spooled = {"tokens": tokens, "spaces": spaces, "lengths": lengths}
         repeated: dict[str, list] = {
             "cats": one.cats,

@@ -3,7 +3,7 @@
 from spacy.attrs import IDX
 from spacy.tokens import Doc, Token
 
-from ..runtime import Predictions
+from ...annotations import Annotations
 
 EXTENSION = "arc_prob"
 
@@ -13,13 +13,13 @@ def register() -> None:
         Token.set_extension(EXTENSION, default=None)
 
 
-def write(docs: list[Doc], predictions: Predictions) -> None:
-    (_, positions, bounds), parses = predictions
-    if parses.probabilities is None:
+def write(docs: list[Doc], parsed: Annotations) -> None:
+    positions, bounds = parsed.positions, parsed.bounds
+    if parsed.probabilities is None or positions is None:
         return
     register()
     for doc, start, end in zip(docs, bounds, bounds[1:], strict=False):
         offsets = doc.to_array(IDX)[positions[start:end]].tolist()
         # spaCy's own key for a token's extension, without making a Token for each word.
         keys = [("._.", EXTENSION, offset, None) for offset in offsets]
-        doc.user_data.update(zip(keys, parses.probabilities[start:end].tolist(), strict=True))  # type: ignore[arg-type]
+        doc.user_data.update(zip(keys, parsed.probabilities[start:end].tolist(), strict=True))  # type: ignore[arg-type]

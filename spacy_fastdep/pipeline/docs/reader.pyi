@@ -3,7 +3,7 @@ from typing import NamedTuple
 import numpy
 from spacy.tokens import Doc
 
-from ...engine.arrays import Words
+from ...text.words import Words
 
 class DocWords(NamedTuple):
     words: Words
@@ -17,7 +17,4 @@ class DocReader:
 def read_tags(
     docs: list[Doc], read: DocWords, source: str, rows: dict[int, int]
 ) -> numpy.ndarray: ...
-def spelling_features(
-    text: str, word_rows: dict[str, int], affix_rows: dict[str, int]
-) -> list[int]: ...
 def word_strings(doc: Doc) -> list[str]: ...

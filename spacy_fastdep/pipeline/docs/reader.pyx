@@ -6,22 +6,14 @@ from libc.string cimport memcpy
 from spacy.structs cimport TokenC
 from spacy.tokens.doc cimport Doc
 
-from ...engine.cpu.layers cimport (
-    FIRST_AFFIX,
-    N_FEATURES,
-    OPENS_PARAGRAPH,
-    SHAPE,
-    SPACE_AFTER,
-    WORD,
-    fd_prefetch,
-)
-from ...text.spelling cimport affix_keys, plain, shape_key, word_key
+from ...text.spacing cimport BLANK_LINE, count_line_breaks, follow_word, open_text
+from ...text.spelling cimport N_FEATURES, fd_prefetch, spell
 
 from collections import namedtuple
 
 import numpy
 
-from ...engine.arrays import Words
+from ...text.words import Words
 from ...errors import UserError
 
 # `positions` gives each word's token index, and Doc i has the words bounds[i]:bounds[i + 1].
@@ -81,9 +73,9 @@ cdef class DocReader:
         cdef const TokenC* token
         cdef const WordType* entry
         cdef int32_t n_words = 0, first_word, i, line_breaks
-        cdef bint start_is_due
+        cdef bint start_is_due, is_spaced
         for doc in docs:
-            first_word, line_breaks, start_is_due = n_words, 2, True
+            first_word, line_breaks, start_is_due, is_spaced = n_words, 0, False, False
             for i in range(doc.length):
                 if i % POLL_INTERVAL == POLL_INTERVAL - 1:
                     PyErr_CheckSignals()
@@ -95,23 +87,20 @@ cdef class DocReader:
                     self._remember(token.lex.orth, doc.vocab.strings[token.lex.orth])
                 start_is_due |= token.sent_start == 1
                 if entry.line_breaks != NOT_SPACE:
-                    line_breaks = min(line_breaks + entry.line_breaks, 2)
-                    if n_words > first_word:
-                        flags[n_words - 1] |= SPACE_AFTER
+                    line_breaks = min(line_breaks + entry.line_breaks, <int>BLANK_LINE)
+                    is_spaced = True
                     continue
                 memcpy(&features[n_words, 0], entry.features, sizeof(entry.features))
-                flags[n_words] = SPACE_AFTER * (token.spacy != 0) + OPENS_PARAGRAPH * (
-                    line_breaks == 2
-                )
-                if start_is_due:
-                    starts[n_words] = 1
+                if n_words == first_word:
+                    open_text(&flags[n_words], &starts[n_words])
                 else:
-                    starts[n_words] = -1 if token.sent_start < 0 else line_breaks == 2
+                    follow_word(
+                        &flags[n_words], &starts[n_words], is_spaced, line_breaks,
+                        1 if start_is_due else -(token.sent_start < 0),
+                    )
                 positions[n_words] = i
                 n_words += 1
-                line_breaks, start_is_due = 0, False
-            if n_words > first_word:
-                flags[n_words - 1] |= SPACE_AFTER
+                line_breaks, start_is_due, is_spaced = 0, False, token.spacy
             bounds.append(n_words)
         words = Words(all_features[:n_words], all_flags[:n_words], all_starts[:n_words])
         return DocWords(words, all_positions[:n_words], bounds)
@@ -126,35 +115,19 @@ cdef class DocReader:
     cdef int _remember(self, uint64_t orth, str text) except -1:
         cdef WordType entry
         cdef int column
+        cdef bytes data
         entry.orth = orth
         entry.line_breaks = NOT_SPACE
         for column in range(N_FEATURES):
             entry.features[column] = 0
         if text.isspace():
-            entry.line_breaks = _count_line_breaks(text)
+            data = text.encode()
+            entry.line_breaks = count_line_breaks(data, <const uint8_t*>data + len(data))
         else:
             spell(entry.features, text, self.word_rows, self.affix_rows)
         # Written whole and last, because another thread may have run during the calls above.
         self.cache[orth % CACHE_SIZE] = entry
         return 0
-
-
-cdef int spell(int32_t* features, str text, dict word_rows, dict affix_rows) except -1:
-    cdef int column
-    text = plain(text)
-    cdef str key = word_key(text)
-    features[WORD] = word_rows.get(key, 0)
-    features[SHAPE] = affix_rows.get(shape_key(text), 0)
-    for column, affix in enumerate(affix_keys(key)):
-        features[FIRST_AFFIX + column] = affix_rows.get(affix, 0)
-    return 0
-
-
-def spelling_features(str text not None, dict word_rows not None, dict affix_rows not None):
-    """One word's row of `Words.features`."""
-    cdef int32_t[N_FEATURES] features
-    spell(features, text, word_rows, affix_rows)
-    return features
 
 
 def word_strings(Doc doc not None):
@@ -187,9 +160,3 @@ def read_tags(list docs not None, read, str source, dict rows not None):
                 "put a component that sets them before it, or give it tagged input"
             )
     return tags
-
-
-cdef int _count_line_breaks(str space):
-    space = space.replace("\r\n", "\n")
-    cdef Py_ssize_t lines = sum([space.count(end) for end in "\n\r\x85\u2028"])
-    return 2 if "\u2029" in space else min(lines, 2)

@@ -1,23 +1,9 @@
-from collections.abc import Sequence
-
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
 
-from ...engine.arrays import Parses
-from .reader import DocWords
+from ...annotations import Annotations
 
 ROOT: str
 
 class DocWriter:
-    def __init__(
-        self, relations: Sequence[str], tags: Sequence[tuple[str, str]], arcs_cross: bool
-    ) -> None: ...
-    def add_strings(self, vocab: Vocab) -> None: ...
-    def write(
-        self,
-        docs: list[Doc],
-        read: DocWords,
-        parses: Parses,
-        set_tags: bool,
-        overwrite_tags: bool,
-    ) -> None: ...
+    def __init__(self, arcs_cross: bool) -> None: ...
+    def write(self, docs: list[Doc], parsed: Annotations, overwrites: dict[str, bool]) -> None: ...

@@ -1,85 +1,123 @@
-"""Parses into Docs, in linear time whatever the shape of the tree."""
-from libc.stdint cimport int8_t, int32_t, uint16_t, uint64_t
+"""Annotations into Docs, in linear time whatever the shape of the tree."""
+from libc.stdint cimport int8_t, int32_t, uint64_t
 from libcpp.vector cimport vector
-from spacy.parts_of_speech cimport SPACE, univ_pos_t
+from spacy.attrs cimport ENT_TYPE, MORPH, POS, attr_id_t
 from spacy.structs cimport TokenC
 from spacy.tokens.doc cimport Doc
+from spacy.tokens.token cimport Token
 from spacy.vocab cimport Vocab
 
+from spacy.attrs import IDS as ATTRIBUTE_IDS
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.strings import get_string_id
 
+from ...annotations import COLUMNS
+
 ROOT = "ROOT"
 # What spaCy's own pipelines give to whitespace.
-SPACE_DEP, SPACE_TAG = "dep", "_SP"
+SPACE_VALUES = {"deprels": "dep", "upos": "SPACE", "xpos": "_SP"}
+
+# A token's ent_iob.
+cdef enum:
+    INSIDE = 1
+    OUTSIDE = 2
+    BEGINS = 3
 
 
-cdef struct Predictions:
+cdef class Values:
+    """A column's strings as spaCy's keys. Whitespace's comes last."""
+
+    cdef readonly object source
+    cdef list strings
+    cdef attr_id_t attribute
+    cdef vector[uint64_t] keys
+    cdef vector[int] places  # for entities
+
+    def __init__(self, str name, values):
+        self.source, self.attribute = values, ATTRIBUTE_IDS[COLUMNS[name].spacy]
+        has_values = name == "deprels" or any(values)
+        self.strings = [*values, SPACE_VALUES.get(name, "") if has_values else ""]
+        if self.attribute == ENT_TYPE:
+            self.places = [{"B": BEGINS, "I": INSIDE}.get(one[:1], OUTSIDE) for one in self.strings]
+            self.strings = [one[2:] for one in self.strings]
+        key = POS_IDS.__getitem__ if self.attribute == POS else get_string_id
+        self.keys = [int(key(string)) for string in self.strings]
+
+    cdef int add_to(self, Vocab vocab) except -1:
+        cdef size_t i
+        for i in range(self.keys.size()):
+            if self.attribute == MORPH:
+                if self.keys[i] and vocab.morphology.tags.get(self.keys[i]) == NULL:
+                    self.keys[i] = vocab.morphology.add(self.strings[i])
+            # Small keys are spaCy's built-in symbols, which every StringStore knows.
+            elif self.keys[i] >> 16 and vocab.strings._map.get(self.keys[i]) == NULL:
+                vocab.strings.add(self.strings[i], allow_transient=False)
+        return 0
+
+
+cdef struct Batch:
     const int32_t* positions
     const int8_t* starts
-    const uint16_t* tags
     const int32_t* heads
-    const uint16_t* labels
+    const int32_t* relations
+    const uint64_t* deps
+    uint64_t root_dep, space_dep
 
 
 cdef class DocWriter:
-    cdef list strings
-    cdef vector[uint64_t] string_ids, deps, upos, xpos
-    cdef uint64_t space_dep, space_upos, space_xpos
+    cdef dict known
     cdef bint arcs_cross
+    cdef uint64_t root_dep
 
-    def __init__(self, relations, tags, bint arcs_cross):
-        """`relations` has one string for each label class, and `tags` (UPOS, XPOS) pairs."""
-        self.arcs_cross = arcs_cross
-        self.strings = sorted({ROOT, SPACE_DEP, SPACE_TAG, *relations, *[x for _, x in tags if x]})
-        self.string_ids = [get_string_id(string) for string in self.strings]
-        self.deps = [get_string_id(relation) for relation in [ROOT, *relations]]
-        self.upos = [int(POS_IDS[upos]) for upos, _ in tags]
-        self.xpos = [get_string_id(xpos) for _, xpos in tags]
-        self.space_dep = get_string_id(SPACE_DEP)
-        self.space_upos = SPACE if any([upos for upos, _ in tags]) else 0
-        self.space_xpos = get_string_id(SPACE_TAG) if any([xpos for _, xpos in tags]) else 0
+    def __init__(self, bint arcs_cross):
+        self.known, self.arcs_cross, self.root_dep = {}, arcs_cross, get_string_id(ROOT)
 
-    cpdef add_strings(self, Vocab vocab):
-        cdef size_t i
-        for i in range(self.string_ids.size()):
-            # Small ids are spaCy's built-in symbols, which every StringStore knows.
-            if self.string_ids[i] >> 16 and vocab.strings._map.get(self.string_ids[i]) == NULL:
-                vocab.strings.add(self.strings[i], allow_transient=False)
-
-    def write(self, list docs not None, read, parses, bint set_tags, bint overwrite_tags):
-        cdef const int32_t[::1] positions = read.positions, heads = parses.heads
-        cdef const int8_t[::1] starts = parses.starts
-        cdef const uint16_t[::1] tags = parses.tags, labels = parses.labels
-        cdef vector[int32_t] bounds = read.bounds, waiting
+    def write(self, list docs not None, parsed, dict overwrites not None):
+        """Writes the trees, and the columns named in `overwrites`, which says of each whether it
+        replaces what a token has."""
+        cdef const int32_t[::1] positions = parsed.positions, heads = parsed.heads
+        cdef const int8_t[::1] starts = parsed.starts
+        cdef vector[int32_t] bounds = parsed.bounds, waiting
         cdef Doc doc
-        cdef Vocab vocab = None
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, n_words = bounds.back()
         cdef int32_t word
-        cdef Py_ssize_t n_words = bounds.back()
-        cdef bint fits = len(docs) + 1 == len(read.bounds) and n_words == positions.shape[0]
-        fits &= heads.shape[0] == starts.shape[0] == tags.shape[0] == labels.shape[0] == n_words
+        cdef bint fits = len(docs) + 1 == bounds.size()
+        fits &= heads.shape[0] == starts.shape[0] == positions.shape[0] == n_words
         for i in range(len(docs) if fits else 0):
             doc = <Doc?>docs[i]
             for word in range(bounds[i], bounds[i + 1]):
                 fits &= bounds[i] <= heads[word] < bounds[i + 1]
                 fits &= 0 <= positions[word] < doc.length
-                fits &= labels[word] < self.deps.size() and tags[word] < self.upos.size()
         if not fits:
-            raise ValueError("these predictions were made for other Docs or by another model")
+            raise ValueError("these predictions were made for other Docs")
 
-        cdef Predictions predictions = Predictions(NULL, NULL, NULL, NULL, NULL)
+        cdef vector[const int32_t*] codes
+        cdef vector[int] replaces = [True, *overwrites.values()]
+        cdef list columns = []
+        for name in ["deprels", *overwrites]:
+            codes.push_back(_checked_codes(parsed.columns[name], n_words))
+            columns.append(self._values(name, parsed.columns[name].values))
+        cdef Values values = columns[0]
+        cdef Batch batch = Batch(
+            NULL, NULL, NULL, codes[0], values.keys.data(), self.root_dep, values.keys.back()
+        )
         if n_words:
-            predictions = Predictions(&positions[0], &starts[0], &tags[0], &heads[0], &labels[0])
+            batch.positions, batch.starts, batch.heads = &positions[0], &starts[0], &heads[0]
+        cdef Vocab vocab = None
+        cdef size_t column
         for i in range(len(docs)):
             doc = docs[i]
             if doc.vocab is not vocab:
                 vocab = doc.vocab
-                self.add_strings(vocab)
-            self._write_arcs(doc.c, doc.length, &predictions, bounds[i], bounds[i + 1])
-            if set_tags:
-                self._write_tags(
-                    doc.c, doc.length, &predictions, bounds[i], bounds[i + 1], overwrite_tags
+                if vocab.strings._map.get(self.root_dep) == NULL:
+                    vocab.strings.add(ROOT, allow_transient=False)
+                for values in columns:
+                    values.add_to(vocab)
+            _write_arcs(doc.c, doc.length, &batch, bounds[i], bounds[i + 1])
+            for column in range(1, codes.size()):
+                _write_column(
+                    doc.c, doc.length, batch.positions, bounds[i], bounds[i + 1],
+                    columns[column], codes[column], replaces[column],
                 )
             if self.arcs_cross:
                 waiting.resize(doc.length)
@@ -87,56 +125,79 @@ cdef class DocWriter:
             else:
                 _write_projective_edges(doc.c, doc.length)
 
-    cdef void _write_arcs(
-        self, TokenC* tokens, int length, const Predictions* found, int32_t word, int32_t end
-    ) noexcept:
-        cdef int i, space, sentence_start = 0, last_word = -1
-        cdef bint is_word
-        for i in range(length):
-            tokens[i].l_kids = tokens[i].r_kids = 0
-            tokens[i].l_edge = tokens[i].r_edge = i
-            is_word = word < end and found.positions[word] == i
-            if tokens[i].sent_start == 0:
-                # Whitespace that opens a sentence leaves no second start for its first word.
-                if i == 0 or (is_word and last_word >= 0 and found.starts[word] == 1):
-                    tokens[i].sent_start = 1
-                else:
-                    tokens[i].sent_start = -1
-            if tokens[i].sent_start == 1:
-                sentence_start, last_word = i, -1
-            if is_word:
-                if last_word < 0:
-                    for space in range(sentence_start, i):
-                        tokens[space].head = i - space
-                        tokens[space].dep = self.space_dep
-                tokens[i].head = found.positions[found.heads[word]] - i
-                tokens[i].dep = self.deps[found.labels[word]]
-                last_word = i
-                word += 1
-            else:
-                tokens[i].head = max(last_word, sentence_start) - i
-                tokens[i].dep = self.space_dep if tokens[i].head else self.deps[0]
+    cdef Values _values(self, str name, strings):
+        cdef Values values = self.known.get(name)
+        if values is None or values.source is not strings:
+            values = self.known[name] = Values(name, strings)
+        return values
 
-    cdef void _write_tags(
-        self,
-        TokenC* tokens,
-        int length,
-        const Predictions* found,
-        int32_t word,
-        int32_t end,
-        bint overwrite,
-    ) noexcept:
-        cdef uint64_t upos, xpos
-        cdef int i
-        for i in range(length):
-            upos, xpos = self.space_upos, self.space_xpos
-            if word < end and found.positions[word] == i:
-                upos, xpos = self.upos[found.tags[word]], self.xpos[found.tags[word]]
-                word += 1
-            if upos and (overwrite or not tokens[i].pos):
-                tokens[i].pos = <univ_pos_t>upos
-            if xpos and (overwrite or not tokens[i].tag):
-                tokens[i].tag = xpos
+
+cdef const int32_t* _checked_codes(column, Py_ssize_t n_words) except? NULL:
+    cdef const int32_t[::1] codes = column.codes
+    cdef unsigned n_values = len(column.values)
+    cdef bint fits = codes.shape[0] == n_words
+    cdef Py_ssize_t word
+    for word in range(codes.shape[0]):
+        fits &= <unsigned>codes[word] < n_values
+    if not fits:
+        raise ValueError("a column does not fit the words")
+    return &codes[0] if n_words else NULL
+
+
+cdef void _write_arcs(
+    TokenC* tokens, int length, const Batch* found, int32_t word, int32_t end
+) noexcept:
+    cdef int i, space, sentence_start = 0, last_word = -1
+    cdef bint is_word
+    for i in range(length):
+        tokens[i].l_kids = tokens[i].r_kids = 0
+        tokens[i].l_edge = tokens[i].r_edge = i
+        is_word = word < end and found.positions[word] == i
+        if tokens[i].sent_start == 0:
+            # Whitespace that opens a sentence leaves no second start for its first word.
+            if i == 0 or (is_word and last_word >= 0 and found.starts[word] == 1):
+                tokens[i].sent_start = 1
+            else:
+                tokens[i].sent_start = -1
+        if tokens[i].sent_start == 1:
+            sentence_start, last_word = i, -1
+        if is_word:
+            if last_word < 0:
+                for space in range(sentence_start, i):
+                    tokens[space].head = i - space
+                    tokens[space].dep = found.space_dep
+            tokens[i].head = found.positions[found.heads[word]] - i
+            tokens[i].dep = found.deps[found.relations[word]] if tokens[i].head else found.root_dep
+            last_word = i
+            word += 1
+        else:
+            tokens[i].head = max(last_word, sentence_start) - i
+            tokens[i].dep = found.space_dep if tokens[i].head else found.root_dep
+
+
+cdef void _write_column(
+    TokenC* tokens,
+    int length,
+    const int32_t* positions,
+    int32_t word,
+    int32_t end,
+    Values values,
+    const int32_t* codes,
+    bint overwrite,
+) noexcept:
+    cdef attr_id_t attribute = values.attribute
+    cdef int i, code, space_code = values.keys.size() - 1
+    for i in range(length):
+        code = space_code
+        if word < end and positions[word] == i:
+            code = codes[word]
+            word += 1
+        elif attribute == ENT_TYPE and word < end and values.places[codes[word]] == INSIDE:
+            code = codes[word]
+        if values.keys[code] and (overwrite or not Token.get_struct_attr(&tokens[i], attribute)):
+            Token.set_struct_attr(&tokens[i], attribute, values.keys[code])
+        if attribute == ENT_TYPE and (overwrite or not tokens[i].ent_iob):
+            tokens[i].ent_iob = values.places[code]
 
 
 cdef void _write_projective_edges(TokenC* tokens, int length) noexcept:

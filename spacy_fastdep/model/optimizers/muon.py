@@ -5,7 +5,7 @@ from typing import Any
 from thinc.api import Optimizer
 from thinc.backends import get_array_ops
 
-from .layers import Array
+from ..layers import Array
 
 # Jordan and others (2024): five steps of this polynomial take every singular value near to 1.
 _POLYNOMIAL, _STEPS = (3.4445, -4.775, 2.0315), 5

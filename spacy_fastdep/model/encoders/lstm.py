@@ -1,29 +1,12 @@
 """A bidirectional LSTM layer on `xp`. Thinc's own gives wrong gradients."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy
 from thinc.api import Model
 
-from .layers import Array, Forward, dropout, normal, parametric
-
-
-class Schedule(NamedTuple):
-    """The words of a batch in the order that the LSTM reads them, longest sentence first.
-
-    A step reads one word of each unfinished sentence, so no work goes on padding.
-    """
-
-    order: Array  # (2, words) indices: forwards, and backwards
-    step_sizes: list[int]
-
-
-def schedule(lengths: list[int]) -> Schedule:
-    ranked = numpy.argsort(lengths, kind="stable")[::-1]
-    ends, sizes = numpy.cumsum(lengths)[ranked], numpy.array(lengths)[ranked]
-    steps, sentences = numpy.nonzero(numpy.arange(sizes[0])[:, None] < sizes)
-    order = numpy.stack([(ends - sizes)[sentences] + steps, ends[sentences] - 1 - steps])
-    return Schedule(order, numpy.bincount(steps).tolist())
+from ..arrays import Schedule
+from ..layers import Array, Forward, dropout, normal, parametric
 
 
 def bilstm(name: str, n_in: int, width: int, recurrent_dropout: float = 0.0) -> Model:

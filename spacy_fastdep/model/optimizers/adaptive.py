@@ -5,7 +5,7 @@ from typing import Any
 from thinc.api import Optimizer
 from thinc.backends import get_array_ops
 
-from .layers import Array
+from ..layers import Array
 
 
 class _Adaptive(Optimizer):

@@ -1,46 +1,12 @@
-"""What there is to learn from some sentences, as flat arrays that need no Doc."""
-
-from typing import NamedTuple
+"""Gold labels and tags as a model's classes."""
 
 import numpy
 
 from ..errors import UserError
 from ..parser.inventory import Inventory
-from .gold import GoldSentence
-
-NO_TREE = -1
-
-
-class Lesson(NamedTuple):
-    """Each array has a row a word, apart from the first two."""
-
-    bounds: numpy.ndarray  # run i of consecutive sentences has the words bounds[i]:bounds[i + 1]
-    lengths: numpy.ndarray  # of the sentences
-    features: numpy.ndarray  # as in the engine's `Words`
-    flags: numpy.ndarray
-    heads: numpy.ndarray  # as in `GoldSentence`, or NO_TREE
-    head_is_known: numpy.ndarray
-    start_is_known: numpy.ndarray
-    labels: numpy.ndarray  # 1 + the label's class, or 0
-    tags: numpy.ndarray | None  # a mask of the right classes, if the model predicts tags
-
-    @property
-    def firsts(self) -> numpy.ndarray:
-        """Each sentence's first word."""
-        return numpy.cumsum(self.lengths) - self.lengths
-
-
-def tree_columns(sentence: GoldSentence) -> tuple[numpy.ndarray, numpy.ndarray, numpy.ndarray]:
-    """A lesson's heads, head_is_known and start_is_known."""
-    heads = sentence.heads
-    if heads is None:
-        heads = numpy.full(len(sentence.tags), NO_TREE, "int32")
-    return heads, sentence.head_is_known, sentence.start_is_known
 
 
 class Classes:
-    """Gold labels and tags as a model's classes."""
-
     def __init__(self, inventory: Inventory) -> None:
         self.tags, self.cases = inventory.tags, numpy.array(inventory.cases, object)
         # A model that has stopped lowering arcs has several classes for one label.

@@ -1,0 +1,63 @@
+"""How `train` and `distill` end: the steps after the network is trained, or an interruption."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from itertools import count
+from pathlib import Path
+
+from spacy.language import Language
+
+from ..files.outputs import output_pipeline
+from ..formats.conllu.sentence import Sentence
+from ..pipeline.callbacks import trained_parsers, tune_thresholds
+from ..pipeline.component import FastDependencyParser
+from ..pipeline.sentences import parse_sentences
+from ..training.gold import GoldSentence, from_conllu
+from ..treebanks.scoring import score
+from .console import say
+
+
+def finish(nlp: Language, train: list[Sentence], dev: list[Sentence]) -> None:
+    """`train` is the gold treebank, and is empty for a student that had none."""
+    paragraphs: list[list[GoldSentence]] = []
+    for sentence in dev:
+        if sentence.opens_paragraph or not paragraphs:
+            paragraphs.append([])
+        paragraphs[-1].append(from_conllu(sentence))
+    tune_thresholds(nlp, paragraphs)
+    for parser in trained_parsers(nlp):
+        if parser.core.lowers_arcs:
+            _settle_lowering(nlp, parser, dev)
+
+
+def _settle_lowering(nlp: Language, parser: FastDependencyParser, dev: list[Sentence]) -> None:
+    """Keep pseudo-projective decoding only if it helps on the dev data."""
+
+    def las() -> float:
+        return score(dev, parse_sentences(nlp, map(deepcopy, dev))).metrics["LAS"].f1
+
+    lowering, lowered = parser.trainable, las()
+    parser.trainable = lowering.without_lowering()
+    without = las()
+    say(f"Dev LAS is {lowered:.2f} with crossing arcs restored, and {without:.2f} without.")
+    if lowered >= without:
+        parser.trainable = lowering
+
+
+@contextmanager
+def kept_if_interrupted(output: Path, best: Callable[[], Language | None]) -> Iterator[None]:
+    """On Ctrl-C or SIGTERM, save `best()` under a new name beside `output`, which is left alone."""
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit):
+        say("Interrupted: looking for the best checkpoint. Interrupt again to give it up.")
+        if (nlp := best()) is None:
+            say("Nothing had been trained yet.")
+            raise
+        names = (f"{output.resolve()}.interrupted{f'-{n}' * (n > 1)}" for n in count(1))
+        folder = next(path for path in map(Path, names) if not path.exists())
+        with output_pipeline(folder, overwrite=False) as draft:
+            nlp.to_disk(draft)
+        say(f"Saved the best checkpoint so far to {folder}")
+        raise

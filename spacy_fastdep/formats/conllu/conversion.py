@@ -1,0 +1,107 @@
+"""Between annotations and CoNLL-U, as text or as sentences."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+
+import numpy
+
+from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface, encoded
+from ...errors import UserError
+from . import sentence as conllu
+from .sentence import BLANK, DEPREL, HEAD, LEMMA, Sentence
+from .writer import write_words
+
+# What a parse fills in where CoNLL-U input has a blank. In the other columns `_` may be meant.
+FILLED = ("upos", "xpos")
+# In a comment: whatever would end it, or be lost from its ends.
+_UNSAFE = re.compile(r"[\\\x00-\x1f\x7f]|[^\S ]|^ | $")
+
+
+def write_conllu(
+    annotations: Annotations,
+    write: Callable[[bytes], object],
+    layout: str = "lines",
+    id_prefix: str = "",
+    first_sentence: int = 1,
+) -> None:
+    """`layout` is the input format, which says what kind of thing each document is."""
+    assert annotations.surface
+    headers = [_header(document, layout).encode() for document in annotations.surface.documents]
+    write_words(annotations, write, headers, id_prefix.encode(), first_sentence)
+
+
+def _header(document: Document, layout: str) -> str:
+    if layout == "paragraphs":
+        return "# newpar\n" * document.is_first_part
+    if layout in ("sentences", "tokens"):
+        return ""
+    return f"# newdoc id = {escaped(document.id)}\n" if document.id else "# newdoc\n"
+
+
+def escaped(text: str) -> str:
+    names = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
+    return _UNSAFE.sub(lambda found: names.get(found[0], f"\\u{ord(found[0]):04X}"), text)
+
+
+def to_sentences(annotations: Annotations) -> Iterator[Sentence]:
+    """Without comments."""
+    parts: list[bytes] = []
+    write_conllu(annotations, parts.append)
+    for block in b"".join(parts).decode().split("\n\n")[:-1]:
+        yield Sentence([line.split("\t") for line in block.split("\n") if line[0] != "#"])
+
+
+def from_words(
+    sentences: Sequence[tuple[Sequence[str], Sequence[bool]]], ids: Sequence[str | None]
+) -> Annotations:
+    """Each sentence's words and the spaces after them, as a document that is yet to be parsed."""
+    documents, sizes, gaps = [], list[int](), list[bool]()
+    for (words, spaces), name in zip(sentences, ids, strict=True):
+        spaces = [*spaces[:-1], False][: len(words)]
+        text = "".join(word + " " * space for word, space in zip(words, spaces, strict=True))
+        documents.append(Document(text, name))
+        sizes += [len(word.encode()) for word in words]
+        gaps += spaces
+    lengths = numpy.array(sizes, "int32")
+    firsts = numpy.cumsum(lengths + gaps, dtype="int32") - lengths - numpy.array(gaps, "int32")
+    bounds = [0, *accumulate(len(words) for words, _ in sentences)]
+    starts = numpy.full(len(sizes) + 1, -1, "int8")
+    starts[bounds] = 1
+    data, ends = encoded(document.text for document in documents)
+    spans = numpy.stack([firsts, firsts + lengths], axis=1)
+    surface = Surface(documents, data, ends, spans, numpy.ones(len(sizes), bool))
+    heads = numpy.arange(len(sizes), dtype="int32")
+    return Annotations(bounds, starts[:-1], heads, {}, surface=surface)
+
+
+def from_sentences(sentences: Sequence[Sentence]) -> Annotations:
+    """A document for each sentence, with its words and their columns, but not its tree."""
+    given = from_words(list(map(conllu.words_and_spaces, sentences)), [s.id for s in sentences])
+    rows = [row for sentence in sentences for row in sentence.words]
+    tags = [pair for sentence in sentences for pair in conllu.tag_pairs(sentence)]
+    given.columns = {
+        "upos": Column.of(upos for upos, _ in tags),
+        "xpos": Column.of(xpos for _, xpos in tags),
+        "lemmas": Column.of(conllu.value_of(row[LEMMA]) for row in rows),
+        "feats": Column.of(map(conllu.features_of, rows)),
+    }
+    return given
+
+
+def fill_sentences(sentences: Sequence[Sentence], parsed: Annotations) -> None:
+    """Replace their trees with those of `parsed`, which has the same words, and fill in blanks."""
+    rows = [row for sentence in sentences for row in sentence.words]
+    if len(rows) != parsed.n_words:
+        raise UserError("the pipeline merges or splits tokens, so it can't keep the given words")
+    lengths = [len(sentence.words) for sentence in sentences]
+    firsts = numpy.repeat([0, *accumulate(lengths)][:-1], lengths)
+    heads = numpy.where(parsed.heads == numpy.arange(len(rows)), 0, parsed.heads - firsts + 1)
+    relations = parsed.columns["deprels"].strings()
+    for row, head, relation in zip(rows, heads.tolist(), relations, strict=True):
+        row[HEAD], row[DEPREL] = str(head), relation if head else ROOT
+    for name in parsed.columns.keys() & FILLED:
+        at = conllu.COLUMNS.index(COLUMNS[name].conllu)
+        for row, value in zip(rows, parsed.columns[name].strings(), strict=True):
+            if row[at] == BLANK and value:
+                row[at] = value

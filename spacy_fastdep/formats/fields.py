@@ -1,0 +1,50 @@
+"""Annotations as a row for each document, which JSONL, Parquet and Arrow share."""
+
+from typing import NamedTuple
+
+import numpy
+
+from ..annotations import COLUMNS, Annotations, Column
+
+# These are always there, in this order. Any other column follows them.
+_ALWAYS = ("words", "offsets", "upos", "xpos", "heads", "deprels", "sentence_starts")
+
+
+class Spans(NamedTuple):
+    """Strings that lie in order in some UTF-8, and don't overlap."""
+
+    data: bytes
+    spans: numpy.ndarray
+
+
+class ListField(NamedTuple):
+    """Document i has the items bounds[i]:bounds[i + 1]."""
+
+    items: numpy.ndarray | Column | Spans
+    bounds: list[int]
+
+
+def document_fields(parsed: Annotations) -> dict[str, list]:
+    assert parsed.surface
+    documents = parsed.surface.documents
+    return {"id": [one.id for one in documents], "text": [one.text for one in documents]}
+
+
+def list_fields(parsed: Annotations) -> dict[str, ListField]:
+    surface, bounds = parsed.surface, parsed.bounds
+    assert surface
+    firsts = numpy.repeat(numpy.array(bounds[:-1], "int32"), numpy.diff(bounds))
+    blank = Column(numpy.zeros(parsed.n_words, "int32"), [""])
+    by_word: dict[str, numpy.ndarray | Column | Spans] = {"upos": blank, "xpos": blank}
+    by_word |= parsed.columns
+    by_word |= {
+        "words": Spans(surface.data, surface.spans),
+        "offsets": surface.character_spans(bounds)[:, 0],
+        "heads": parsed.heads - firsts,
+    }
+    fields = {name: ListField(items, bounds) for name, items in by_word.items()}
+    starts = numpy.flatnonzero(parsed.starts == 1).astype("int32")
+    fields["sentence_starts"] = ListField(
+        starts - firsts[starts], starts.searchsorted(bounds).tolist()
+    )
+    return {name: fields[name] for name in (*_ALWAYS, *COLUMNS) if name in fields}

@@ -1,0 +1,1 @@
+"""Optimizers that Thinc lacks."""

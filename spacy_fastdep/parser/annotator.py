@@ -1,0 +1,118 @@
+"""From text, or from given words, to annotations."""
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import accumulate, chain
+from typing import Any, Protocol
+
+import numpy
+
+from ..annotations import Annotations, Document, Surface, encoded
+from ..engine.arrays import Outputs
+from ..formats.paragraphs import pieces
+from ..text.word_finder import WordFinder
+from ..text.words import Words
+from .core import ParserCore
+
+# The input formats whose documents are single sentences.
+SENTENCE_LAYOUTS = ("sentences", "tokens")
+# spaCy's limit on a text, in characters. Longer ones are parsed in pieces.
+MAX_LENGTH = 1_000_000
+# In bytes. This bounds the memory that the words' features need.
+_BATCH_SIZE = 2_000_000
+
+
+class Annotator(Protocol):
+    """A model as the commands and `Parser` see it. Threads may share one."""
+
+    max_length: int
+
+    def parse_text(self, documents: Sequence[Document], layout: str) -> Annotations:
+        """`layout` is an input format: in some, sentences or words are given."""
+
+    def parse_words(self, given: Annotations) -> Annotations:
+        """Keeps the words, of which each document is one sentence."""
+
+
+class CoreAnnotator:
+    """For a fast_dep model that reads nothing but words. It makes no Docs.
+
+    `make_rules` gives the tokenizer's rules, and is called only when there is text to split.
+    """
+
+    max_length = MAX_LENGTH
+
+    def __init__(
+        self, core: ParserCore, make_rules: Callable[[], Any], n_threads: int, sets_tags: bool
+    ) -> None:
+        self.core, self.make_rules = core, make_rules
+        self.n_threads, self.sets_tags = n_threads, sets_tags
+        self._rows = core.inventory.word_rows, core.inventory.affix_rows
+        # It guards the finders' caches.
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple:
+        return CoreAnnotator, (self.core, self.make_rules, self.n_threads, self.sets_tags)
+
+    @cached_property
+    def _splitter(self) -> WordFinder:
+        return WordFinder(*self._rows, None)
+
+    @cached_property
+    def _tokenizer(self) -> WordFinder:
+        return WordFinder(*self._rows, self.make_rules())
+
+    def parse_text(self, documents: Sequence[Document], layout: str) -> Annotations:
+        texts = [list(pieces(document.text, self.max_length)) for document in documents]
+        data, ends = encoded(chain.from_iterable(texts))
+        spans, parts, bounds, start = [], list[Outputs](), [0], 0
+        for batch in _batches(ends):
+            with self._lock:
+                found = (self._splitter if layout == "tokens" else self._tokenizer).find(
+                    data[start : batch[-1]],
+                    [end - start for end in batch],
+                    layout not in SENTENCE_LAYOUTS,
+                )
+            parts.append(self.core.engine.parse(found.words, self.n_threads))
+            parts[-1]["heads"] += bounds[-1]
+            spans.append(found.spans + start)
+            bounds += [bounds[-1] + bound for bound in found.bounds[1:]]
+            start = batch[-1]
+        lasts = list(accumulate(map(len, texts)))
+        outputs = {name: numpy.concatenate([part[name] for part in parts]) for name in parts[0]}
+        parsed = self._annotations(outputs, [0, *(bounds[last] for last in lasts)])
+        ends, token_starts = [ends[last - 1] for last in lasts], numpy.ones(parsed.n_words, bool)
+        parsed.surface = Surface(documents, data, ends, numpy.concatenate(spans), token_starts)
+        return parsed
+
+    def parse_words(self, given: Annotations) -> Annotations:
+        assert given.surface
+        parsed = self.parse_spans(given.surface.data, given.surface.spans, given.starts)
+        return replace(parsed, bounds=given.bounds, surface=given.surface)
+
+    def parse_spans(self, data: bytes, spans: numpy.ndarray, starts: numpy.ndarray) -> Annotations:
+        """Words that lie anywhere in `data`, with their sentence starts, as one document."""
+        with self._lock:
+            features = self._splitter.spellings(data, spans)
+        words = Words(features, numpy.zeros(len(features), "uint8"), starts)
+        return self._annotations(self.core.engine.parse(words, self.n_threads), [0, len(spans)])
+
+    def _annotations(self, outputs: Outputs, bounds: list[int]) -> Annotations:
+        parsed = self.core.annotations(outputs, bounds)
+        for name in () if self.sets_tags else ("upos", "xpos"):
+            parsed.columns.pop(name, None)
+        return parsed
+
+
+def _batches(ends: list[int]) -> Iterator[list[int]]:
+    """At least one, even of no text."""
+    batch: list[int] = []
+    start = 0
+    for end in ends or [0]:
+        if batch and end - start > _BATCH_SIZE:
+            yield batch
+            batch, start = [], batch[-1]
+        batch.append(end)
+    yield batch

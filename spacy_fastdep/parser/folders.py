@@ -1,0 +1,74 @@
+"""Finding a model by its name, and reading a saved pipeline's config without spaCy."""
+
+import configparser
+import hashlib
+import json
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import pretrained
+from ..errors import UserError
+
+
+class LoneParser(NamedTuple):
+    """A pipeline that is one fast_dep component and spaCy's rule-based tokenizer."""
+
+    component: Path
+    lang: str
+    tokenizer: Path | None = None  # None for the language's default
+    sets_tags: bool = True
+
+
+def pipeline_folder(model: str) -> Path:
+    """`model` is a bundled model, an installed pipeline or a folder."""
+    if model in pretrained.LANGUAGES:
+        return pretrained.folder(model)
+    if _is_package(model):
+        return Path(import_module(model).__file__ or "").parent
+    if not model or not Path(model).exists():
+        raise UserError(
+            f"unknown model {model!r}: it is not a folder, an installed pipeline, or one of "
+            f"the bundled models ({', '.join(pretrained.LANGUAGES)})"
+        )
+    return Path(model)
+
+
+def _is_package(name: str) -> bool:
+    if not name or Path(name).name != name:
+        return False
+    from importlib.metadata import distributions
+
+    return any(distributions(name=name))
+
+
+def fingerprint(model: str) -> str:
+    """Of the pipeline's files, so that moving it changes nothing and retraining it does."""
+    digest = hashlib.sha256()
+    for path in sorted(pipeline_folder(model).rglob("*")):
+        if path.is_file() and path.suffix not in (".pyc", ".md"):
+            with path.open("rb") as stream:
+                while data := stream.read(1 << 20):
+                    digest.update(data)
+    return digest.hexdigest()
+
+
+def lone_parser(model: str) -> LoneParser | None:
+    """None for anything that only spaCy can open, or say what is wrong with."""
+    folder = pipeline_folder(model)
+    if model in pretrained.LANGUAGES:
+        return LoneParser(folder, pretrained.LANGUAGES[model])
+    config = configparser.RawConfigParser()
+    try:
+        config.read_string((folder / "config.cfg").read_text("utf-8"))
+        nlp = {key: json.loads(value) for key, value in config["nlp"].items()}
+        (name,) = nlp["pipeline"]
+        own = {key: json.loads(value) for key, value in config[f"components.{name}"].items()}
+        found = LoneParser(folder / name, nlp["lang"], folder / "tokenizer", own["set_tags"])
+    except (OSError, ValueError, KeyError, TypeError, configparser.Error):
+        return None
+    hooks = ("before_creation", "after_creation", "after_pipeline_creation")
+    is_plain = not nlp.get("disabled") and not any(f"nlp.{hook}" in config for hook in hooks)
+    maker = config.get("nlp.tokenizer", "@tokenizers", fallback=str(nlp.get("tokenizer")))
+    is_plain &= "spacy.Tokenizer.v1" in maker and (folder / "tokenizer").is_file()
+    return found if is_plain and own.get("factory") == "fast_dep" else None

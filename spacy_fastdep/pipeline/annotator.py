@@ -1,0 +1,82 @@
+"""Any spaCy pipeline as an `Annotator`."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice, pairwise
+
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc
+
+from ..annotations import Annotations, Document
+from ..errors import UserError
+from ..formats.paragraphs import pieces
+from ..parser.annotator import SENTENCE_LAYOUTS, Annotator, CoreAnnotator
+from .devices import on_device
+from .docs.conversion import from_docs
+from .loading import fast_parsers, needs_tags
+from .spacy_tokens.chunk_rules import ChunkRules
+
+_DOCS_A_BATCH = 256
+
+
+def annotator_for(nlp: Language, gpu_id: int = -1) -> Annotator:
+    """One that makes no Docs, if the pipeline does nothing that needs them."""
+    if len(nlp.pipeline) == 1 and type(nlp.tokenizer) is Tokenizer:
+        for parser in fast_parsers(nlp):
+            if parser.settings.reads_only_words:
+                rules = partial(ChunkRules, nlp.tokenizer)
+                return CoreAnnotator(parser.core, rules, parser.n_threads, parser.set_tags)
+    return PipelineAnnotator(nlp, gpu_id)
+
+
+class PipelineAnnotator:
+    def __init__(self, nlp: Language, gpu_id: int = -1) -> None:
+        self.nlp, self.gpu_id, self.max_length = nlp, gpu_id, nlp.max_length
+        # Neither a memory zone nor a tokenizer's cache can be shared by threads.
+        self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple:
+        return PipelineAnnotator, (self.nlp, self.gpu_id)
+
+    def parse_text(self, documents: Sequence[Document], layout: str) -> Annotations:
+        texts = [list(pieces(document.text, self.max_length)) for document in documents]
+        with self._pipe(self._doc(text, layout) for text in chain.from_iterable(texts)) as docs:
+            return from_docs(documents, (islice(docs, len(own)) for own in texts))
+
+    def parse_words(self, given: Annotations) -> Annotations:
+        assert given.surface
+        with self._pipe(self._sentence_docs(given)) as docs:
+            parsed = from_docs(given.surface.documents, zip(docs))
+        if parsed.bounds != given.bounds:
+            raise UserError("the pipeline merges or splits tokens, so it can't keep given words")
+        return replace(parsed, surface=given.surface)
+
+    @contextmanager
+    def _pipe(self, docs: Iterable[Doc]) -> Iterator[Iterator[Doc]]:
+        with self._lock, on_device(self.gpu_id), self.nlp.memory_zone():
+            yield self.nlp.pipe(docs, batch_size=_DOCS_A_BATCH)
+
+    def _doc(self, text: str, layout: str) -> Doc:
+        doc = Doc(self.nlp.vocab, text.split()) if layout == "tokens" else self.nlp.make_doc(text)
+        for token in doc if layout in SENTENCE_LAYOUTS else ():
+            token.is_sent_start = token.i == 0
+        return doc
+
+    def _sentence_docs(self, given: Annotations) -> Iterator[Doc]:
+        assert given.surface
+        data, spans, tags = given.surface.data, given.surface.spans.tolist(), {}
+        if needs_tags(self.nlp) and given.columns:
+            tags = {"pos": given.columns["upos"].strings(), "tags": given.columns["xpos"].strings()}
+        for first, end in pairwise(given.bounds):
+            own = spans[first:end]
+            yield Doc(
+                self.nlp.vocab,
+                [data[start:stop].decode() for start, stop in own],
+                [one[1] < after[0] for one, after in pairwise(own)] + [True] * bool(own),
+                sent_starts=[word == first for word in range(first, end)],
+                **{name: values[first:end] for name, values in tags.items()},  # type: ignore[arg-type]
+            )

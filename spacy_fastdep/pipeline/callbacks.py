@@ -1,0 +1,66 @@
+"""Callbacks for a config's [training] block. `docs/training.md` explains them."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import resolve_dot_names
+
+from ..errors import UserError
+from ..training.gold import GoldSentence
+from ..training.oracles import DynamicOracle, StaticOracle
+from ..training.segmenter import best_start_shift
+from .component import FastDependencyParser
+from .examples import read_gold
+from .loading import fast_parsers
+
+# Building an engine takes as long as many steps, so the oracle follows slightly stale weights.
+STEPS_AN_ENGINE = 200
+
+
+def trained_parsers(nlp: Language) -> list[FastDependencyParser]:
+    frozen = nlp.config["training"].get("frozen_components", ())
+    return [parser for parser in fast_parsers(nlp) if parser.name not in frozen]
+
+
+def oracle_callback(total_steps: int, after: float) -> Callable[[Language, dict[str, Any]], None]:
+    """For `before_update`: learn from the parser's own mistakes `after` this share of the steps."""
+    if total_steps < 1 or not 0 <= after <= 1:
+        raise UserError(
+            "the dynamic oracle needs total_steps of at least 1, and an `after` from 0 to 1"
+        )
+
+    def choose_oracle(nlp: Language, progress: dict[str, Any]) -> None:
+        step = progress["step"]
+        for parser in trained_parsers(nlp):
+            trainer = parser.trainer
+            # To parse, a tok2vec would have to run twice a step, which a listener cannot.
+            if step <= after * total_steps or parser.settings.encoder.kind == "tok2vec":
+                trainer.oracle = StaticOracle()
+            elif isinstance(trainer.oracle, StaticOracle) or step % STEPS_AN_ENGINE == 0:
+                trainer.oracle = DynamicOracle(parser.core.engine)
+
+    return choose_oracle
+
+
+def threshold_callback() -> Callable[[Language], Language]:
+    """For `before_to_disk`: tune the threshold for a sentence start on the dev corpus."""
+
+    @cache
+    def dev_docs(nlp: Language) -> list[list[GoldSentence]]:
+        config = nlp.config.interpolate()
+        (corpus,) = resolve_dot_names(config, [config["training"]["dev_corpus"]])
+        return [read_gold(example.reference) for example in corpus(nlp)]
+
+    def tune(nlp: Language) -> Language:
+        tune_thresholds(nlp, dev_docs(nlp))
+        return nlp
+
+    return tune
+
+
+def tune_thresholds(nlp: Language, paragraphs: Sequence[Sequence[GoldSentence]]) -> None:
+    for parser in trained_parsers(nlp):
+        shift = best_start_shift(parser.trainable, paragraphs)
+        parser.trainable = parser.trainable._replace(start_shift=shift)

@@ -1,0 +1,121 @@
+"""Between annotations and Docs that they did not come from."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy
+from spacy.attrs import HEAD, ORTH, SENT_START
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface, encoded
+from ...errors import UserError
+from .. import noun_chunks
+from .writer import DocWriter
+
+
+def from_docs(documents: Sequence[Document], docs: Iterable[Iterable[Doc]]) -> Annotations:
+    """Each document's parsed Docs, whose words follow one another in its text.
+
+    This gives every column, as there is no telling what a pipeline's components may set.
+    """
+    data, ends = encoded(document.text for document in documents)
+    bounds, spans, starts, heads = [0], list[tuple[int, int]](), list[int](), list[int]()
+    strings: dict[str, list[str]] = {name: [] for name in COLUMNS}
+    for at, end, own in zip([0, *ends], ends, docs, strict=False):
+        for doc in own:
+            forms = [doc.vocab.strings[orth] for orth in doc.to_array(ORTH).tolist()]
+            positions = [i for i, form in enumerate(forms) if not form.isspace()]
+            for i in positions:
+                spans.append(_locate(forms[i], data, at, end))
+                at = spans[-1][1]
+            columns = {name: _strings(doc, name, positions) for name in COLUMNS}
+            for word, (head, opens, relation) in enumerate(_tree(doc, positions)):
+                heads.append(len(strings["deprels"]) + head)
+                starts.append(1 if opens else -1)
+                columns["deprels"][word] = relation or columns["deprels"][word] or "dep"
+            for name, values in columns.items():
+                strings[name] += values
+        bounds.append(len(heads))
+    all_spans, token_starts = (
+        numpy.array(spans, "int32").reshape(-1, 2),
+        numpy.ones(len(heads), bool),
+    )
+    return Annotations(
+        bounds,
+        numpy.array(starts, "int8"),
+        numpy.array(heads, "int32"),
+        {name: Column.of(values) for name, values in strings.items()},
+        surface=Surface(documents, data, ends, all_spans, token_starts),
+    )
+
+
+def _strings(doc: Doc, name: str, positions: list[int]) -> list[str]:
+    keys = doc.to_array(COLUMNS[name].spacy)[positions].tolist()
+    values = [doc.vocab.strings[key] for key in keys]
+    if name == "feats":
+        return ["" if value == "_" else value for value in values]
+    if name == "entities" and any(keys):
+        firsts = {next((t.i for t in entity if not t.is_space), None) for entity in doc.ents}
+        pairs = zip(positions, values, strict=True)
+        return [label and ("B-" if i in firsts else "I-") + label for i, label in pairs]
+    return values
+
+
+def _tree(doc: Doc, positions: list[int]) -> Iterator[tuple[int, bool, str]]:
+    """Each word's head, whether it opens a sentence, and its relation if that must change."""
+    offsets = doc.to_array(HEAD).view("int64").tolist()
+    sentences = numpy.cumsum(doc.to_array(SENT_START) == 1).tolist()
+    words = {i: word for word, i in enumerate(positions)}
+    sentence, root = None, None
+    for i, word in words.items():
+        opens, sentence = sentences[i] != sentence, sentences[i]
+        root, head = None if opens else root, i + offsets[i]
+        # Other parsers let whitespace be a head, or even the root.
+        while head not in words and offsets[head]:
+            head += offsets[head]
+        if head != i and head in words and sentences[head] == sentence:
+            yield words[head], opens, ""
+        else:
+            root = word if root is None else root
+            yield root, opens, ROOT if root == word else "dep"
+
+
+def _locate(form: str, data: bytes, start: int, end: int) -> tuple[int, int]:
+    """Whitespace inside a word may differ between the form and the text."""
+    first = None
+    for part in map(str.encode, form.split()):
+        found = data.find(part, start, end)
+        if found < 0:
+            raise UserError(f"the pipeline gave the word {form[:40]!r}, which is not in the text")
+        first, start = found if first is None else first, found + len(part)
+    assert first is not None
+    return first, start
+
+
+def to_docs(parsed: Annotations, vocab: Vocab) -> list[Doc]:
+    """A Doc for each document, with whitespace tokens where spaCy's tokenizer has them."""
+    assert parsed.surface
+    spans, writer = parsed.surface.character_spans(parsed.bounds), DocWriter(arcs_cross=True)
+    relations = set(parsed.columns["deprels"].values)
+    if noun_chunks.is_universal(relations):
+        noun_chunks.follow_labels(vocab, True)
+    docs, positions = [], []
+    for document, (first, end) in zip(
+        parsed.surface.documents, pairwise(parsed.bounds), strict=True
+    ):
+        text, tokens, spaces, done = document.text, [], [], 0
+        for start, stop in spans[first:end].tolist():
+            if start > done:
+                tokens.append(text[done:start])
+                spaces.append(False)
+            positions.append(len(tokens))
+            tokens.append(text[start:stop])
+            spaces.append(text[stop : stop + 1] == " ")
+            done = stop + spaces[-1]
+        rest = [text[done:]] if done < len(text) else []
+        docs.append(Doc(vocab, tokens + rest, spaces + [False] * len(rest)))
+    placed = replace(parsed, positions=numpy.array(positions, "int32"))
+    writer.write(docs, placed, dict.fromkeys(parsed.columns.keys() - {"deprels"}, True))
+    return docs

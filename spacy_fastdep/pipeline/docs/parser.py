@@ -1,0 +1,64 @@
+"""The parser core with Docs at both ends."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy
+from spacy.parts_of_speech import IDS as POS_IDS
+from spacy.strings import get_string_id
+from spacy.tokens import Doc
+from thinc.api import Model
+
+from ...annotations import Annotations
+from ...parser.core import ParserCore
+from ...parser.storage import SavedModel
+from .. import noun_chunks
+from ..devices import gpu_id_of, moved
+from . import probabilities
+from .reader import DocReader, DocWords, read_tags
+from .writer import DocWriter
+
+
+class DocParser:
+    """For one state of the weights. `model` gives the device, and the tok2vec if there is one."""
+
+    def __init__(self, saved: SavedModel, model: Model) -> None:
+        self.core, self.model = ParserCore(saved, gpu_id_of(model.ops)), model
+        inventory, self.tag_source = self.core.inventory, saved.settings.tags.source
+        self.tag_rows = None
+        if saved.settings.reads_doc_tags:
+            rows = inventory.outside_tag_rows(self.tag_source)
+            key = POS_IDS.get if self.tag_source == "upos" else get_string_id
+            self.tag_rows = {int(key(tag)): row for tag, row in rows.items()}
+        self.reader = DocReader(inventory.word_rows, inventory.affix_rows)
+        self.writer = DocWriter(self.core.lowers_arcs)
+        self.is_universal = noun_chunks.is_universal(inventory.relations)
+
+    def read(self, docs: list[Doc]) -> DocWords:
+        read = self.reader.read(docs)
+        if self.tag_rows is not None:
+            tags = read_tags(docs, read, self.tag_source, self.tag_rows)
+            read = read._replace(words=read.words._replace(tags=tags))
+        if self.model.has_ref("tok2vec") and len(read.positions):
+            read = read._replace(words=read.words._replace(vectors=self._vectors(docs, read)))
+        return read
+
+    def predict(self, docs: list[Doc], n_threads: int, with_probabilities: bool) -> Annotations:
+        words, positions, bounds = self.read(docs)
+        parsed = self.core.parse(words, bounds, n_threads, with_probabilities)
+        return replace(parsed, positions=positions)
+
+    def write(self, docs: list[Doc], parsed: Annotations, overwrites: dict[str, bool]) -> None:
+        """Sets the trees and the columns in `overwrites`, which says whether each replaces."""
+        self.writer.write(docs, parsed, overwrites)
+        probabilities.write(docs, parsed)
+        if self.is_universal:
+            noun_chunks.follow_vocab(docs)
+
+    def _vectors(self, docs: list[Doc], read: DocWords) -> Any:
+        by_doc = self.model.get_ref("tok2vec").predict(docs)
+        firsts = numpy.cumsum([0, *map(len, by_doc[:-1])])
+        tokens = read.positions + firsts.repeat(numpy.diff(read.bounds))
+        ops = self.model.ops
+        by_token = ops.xp.concatenate([moved(ops, vectors) for vectors in by_doc if len(vectors)])
+        return by_token[ops.xp.asarray(tokens)]

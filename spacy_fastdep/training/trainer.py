@@ -1,0 +1,51 @@
+"""The one training step, which `spacy train`, `train` and `distill` all take."""
+
+import numpy
+from thinc.api import set_dropout_rate
+
+from ..model.arrays import on_device
+from ..model.loss import joint_loss
+from .batches import BatchMaker
+from .corpus import EncodedCorpus, GoldBatch, PackedCorpus
+from .counts import CorpusCounts
+from .oracles import DynamicOracle, StaticOracle
+from .weights import TrainableModel
+
+
+class Trainer:
+    def __init__(self, trainable: TrainableModel) -> None:
+        self.model, self.inventory = trainable.model, trainable.inventory
+        self.settings = trainable.settings
+        self.make_batch = BatchMaker(self.inventory, self.settings)
+        self.oracle: StaticOracle | DynamicOracle = StaticOracle()
+
+    def encode(self, corpus: PackedCorpus, used: CorpusCounts | None = None) -> EncodedCorpus:
+        """A label or tag that the model lacks is an error, unless it is missing from `used` too."""
+        classes, labels = self.make_batch.classes, corpus.numberings["labels"]
+        label_rows = [
+            0 if used and one not in used.labels else classes.label_row(one) for one in labels
+        ]
+        targets = {}
+        if self.settings.predicts_tags:
+            masks = [
+                classes.tag_mask(("", "") if used and tag not in used.tags else tag, case)
+                for tag, case in corpus.numberings["tags"]
+            ]
+            targets["tags"] = numpy.array(masks)
+        features = corpus.features(self.inventory)
+        return EncodedCorpus(corpus, features, numpy.array(label_rows, "int32"), targets)
+
+    def learn(self, gold: GoldBatch, dropout: float) -> float:
+        """Add the batch's gradient to the model's, and return the loss a word."""
+        batch, xp = self.make_batch(gold, self.oracle), self.model.ops.xp
+        teaches = any(mask.any() for mask in batch.targets.values())
+        # Other components may be waiting for a listener's backward pass.
+        if not teaches and self.settings.encoder.kind != "tok2vec":
+            return 0.0
+        inputs, targets, legal = on_device(xp, batch)
+        set_dropout_rate(self.model, dropout)
+        scores, backprop = self.model.begin_update(inputs)
+        smoothing = self.settings.classifier.smoothing
+        loss, d_scores = joint_loss(xp, scores, targets, legal, len(inputs.words), smoothing)
+        backprop(d_scores)
+        return loss
