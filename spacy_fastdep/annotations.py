@@ -4,10 +4,10 @@ Documents hold sentences, sentences hold surface tokens, and tokens hold words, 
 array has an entry for each word, and the words of all the documents lie end to end.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 
@@ -51,6 +51,9 @@ class Document(NamedTuple):
     # Plain text's paragraphs may be of any length, so they come in parts.
     is_first_part: bool = True
     is_last_part: bool = True
+    source: str | None = None  # its file, below the folder that holds all the inputs
+    part: int = 0  # among the pieces of a text that was cut
+    kept: Mapping[str, Any] = {}  # the record's other fields, by their names in the output
 
 
 class Surface(NamedTuple):

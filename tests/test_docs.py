@@ -15,7 +15,6 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-import typer
 from support import toy
 from support.commands import succeeds
 
@@ -24,7 +23,7 @@ from spacy_fastdep.cli.app import app
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 CARDS = sorted(ROOT.glob("spacy_fastdep/pretrained/**/README.md"))
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = app.commands
 # These need a device, a cluster or a download. Their own tests run them.
 ONLY_CHECKED = re.compile("--gpu-id|--scheduler|--config teacher")
 
@@ -77,6 +76,7 @@ def users_files(tmp_path, monkeypatch):
     )
     files = dict.fromkeys(["book.txt", "dump/a.txt", "text/a.txt"], "\n\n".join(texts).encode())
     files["crawl/a.jsonl.gz"] = gzip.compress(records.encode())
+    files["survey.csv"] = b"author,answer\nAl,Otters swim.\n"
     files["extracted/AA/wiki_00"] = records.encode()
     for name, data in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)

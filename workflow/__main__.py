@@ -1,3 +1,6 @@
+import os
+import re
+import sys
 from pathlib import Path
 
 import typer
@@ -155,5 +158,10 @@ def bundle(corpus: str, name: str) -> None:
     steps.bundle(Corpus(corpus), name)
 
 
+def unquoted(arguments: list[str]) -> list[str]:
+    """On Windows, `spacy project run` splits a command at its quotes but leaves them in."""
+    return [re.sub(r'^"(.*)"$', r"\1", argument) for argument in arguments]
+
+
 if __name__ == "__main__":
-    app()
+    app(unquoted(sys.argv[1:]) if os.name == "nt" else None)

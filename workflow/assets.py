@@ -4,7 +4,6 @@ import hashlib
 import http.client
 import os
 import tarfile
-import tempfile
 import urllib.request
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -48,17 +47,6 @@ def _downloading(url: str) -> Iterator[None]:
         yield
     except _FAILURES as error:
         raise UserError(f"cannot download {url}: {error}") from None
-
-
-@contextmanager
-def drafted(folder: Path) -> Iterator[Path]:
-    """An empty folder, which becomes `folder` if nothing fails."""
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch, "draft")
-        draft.mkdir()
-        yield draft
-        draft.rename(folder)
 
 
 def verify(folder: Path, checksums: dict[str, str], source: str) -> None:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from spacy_fastdep.cli.console import count, say
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.files.outputs import output_folder
 from spacy_fastdep.treebanks.inputs import treebank_files, visible_files
 
-from .assets import archive_files, drafted, local_copy, verify
+from .assets import archive_files, local_copy, verify
 from .corpus import Splits, find_folder, split_files
 
 FOLDERS = {"train": "train", "dev": "development", "test": "test"}
@@ -72,7 +73,7 @@ def _id_lists(url: str, assets: Path) -> Path:
             above, found, document = path.as_posix().partition(f"/{_ANNOTATIONS}/")
             if found and path.suffix.endswith("gold_skel"):
                 ids[above.rpartition("/")[2]].add(document.removesuffix(path.suffix))
-        with drafted(folder) as draft:
+        with output_folder(folder) as draft:
             for name in FOLDERS.values():
                 lines = "".join(f"{document}\n" for document in sorted(ids[name]))
                 (draft / f"{name}.ids").write_bytes(lines.encode())

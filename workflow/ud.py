@@ -7,8 +7,9 @@ import spacy
 
 from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.files.outputs import output_folder
 
-from .assets import archive_files, drafted, local_copy, verify
+from .assets import archive_files, local_copy, verify
 from .corpus import Corpus, split_files
 
 # Of the files, since GitHub does not promise that its archives keep their bytes.
@@ -41,7 +42,7 @@ def locate(treebank: str, release: str, url: str, assets: Path) -> Path:
 
 
 def download(url: str, folder: Path, checksums: dict[str, str]) -> None:
-    with drafted(folder) as draft:
+    with output_folder(folder) as draft:
         for path, content in archive_files(url):
             if len(path.parts) == 2 and re.fullmatch(r"[\w.-]+\.conllu|LICENSE\.txt", path.name):
                 (draft / path.name).write_bytes(content())

@@ -5,6 +5,7 @@ from pathlib import Path
 from ..errors import UserError
 from ..files.faults import Faults
 from ..files.lines import source_name
+from ..files.outputs import STDOUT, refuse_inputs_as_outputs
 from ..formats.conllu.reader import read_conllu
 from ..treebanks.statistics import Statistics
 from .console import Progress, count, printable
@@ -14,6 +15,7 @@ RARE = 10
 
 
 def run(paths: list[Path]) -> None:
+    refuse_inputs_as_outputs(paths, [STDOUT])
     faults = Faults(skip=True, report=lambda message: _show(message.removeprefix("skipped: ")))
     files, n_unreadable = [], 0
     for path in paths:

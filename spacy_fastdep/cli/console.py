@@ -10,10 +10,8 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
-
-import typer
-from tqdm import tqdm
 
 from ..errors import UserError
 from ..files.faults import Faults
@@ -21,6 +19,7 @@ from ..formats.conllu.sentence import Sentence
 
 # In a log file, where a bar can't redraw itself.
 _SECONDS_BETWEEN_LINES = 10
+_SECONDS_BEFORE_BAR = 1
 
 
 def printable(text: str) -> str:
@@ -29,7 +28,9 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
-    tqdm.write(printable(message), file=sys.stderr)
+    # Through tqdm, which first clears its bar, if one has been drawn.
+    write = sys.modules["tqdm"].tqdm.write if "tqdm" in sys.modules else print
+    write(printable(message), file=sys.stderr)
 
 
 def friendly(command: Callable[..., None]) -> Callable[..., None]:
@@ -49,9 +50,12 @@ def friendly(command: Callable[..., None]) -> Callable[..., None]:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except (UserError, OSError) as error:
             say(f"error: {error}")
-            raise typer.Exit(1) from None
+            sys.exit(1)
+        except MemoryError:
+            say("error: there is not enough memory for this input")
+            sys.exit(1)
         except KeyboardInterrupt:
-            raise typer.Exit(128 + signal.SIGINT) from None
+            sys.exit(128 + signal.SIGINT)
 
     return run
 
@@ -88,32 +92,40 @@ class Meter:
         self.action, self.unit, self.total = action, unit, total
         self.done = self.done_before = done
         self.started = self.last_line = time.perf_counter()
-        self.bar = tqdm(
-            desc=printable(action),
-            unit=f" {unit}",
-            total=total,
-            initial=done,
-            unit_scale=True,
-            delay=1,
-            leave=False,
-            disable=None,
-        )
+        self.is_on_terminal = sys.stderr.isatty()
+        self.bar: Any = None
 
     def __enter__(self) -> "Meter":
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.bar.close()
+        if self.bar is not None:
+            self.bar.close()
 
     def add(self, amount: int) -> None:
         self.done += amount
-        self.bar.update(amount)
-        if self.bar.disable and time.perf_counter() - self.last_line > _SECONDS_BETWEEN_LINES:
-            self.last_line = time.perf_counter()
-            rate = (self.done - self.done_before) / (self.last_line - self.started)
+        if self.bar is not None:
+            self.bar.total = self.total
+            self.bar.update(amount)
+            return
+        now = time.perf_counter()
+        if self.is_on_terminal and now - self.started > _SECONDS_BEFORE_BAR:
+            from tqdm import tqdm  # too slow to import for a short run
+
+            self.bar = tqdm(
+                desc=printable(self.action),
+                unit=f" {self.unit}",
+                total=self.total,
+                initial=self.done,
+                unit_scale=True,
+                leave=False,
+            )
+        elif now - self.last_line > _SECONDS_BETWEEN_LINES:
+            self.last_line = now
+            rate = (self.done - self.done_before) / (now - self.started)
             line = f"{self.action}: {self.done:,} {self.unit} ({rate:,.0f} {self.unit}/s)"
             if self.total and rate and self.total > self.done:
-                line += f", about {tqdm.format_interval((self.total - self.done) / rate)} left"
+                line += f", about {timedelta(seconds=round((self.total - self.done) / rate))} left"
             say(line)
 
 

@@ -5,7 +5,7 @@ from spacy.vocab import Vocab
 
 from ..errors import UserError
 from ..files.lines import content_suffix
-from ..files.outputs import STDOUT, output_file
+from ..files.outputs import STDOUT, output_file, refuse_inputs_as_outputs
 from ..formats.conllu.sentence import Sentence
 from ..pipeline.docs.conllu import gold_docs
 from ..pipeline.docs.docbin import write_docbin
@@ -15,7 +15,7 @@ from .console import Progress, count, reported_faults, say
 
 
 def run(
-    sources: list[Path],
+    sources: Iterable[Path],
     output: Path,
     scheme: str | None,
     keep_edited: bool,
@@ -30,6 +30,7 @@ def run(
         for source in sources
         for path in (treebank_files(source, say, output) if source.is_dir() else [source])
     ]
+    refuse_inputs_as_outputs(paths, [output])
     progress = Progress("Converting")
     with reported_faults(skip_bad) as faults:
         reader = TreebankReader(faults, scheme or "ud", keep_edited)

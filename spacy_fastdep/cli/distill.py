@@ -10,11 +10,17 @@ from spacy.language import Language
 
 from ..distillation import passages, teacher_pipeline
 from ..distillation.data_split import DataSplit
-from ..distillation.labelling import Labelling, batches_by_length
+from ..distillation.labelling import Labelling, batches_by_length, labelling_recipe
 from ..distillation.student import Student, agreement
 from ..errors import UserError
 from ..files.faults import Faults
-from ..files.outputs import check_output_pipeline, output_file, output_pipeline
+from ..files.outputs import (
+    check_output_file,
+    check_output_pipeline,
+    output_file,
+    output_pipeline,
+    refuse_inputs_as_outputs,
+)
 from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
 from ..parser.folders import fingerprint
@@ -23,7 +29,7 @@ from ..pipeline.docs.conllu import sentences_of
 from ..pipeline.loading import pipeline_language
 from . import train_config
 from .console import Meter, Progress, count, reported_faults, say
-from .finishing import finish, kept_if_interrupted
+from .finishing import finish, kept_if_interrupted, named_files
 
 # Generous, so that the sampled text holds --max-words in any language.
 CHARACTERS_A_WORD = 12
@@ -37,7 +43,7 @@ class Request:
     output: Path
     teacher: str | None
     texts: list[Path]
-    silver: list[Path]
+    silver: Sequence[Path]
     gold: Path | None
     dev: Path | None
     labelled: Path | None
@@ -131,16 +137,16 @@ def _check(request: Request) -> None:
     check_output_pipeline(request.output, request.overwrite)
     held_out = request.beside_output("held-out.conllu")
     labelled = (request.labelled or request.beside_output("silver.conllu")).resolve()
-    written = [held_out, labelled] if request.teacher else [held_out]
-    for path in filter(None, [*request.texts, *request.silver, request.gold, request.dev]):
-        if path.resolve() in written or request.output.resolve() in path.resolve().parents:
-            raise UserError(f"{path} is an input, and this run would replace it: change -o")
+    read = [*request.texts, *request.silver, request.gold, request.dev]
+    refuse_inputs_as_outputs(
+        [*read, *named_files(request.config, request.teacher)],
+        [request.output, held_out, labelled if request.teacher else None],
+    )
     if request.output.resolve() in labelled.parents or labelled == held_out:
-        raise UserError(f"--labelled can't be {labelled}, which this run would replace")
+        raise UserError(f"--labelled can't be {labelled}: name a file outside the student's own")
     if labelled.suffix.lower() != ".conllu":
         raise UserError(f"--labelled must name an uncompressed .conllu file, not {labelled.name}")
-    if held_out.exists() and not request.overwrite:
-        raise UserError(f"{held_out} exists: pass --overwrite to replace it")
+    check_output_file(held_out, request.overwrite)
 
 
 def _student(config: train_config.Config, request: Request) -> Student:
@@ -180,7 +186,8 @@ def _label(
         teacher_pipeline.quantize(nlp, texts)
     probe = (one for doc in nlp.pipe(texts[:PROBE_SIZE]) for one in sentences_of(doc))
     _warn_of_scheme(data, probe, name)
-    state = job.resume(fingerprint(name) + " int8" * request.int8, texts, request.overwrite)
+    recipe = labelling_recipe(name, fingerprint(name), request.int8)
+    state = job.resume(recipe, texts, request.max_words, request.overwrite)
     if state.n_words:
         say(f"{job.path} has {count(state.n_words, 'word')} from an earlier run.")
     # For the bar alone. A tokenizer finds about a tenth more words than spaces do.

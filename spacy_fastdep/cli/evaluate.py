@@ -5,6 +5,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..errors import UserError
+from ..files.outputs import STDOUT, refuse_inputs_as_outputs
 from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
 from ..formats.paragraphs import paragraphs
@@ -20,6 +21,7 @@ def run(
 ) -> None:
     if system and (model or raw or skip_bad):
         raise UserError("--system scores a whole file, so it takes no --model, --raw or --skip-bad")
+    refuse_inputs_as_outputs([gold_path, system], [STDOUT])
     with reported_faults(skip_bad) as faults:
         gold = list(Progress("Reading")(read_conllu(gold_path, faults)))
         heads = [head for sentence in gold for head in sentence.heads]

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from spacy.language import Language
 
+from .. import pretrained
 from ..files.outputs import output_pipeline
 from ..formats.conllu.sentence import Sentence
 from ..pipeline.callbacks import trained_parsers, tune_thresholds
@@ -16,6 +17,7 @@ from ..pipeline.sentences import parse_sentences
 from ..training.gold import GoldSentence, from_conllu
 from ..treebanks.scoring import score
 from .console import say
+from .train_config import bundled_configs
 
 
 def finish(nlp: Language, train: list[Sentence], dev: list[Sentence]) -> None:
@@ -43,6 +45,12 @@ def _settle_lowering(nlp: Language, parser: FastDependencyParser, dev: list[Sent
     say(f"Dev LAS is {lowered:.2f} with crossing arcs restored, and {without:.2f} without.")
     if lowered >= without:
         parser.trainable = lowering
+
+
+def named_files(config: str, model: str | None) -> list[Path]:
+    """Those of a config and a model that are the user's files, and not bundled."""
+    named = [(config, bundled_configs()), (model, pretrained.LANGUAGES)]
+    return [Path(name) for name, bundled in named if name and name not in bundled]
 
 
 @contextmanager

@@ -1,37 +1,40 @@
 import gc
-import io
 import os
-import sys
 import time
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import IO
+from pathlib import Path, PurePath
 
 from .. import pretrained
 from ..errors import UserError
+from ..files.lines import STDIN, content_suffix
 from ..files.locations import Location
-from ..files.outputs import STDOUT
+from ..files.outputs import STDOUT, output_stream, refuse_inputs_as_outputs, write_errors
 from ..formats import parquet
+from ..formats.detection import refuse_foreign_name
 from ..jobs import executors, plan, tasks
 from ..jobs.job import Job
 from ..jobs.recipe import Recipe, RunOptions
+from ..jobs.releases import release_of
 from ..jobs.worker import Tally, job_annotator
 from ..parser.annotator import CoreAnnotator
 from ..parser.folders import fingerprint
 from .console import Meter, count, say
 
+_NOTES_OF_A_KIND = 3
+
 
 @dataclass
 class Request:
-    inputs: list[str]
+    inputs: Sequence[str]
     output: str | None
     model: str
     input_format: str
     encoding: str | None
     text_field: str
     id_field: str | None
+    keep_field: Sequence[str]
     output_format: str | None
     compress: str | None
     threads: int
@@ -48,14 +51,20 @@ def run(request: Request) -> None:
         raise UserError("--scheduler and --processes exclude each other")
     name = request.output or STDOUT
     target = None if name == STDOUT else Location.of(name)
-    inputs = plan.find_inputs(request.inputs, target, say)
+    recipe = _recipe(request)
+    inputs = plan.find_inputs(request.inputs, target, recipe, say)
     is_folder = target is not None and plan.goes_to_folder(name, target, inputs)
     if is_folder and target and target.size() is not None:
         raise UserError(f"{name} is a file, and several inputs go to a folder or a .conllu file")
-    recipe = _recipe(request, "" if is_folder else name)
+    if not is_folder:
+        recipe = _for_file(recipe, request, name)
+    if recipe.output_format == "parquet":
+        parquet.require()
+    outputs = plan.folder_outputs(inputs, recipe.suffix) if is_folder else []
     # A worker may have another working folder.
     is_path = request.model not in pretrained.LANGUAGES and os.path.exists(request.model)
     model = os.path.abspath(request.model) if is_path else request.model
+    _refuse_overlap(inputs, Path(model) if is_path else None, outputs, target)
     options = RunOptions(model, request.threads, request.skip_bad, request.gpu_id)
     # A cluster's GPUs are its workers'.
     annotator = job_annotator(recipe, replace(options, gpu_id=-1) if request.scheduler else options)
@@ -68,85 +77,62 @@ def run(request: Request) -> None:
     can_be_reread = not any(source.is_stream for source in sources)
     with (
         executors.workers(request.processes, request.scheduler, on_gpu, say) as workers,
-        _write_errors(name),
+        write_errors(name),
         _Report() as report,
     ):
         job = Job(recipe, options, workers, report, request.overwrite)
         if target and is_folder:
-            job.to_folder(_folder_outputs(inputs, recipe, target), target)
+            job.to_folder(outputs, target)
         elif target and can_be_reread and not target.is_stream():
             job.to_file(sources, target.resolved())
         else:
-            with _stream(target, request.overwrite) as out:
+            with output_stream(target, request.overwrite) as out:
                 job.to_stream(sources, out)
             target = None
     report.sum_up(target, is_folder)
 
 
-def _recipe(request: Request, file_name: str) -> Recipe:
-    named_format, named_compression = plan.format_of(file_name)
+def _recipe(request: Request) -> Recipe:
+    return Recipe(
+        model_fingerprint=fingerprint(request.model),
+        **release_of(request.model),
+        input_format=request.input_format,
+        encoding=request.encoding,
+        text_field=request.text_field,
+        id_field=request.id_field,
+        keep_fields=tuple(dict.fromkeys(request.keep_field)),
+        output_format=request.output_format or "conllu",
+        compression=request.compress,
+        shard_bytes=1024 * request.shard_size,
+    )
+
+
+def _for_file(recipe: Recipe, request: Request, name: str) -> Recipe:
+    """With the format and the compression that the output's name asks for."""
+    # CoNLL-U is a kind of TSV, for those who ask for it by name.
+    if (request.output_format, content_suffix(PurePath(name))) != ("conllu", ".tsv"):
+        refuse_foreign_name(PurePath(name), ".conllu, .jsonl, .parquet or .spacy")
+    named_format, named_compression = plan.format_of(name)
     for flag, given, named in [
         ("--output-format", request.output_format, named_format),
         ("--compress", request.compress, named_compression),
     ]:
         if given and named and given != named:
-            raise UserError(f"{flag} {given} disagrees with the name {file_name}")
-    recipe = Recipe(
-        model_fingerprint=fingerprint(request.model),
-        input_format=request.input_format,
-        encoding=request.encoding,
-        text_field=request.text_field,
-        id_field=request.id_field,
-        output_format=request.output_format or named_format or "conllu",
-        compression=request.compress or named_compression,
-        shard_bytes=1024 * request.shard_size,
+            raise UserError(f"{flag} {given} disagrees with the name {name}")
+    return replace(
+        recipe,
+        output_format=named_format or recipe.output_format,
+        compression=named_compression or recipe.compression,
     )
-    if recipe.output_format == "parquet":
-        parquet.require()
-    return recipe
 
 
-def _folder_outputs(inputs: plan.Inputs, recipe: Recipe, folder: Location) -> list[plan.Output]:
-    outputs = plan.folder_outputs(inputs, recipe.suffix)
-    read = {source.location.resolved() for source in inputs.sources if source.location}
-    for output in outputs:
-        if (folder / output.name).resolved() in read:
-            raise UserError(f"{folder / output.name} is an input: choose another folder")
-    return outputs
-
-
-@contextmanager
-def _write_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise UserError(f"cannot write {name}: {error.strerror or error}") from None
-
-
-@contextmanager
-def _stream(target: Location | None, overwrite: bool) -> Iterator[IO[bytes]]:
-    if target is None and isinstance(sys.stdout.buffer, io.RawIOBase):
-        # Under `python -u`, where a write may stop short without an error.
-        with open(sys.stdout.fileno(), "wb", closefd=False) as out:
-            yield out
-    elif target is None:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    elif target.is_stream():
-        with open(target.path, "wb") as out:
-            yield out
-    else:
-        _refuse_existing(target, overwrite)
-        with target.resolved().written() as out:
-            yield out
-            _refuse_existing(target, overwrite)
-
-
-def _refuse_existing(target: Location, overwrite: bool) -> None:
-    if target.size() is not None and not overwrite:
-        raise UserError(f"{target} exists: pass --overwrite to replace it")
+def _refuse_overlap(
+    inputs: plan.Inputs, model: Path | None, outputs: list[plan.Output], target: Location | None
+) -> None:
+    files = [target / output.name for output in outputs] or [target] if target else []
+    beside = [file.parent / f"{file.name}{tasks.SKIPPED_SUFFIX}" for file in files]
+    read = [source.location or STDIN for source in inputs.sources]
+    refuse_inputs_as_outputs([*read, model], [*files, *beside] or [STDOUT])
 
 
 class _Report(Meter):
@@ -157,6 +143,7 @@ class _Report(Meter):
         self.n_sentences = self.n_earlier_words = self.n_empty = 0
         self.bytes_left = self.bytes_done = 0.0
         self.skipped: Counter[str] = Counter()
+        self.notes: Counter[str | None] = Counter()
 
     def __enter__(self) -> "_Report":
         return self
@@ -169,7 +156,11 @@ class _Report(Meter):
 
     def count(self, tally: Tally, n_bytes: float, is_new: bool) -> None:
         for warning in tally.warnings:
-            say(warning)
+            # A folder may have the same note for each of a million files.
+            kind = warning.rpartition(": ")[2] if warning.startswith("note: ") else None
+            self.notes[kind] += 1
+            if kind is None or self.notes[kind] <= _NOTES_OF_A_KIND:
+                say(warning)
         for fault in tally.skipped:
             say(f"skipped: {fault['source']}, line {fault['line']}: {fault['cause']}")
             self.skipped[fault["unit"]] += 1
@@ -182,10 +173,13 @@ class _Report(Meter):
         self.n_sentences += tally.n_sentences
         if self.bytes_done:
             growth = 1 + max(self.bytes_left, 0) / self.bytes_done
-            self.total = self.bar.total = round((self.done + tally.n_words) * growth)
+            self.total = round((self.done + tally.n_words) * growth)
         self.add(tally.n_words)
 
     def sum_up(self, target: Location | None, is_folder: bool) -> None:
+        for kind, number in self.notes.items():
+            if kind and number > _NOTES_OF_A_KIND:
+                say(f"note: {count(number - _NOTES_OF_A_KIND, 'more file')}: {kind}")
         for unit, number in self.skipped.items():
             say(f"Left out {count(number, f'damaged {unit}')}.")
         if self.skipped and target:

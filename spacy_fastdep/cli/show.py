@@ -7,10 +7,11 @@ from ..annotations import Document
 from ..errors import UserError
 from ..files.faults import Faults
 from ..files.lines import STDIN, content_suffix, source_name
-from ..files.outputs import check_output_file, output_file
+from ..files.outputs import STDOUT, check_output_file, output_file, refuse_inputs_as_outputs
 from ..formats.conllu.conversion import to_sentences
 from ..formats.conllu.reader import SUFFIXES, read_conllu
 from ..formats.conllu.sentence import Sentence
+from ..formats.detection import refuse_foreign_name
 from . import drawing
 from .console import count, printable, say
 
@@ -20,9 +21,13 @@ DEFAULT_COUNT = 10
 def run(
     source: str, chosen: str | None, html: bool, output: Path | None, model: str, overwrite: bool
 ) -> None:
+    refuse_inputs_as_outputs([Path(source if _is_file(source) else model)], [output or STDOUT])
     check_output_file(output, overwrite)
+    is_page = output is not None and content_suffix(output) in (".html", ".htm")
+    if output and not is_page:
+        refuse_foreign_name(output, ".html or .txt")
     sentences = _from_file(Path(source), chosen) if _is_file(source) else _parsed(source, model)
-    if html or (output and output.suffix.lower() in (".html", ".htm")):
+    if html or is_page:
         text = drawing.as_page(sentences)
     else:
         # Lines that the terminal's encoding lacks would be printed as escapes.

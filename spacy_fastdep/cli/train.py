@@ -11,7 +11,7 @@ from spacy.util import resolve_dot_names
 
 from ..errors import UserError
 from ..files.faults import Faults
-from ..files.outputs import output_pipeline
+from ..files.outputs import output_pipeline, refuse_inputs_as_outputs
 from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
 from ..pipeline.devices import select_device
@@ -20,7 +20,7 @@ from ..treebanks.statistics import Statistics
 from . import fine_tuning, train_config
 from .console import Progress, count, reported_faults, say
 from .convert import write_treebank
-from .finishing import finish, kept_if_interrupted
+from .finishing import finish, kept_if_interrupted, named_files
 
 SENTENCES_PER_DOC = 10
 
@@ -37,6 +37,7 @@ def run(
     skip_bad: bool,
     gpu_id: int = -1,
 ) -> None:
+    refuse_inputs_as_outputs([treebank, dev, *named_files(config_name, base)], [output])
     select_device(gpu_id)
     config = train_config.read_config(config_name)
     base_nlp = None if base is None else load_pipeline(base)

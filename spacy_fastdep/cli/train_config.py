@@ -11,6 +11,7 @@ import spacy
 from thinc.api import Config
 
 from ..errors import UserError
+from ..files.lines import checked_lines, read_lines
 
 # A bundled config's max_steps suits a treebank of this many words.
 REFERENCE_WORDS = 200_000
@@ -30,11 +31,11 @@ def read_config(name: str) -> Config:
     """`name` is a bundled config's, or a path."""
     source = bundled_configs().get(name, Path(name))
     try:
-        config = Config().from_str(source.read_text("utf-8-sig"), interpolate=False)
-    except OSError as error:
+        text = "\n".join(checked_lines(read_lines(source), str(source)))
+        config = Config().from_str(text, interpolate=False)
+    except UserError as error:
         names = ", ".join(sorted(bundled_configs()))
-        cause = f"{error.strerror}. The bundled configs are {names}"
-        raise UserError(f"cannot read {source}: {cause}") from None
+        raise UserError(f"{error}. The bundled configs are {names}") from None
     except Exception as error:  # configparser, confection and JSON each have their own
         raise UserError(f"{source} is not a spaCy config: {str(error).strip()}") from None
     if parser_name(config) is None:

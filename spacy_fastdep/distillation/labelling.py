@@ -1,133 +1,197 @@
-"""A teacher's parses, written as CoNLL-U by a job that can be stopped and taken up again.
-
-`docs/saved-format.md` describes the job's state.
-"""
+"""A teacher's parses, written as CoNLL-U by a job that can be stopped and taken up again."""
 
 import hashlib
-import json
 import os
+import shutil
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
+from typing import IO, Any, NamedTuple
 
 from spacy.language import Language
 
 from ..errors import UserError
 from ..files.locations import Location
 from ..files.locks import claimed
-from ..files.outputs import output_file
+from ..jobs.ledger import Ledger, Part, Receipt, json_object, refuse_newer
+from ..jobs.releases import choices_changed, from_format_1, release_of
 from ..pipeline.docs.conllu import sentences_of
 
-FORMAT_VERSION = 1
 # The most that an interruption loses, and enough to find passages of like length for a batch.
 PASSAGES_A_CHUNK = 400
 CHARACTERS_A_BATCH = 4000
 
 
-@dataclass
-class State:
-    teacher: str  # a fingerprint
-    text: str = ""  # a fingerprint of the passages labelled so far
+class Progress(NamedTuple):
+    text: str = hashlib.sha256().hexdigest()  # a fingerprint of the passages labelled so far
     n_passages: int = 0
     n_words: int = 0
     n_bytes: int = 0
-    format_version: int = FORMAT_VERSION
+
+
+def labelling_recipe(teacher: str, fingerprint: str, int8: bool) -> dict[str, Any]:
+    return {"model_fingerprint": fingerprint, "int8": int8, **release_of(teacher)}
 
 
 class Labelling:
-    """While it runs, the output is `path` with ".part" added."""
+    """The work so far is either the finished file or, if there is none, a run of parts."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.draft, self.state_file, self.lock = (
-            path.with_name(f"{path.name}.{suffix}") for suffix in ("part", "json", "lock")
-        )
+        self.path, self.file = path, Location.of(path).resolved()
+        self.ledger = Ledger.beside(self.file)
+        self.entry = self.ledger.entry(self.file.name)
+        self.recipe: Mapping[str, Any] = {}
 
-    def claimed(self) -> AbstractContextManager[None]:
-        return claimed(Location.of(str(self.lock)), self.path)
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        with self.ledger.claimed(self.path):
+            self._migrate_format_1()
+            try:
+                yield
+            finally:
+                if not self.ledger.job.exists():
+                    self.ledger.state.remove_folder()
 
     def bytes_done(self) -> int:
-        state = self._read_state()
-        return state.n_bytes if state else 0
+        return progress.n_bytes if (progress := self._progress()) else 0
 
-    def resume(self, teacher: str, passages: Sequence[str], overwrite: bool) -> State:
+    def resume(
+        self, recipe: Mapping[str, Any], passages: Sequence[str], max_words: int, overwrite: bool
+    ) -> Progress:
         """How far an earlier run got. With `overwrite`, work that can't be used is set aside."""
-        written = self.path if self.path.exists() else self.draft
-        if not written.exists() or not written.stat().st_size:
-            return State(teacher)
-        state = self._read_state()
-        if state is None:
-            cause = f"has no readable {self.state_file.name} beside it"
-        elif state.teacher != teacher:
+        self.recipe, progress = self.ledger.read()[0], self._progress()
+        if not self.file.size() and not self._parts():
+            return self._start(recipe)
+        if progress is None:
+            cause = f"has no readable record in {self.ledger.state.name}"
+        elif choices_changed(self.recipe, recipe):
             cause = "was labelled by another teacher, or at another precision"
-        elif state.text != _fingerprint(passages[: state.n_passages]):
+        elif progress.text != _digest(passages[: progress.n_passages]).hexdigest():
             cause = "was labelled from other text, or beside other --silver files"
-        elif written.stat().st_size < state.n_bytes or (
-            written == self.path and written.stat().st_size > state.n_bytes
-        ):
+        elif self.file.size() not in (None, progress.n_bytes):
             cause = "has changed since it was labelled"
+        elif self.recipe["model_fingerprint"] == recipe["model_fingerprint"]:
+            return progress
         else:
-            return state
+            cause = f"was labelled by an earlier release's {recipe['bundled_model']}"
+            if not overwrite and _is_enough(progress, passages, max_words):
+                warnings.warn(f"{self.path} {cause}, and is kept", stacklevel=2)
+                return progress
+            # Two releases may split words differently, so their work isn't mixed.
+            overwrite = True
         if not overwrite:
             raise UserError(
-                f"{written} {cause}: move it away, and give it as --silver if you want it used, "
-                "or pass --overwrite to label afresh"
+                f"{self.path} {cause}: pass --overwrite to set it aside and label afresh. "
+                "What is set aside can be given as --silver"
             )
-        names = (self.path.with_suffix(f".{number}.conllu") for number in count(1))
-        aside = written.rename(next(name for name in names if not name.exists()))
-        warnings.warn(f"{written} {cause}, so it is now {aside.name}", stacklevel=2)
-        return State(teacher)
+        warnings.warn(f"{self.path} {cause}, so it is now {self._set_aside().name}", stacklevel=2)
+        return self._start(recipe)
 
     def run(
         self,
         nlp: Language,
         passages: Sequence[str],
-        state: State,
+        progress: Progress,
         max_words: int,
         on_chunk: Callable[[int], None],
     ) -> None:
         """Label until the passages run out, or the words reach `max_words`."""
-        if self.path.exists():
-            self.path.replace(self.draft)
-        digest = _digest(passages[: state.n_passages])
-        self._save(state, digest.hexdigest())
-        with self.draft.open("ab") as out:
-            out.truncate(state.n_bytes)
-            while state.n_passages < len(passages) and state.n_words < max_words:
-                chunk = passages[state.n_passages : state.n_passages + PASSAGES_A_CHUNK]
-                parsed = _labelled(nlp, chunk, state.n_passages)
-                state.n_bytes += out.write("".join(text for text, _ in parsed).encode())
-                out.flush()
-                os.fsync(out.fileno())
-                state.n_passages += len(chunk)
-                state.n_words += (n_words := sum(size for _, size in parsed))
-                digest.update(_joined(chunk))
-                self._save(state, digest.hexdigest())
-                on_chunk(n_words)
-        self.draft.replace(self.path)
+        if self.file.size():
+            if _is_enough(progress, passages, max_words):
+                return
+            self._adopt(self.file, progress)
+        digest = _digest(passages[: progress.n_passages])
+        while not _is_enough(progress, passages, max_words):
+            start = progress.n_passages
+            chunk = passages[start : start + PASSAGES_A_CHUNK]
+            parsed = _labelled(nlp, chunk, start)
+            data, n_words = "".join(text for text, _ in parsed).encode(), sum(n for _, n in parsed)
+            digest.update(_joined(chunk))
+            totals = start + len(chunk), progress.n_words + n_words, progress.n_bytes + len(data)
+            progress = Progress(digest.hexdigest(), *totals)
+            self._part(start).write(data, progress._asdict())
+            on_chunk(n_words)
+        receipt = Receipt(dict(self.recipe), progress._asdict(), {})
+        self.entry.publish({self.file.name: self._join}, receipt)
+        self.ledger.parts.remove_folder()
 
-    def _save(self, state: State, text: str) -> None:
-        state.text = text
-        with output_file(self.state_file, overwrite=True) as out:
-            out.write(json.dumps(asdict(state)).encode())
+    def _start(self, recipe: Mapping[str, Any]) -> Progress:
+        self.file.remove()  # it is empty, if it is there
+        self.ledger.parts.remove_folder()
+        self.entry.note.remove()
+        self.ledger.begin(recipe)
+        self.recipe = recipe
+        return Progress()
 
-    def _read_state(self) -> State | None:
-        try:
-            saved = json.loads(self.state_file.read_bytes())
-            version = saved["format_version"]
-            state = State(**saved) if version <= FORMAT_VERSION else None
-        except (OSError, ValueError, TypeError, KeyError):
-            return None
-        if state is None:
-            raise UserError(
-                f"{self.state_file} has format version {version}, and this release reads up to "
-                f"{FORMAT_VERSION}: upgrade spacy-fastdep"
-            )
-        counts = state.n_passages, state.n_words, state.n_bytes
-        return state if all(type(n) is int and n >= 0 for n in counts) else None
+    def _part(self, first_passage: int) -> Part:
+        return Part(self.entry.parts_folder / f"{first_passage:09}")
+
+    def _parts(self) -> list[tuple[Part, Progress]]:
+        """The unbroken run of them from the first passage on."""
+        found, start = [], 0
+        while (after := _checked(self._part(start).finished())) and after.n_passages > start:
+            found.append((self._part(start), after))
+            start = after.n_passages
+        return found
+
+    def _progress(self) -> Progress | None:
+        if self.file.size():
+            return _checked(receipt.inputs) if (receipt := self.entry.finished()) else None
+        return parts[-1][1] if (parts := self._parts()) else None
+
+    def _join(self, out: IO[bytes]) -> None:
+        for part, _ in self._parts():
+            with part.location.open() as stream:
+                shutil.copyfileobj(stream, out)
+
+    def _adopt(self, file: Location, progress: Progress) -> None:
+        """Make labelled text the first part of a longer run."""
+        self.ledger.parts.remove_folder()
+        self._part(0).finish(progress.n_bytes, progress._asdict())
+        file.move_to(self._part(0).location)
+
+    def _set_aside(self) -> Location:
+        names = (self.path.with_suffix(f".{number}.conllu") for number in count(1))
+        aside = Location.of(next(name for name in names if not os.path.lexists(name)))
+        if self.file.size():
+            os.rename(self.file.path, aside.path)
+        else:
+            with aside.written() as out:
+                self._join(out)
+        return aside
+
+    def _migrate_format_1(self) -> None:
+        """That format kept NAME.json beside the file, and unfinished text in NAME.part."""
+        note, draft, lock = (Location.of(f"{self.path}.{end}") for end in ("json", "part", "lock"))
+        saved = json_object(note.read())
+        if "teacher" in saved:
+            refuse_newer(note, saved.get("format_version"))
+        if "teacher" not in saved or not (progress := _checked(saved)):
+            return
+        with claimed(lock, self.path):
+            fingerprint, _, precision = str(saved["teacher"]).partition(" ")
+            recipe = from_format_1({"model_fingerprint": fingerprint, "int8": bool(precision)})
+            self.ledger.begin(recipe)
+            if self.file.size():
+                self.entry.finish(Receipt(recipe, saved, {self.file.name: progress.n_bytes}))
+            elif (size := draft.size()) is not None and size >= progress.n_bytes:
+                os.truncate(draft.path, progress.n_bytes)
+                self._adopt(draft, progress)
+            note.remove()
+        lock.remove()
+
+
+def _checked(note: object) -> Progress | None:
+    if not isinstance(note, dict) or not set(Progress._fields) <= set(note):
+        return None
+    found = Progress(*(note[name] for name in Progress._fields))
+    return found if all(type(number) is int and number >= 0 for number in found[1:]) else None
+
+
+def _is_enough(progress: Progress, passages: Sequence[str], max_words: int) -> bool:
+    return progress.n_passages >= len(passages) or progress.n_words >= max_words
 
 
 def _joined(passages: Sequence[str]) -> bytes:
@@ -136,10 +200,6 @@ def _joined(passages: Sequence[str]) -> bytes:
 
 def _digest(passages: Sequence[str]) -> "hashlib._Hash":
     return hashlib.sha256(_joined(passages))
-
-
-def _fingerprint(passages: Sequence[str]) -> str:
-    return _digest(passages).hexdigest()
 
 
 def _labelled(nlp: Language, passages: Sequence[str], n_before: int) -> list[tuple[str, int]]:

@@ -3,6 +3,7 @@
 import hashlib
 import heapq
 import re
+import sys
 from collections.abc import Iterable, Iterator, Set
 from itertools import chain
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from ..errors import UserError
 from ..files.lines import checked_lines, peek, read_lines, source_name
 from ..formats.conllu.reader import looks_like_conllu
+from ..formats.detection import refuse_unless_prose
 
 # In characters. Transformers pad a batch to its longest text, and read long ones twice over.
 WANTED_SIZE, MAX_SIZE = 350, 3000
@@ -43,9 +45,10 @@ def sample(paths: Iterable[Path], n_characters: int, known_openings: Set[int]) -
 
 def _paragraphs(path: Path) -> Iterator[str]:
     """Blank lines part paragraphs. In a file with none near its start, each line is one."""
-    head, lines = peek(checked_lines(read_lines(path), source_name(path)))
+    head, lines = peek(checked_lines(read_lines(path, sys.maxsize), source_name(path)))
     if looks_like_conllu(head):
         raise UserError(f"{source_name(path)} is CoNLL-U: give it as --silver or --gold")
+    refuse_unless_prose(head, path, source_name(path))
     if "\n\n" not in "\n".join(line.strip() for line in head).strip():
         return lines
     return _joined(lines)

@@ -1,64 +1,88 @@
-"""A file's text as blocks of UTF-8 with plain line ends, however it was saved."""
+"""The one text decoder: any file as blocks of UTF-8 with plain line ends."""
 
 import codecs
+import io
+import re
 from collections.abc import Iterator
-from contextlib import ExitStack
-from typing import IO
+from typing import IO, Any
+
+import webencodings
 
 from ..errors import FileError
-from .compression import DAMAGE, decompressed
-from .lines import MARK_BAD_BYTES
+from .compression import decompressed
 
 BLOCK_BYTES = 1 << 18
-# Longest first. Each decoder drops its mark.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
+_BYTES_TO_JUDGE = 4096
+_BINARY_STARTS = {
+    b"%PDF-": "a PDF: extract its text first",
+    b"PK\3\4": "a ZIP archive, as .xlsx and .docx files are: unpack it, or save it as CSV or text",
+    b"\xd0\xcf\x11\xe0": "an Office document: save it as CSV or text",
+    b"PAR1\x15": "Parquet, which `parse` reads from a .parquet file or with --input-format parquet",
 }
+_CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
+_MARK_BAD_BYTES = "spacy_fastdep.mark"
+codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
 
 
 def read_blocks(
-    stream: IO[bytes], source: str, compression: str, encoding: str | None
+    stream: IO[bytes], source: str, compression: str | None, encoding: str | None
 ) -> Iterator[bytes]:
     """Whatever would not decode is left as bytes that are not UTF-8. A mark beats `encoding`."""
-    n_lines = 0
+    packed, n_lines = io.BufferedReader(_Borrowed(stream)), 0
+    plain = decompressed(packed, compression)
     try:
-        with ExitStack() as stack:
-            if compression:
-                stream = stack.enter_context(decompressed(stream, compression))
-            for block in _with_plain_line_ends(_as_utf8(stream, encoding)):
-                yield block
-                n_lines += block.count(b"\n") if compression else 0
-    except DAMAGE as error:
-        if not compression or (isinstance(error, OSError) and error.strerror):
+        if compression and not packed.peek(1):
+            raise EOFError("the file is empty")
+        for block in _as_utf8(io.BufferedReader(plain), source, encoding or "utf-8"):
+            yield block
+            n_lines += 0 if plain is packed else block.count(b"\n")
+    except (FileError, MemoryError):
+        raise
+    except UnicodeError as error:
+        raise FileError(source, 1, f"it is not in the --encoding {encoding} ({error})") from None
+    except Exception as error:  # each decompressor has errors of its own
+        if plain is packed or (isinstance(error, OSError) and error.strerror):
             raise
         cause = f"the compressed data is cut short or damaged ({error})"
         raise FileError(source, n_lines + 1, cause) from None
-    except UnicodeError as error:
-        raise FileError(source, 1, f"it is not in the --encoding {encoding} ({error})") from None
 
 
-def _as_utf8(stream: IO[bytes], encoding: str | None) -> Iterator[bytes]:
-    block = stream.read(BLOCK_BYTES)
-    marked = (name for mark, name in _MARKS.items() if block.startswith(mark))
-    name = codecs.lookup(next(marked, encoding or "utf-8")).name
-    decoder = codecs.getincrementaldecoder(name)(MARK_BAD_BYTES)
-    while block:
-        yield block if name == "utf-8" else decoder.decode(block).encode("utf-8", "surrogatepass")
-        block = stream.read(BLOCK_BYTES)
-    yield decoder.decode(b"", final=True).encode("utf-8", "surrogatepass")
+def _as_utf8(stream: io.BufferedReader, source: str, encoding: str) -> Iterator[bytes]:
+    head, fallback = stream.peek(4)[:4], webencodings.Encoding(encoding, codecs.lookup(encoding))
+    name = webencodings.decode(head, fallback)[1].codec_info.name
+    if head in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):  # which the web has given up
+        name = "utf-32"
+    _refuse_binary(stream.peek(_BYTES_TO_JUDGE)[:_BYTES_TO_JUDGE], name, source)
+    # Latin-1 passes UTF-8 through as it is, so that workers share the cost of checking it.
+    read_as, written_as = ("latin-1", "latin-1") if name == "utf-8" else (name, "utf-8")
+    text = io.TextIOWrapper(stream, read_as, _MARK_BAD_BYTES)
+    while block := text.read(BLOCK_BYTES):
+        yield block.encode(written_as, "surrogatepass")
 
 
-def _with_plain_line_ends(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    was_return = False
-    for block in filter(None, blocks):
-        is_half_done, was_return = was_return and block.startswith(b"\n"), block.endswith(b"\r")
-        if b"\r" in block:
-            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        yield block[1:] if is_half_done else block
+def _refuse_binary(head: bytes, encoding: str, source: str) -> None:
+    """Some of its lines would decode, so --skip-bad would parse those."""
+    for start, kind in _BINARY_STARTS.items():
+        if head.startswith(start):
+            raise FileError(source, 1, f"this is not text, but {kind}")
+    n_controls = len(_CONTROL.findall(head.decode(encoding, "replace")))
+    if n_controls > 4 + len(head) // 25:
+        raise FileError(source, 1, "this is binary data, and not UTF-8 text: save it as UTF-8")
+
+
+class _Borrowed(io.RawIOBase):
+    """A stream that its owner closes, and whose reads don't stop short at a pipe's pauses."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self.stream = stream
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.stream.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
 
 
 def split_lines(blocks: Iterator[bytes], limit: int) -> Iterator[tuple[int, bytes, bool]]:

@@ -1,34 +1,65 @@
-"""Compressed files, by their extensions."""
+"""Reading and writing gzip, bzip2, xz and Zstandard."""
 
 import bz2
 import gzip
 import io
 import lzma
 import sys
-import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePath
 from typing import IO, Any
+
+from xopen import xopen
 
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
     from backports import zstd
 
-COMPRESSORS: dict[str, Any] = {".gz": gzip, ".bz2": bz2, ".xz": lzma, ".zst": zstd}
-# What they raise on damaged data.
-DAMAGE = (OSError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError)
-_DECOMPRESSORS: dict[str, Any] = {".bz2": bz2.BZ2Decompressor, ".xz": lzma.LZMADecompressor}
+COMPRESSIONS = ("gz", "bz2", "xz", "zst")
+_DECOMPRESSORS: dict[type, Any] = {
+    bz2.BZ2File: bz2.BZ2Decompressor,
+    lzma.LZMAFile: lzma.LZMADecompressor,
+}
 
 
-def decompressed(stream: IO[bytes], suffix: str) -> Any:
-    if suffix in _DECOMPRESSORS:
-        return io.BufferedReader(_Streams(stream, _DECOMPRESSORS[suffix]))
-    return COMPRESSORS[suffix].open(stream)
+def compression_of(path: PurePath) -> str | None:
+    suffix = path.suffix.lower()[1:]
+    return suffix if suffix in COMPRESSIONS else None
+
+
+def uncompressed_name(path: PurePath) -> PurePath:
+    return path.with_suffix("") if compression_of(path) else path
+
+
+def decompressed(stream: IO[bytes], compression: str | None) -> Any:
+    """Without a `compression` the content decides, and plain data gives `stream` itself."""
+    opened = xopen(stream, "rb", threads=0, format=compression)
+    start = _DECOMPRESSORS.get(type(opened))
+    return _Streams(stream, start) if start else opened
+
+
+@contextmanager
+def compressed(out: IO[bytes], compression: str | None) -> Iterator[Any]:
+    """The same data always gives the same bytes, which xopen's choice of libraries would not."""
+    if compression is None:
+        yield out
+        return
+    # At their default levels, gzip and xz take longer than parsing.
+    with {
+        "gz": lambda: gzip.GzipFile("", "wb", compresslevel=3, fileobj=out, mtime=0),
+        "bz2": lambda: bz2.open(out, "wb"),  # noqa: SIM115
+        "xz": lambda: lzma.open(out, "wb", preset=1),  # noqa: SIM115
+        "zst": lambda: zstd.open(out, "wb"),
+    }[compression]() as stream:
+        yield stream
 
 
 class _Streams(io.RawIOBase):
     """Streams end to end, as in Wikipedia's dumps.
 
-    Python's own readers take a damaged later stream for the end of the file.
+    Python's own readers, which xopen uses, take a damaged later stream for the end of the file.
     """
 
     def __init__(self, stream: IO[bytes], start: Any) -> None:

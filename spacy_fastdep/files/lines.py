@@ -1,58 +1,53 @@
-"""Text files as people save them: compressed, with a byte-order mark, with any line ending."""
+"""Text files as numbered lines, and what their names say."""
 
-import codecs
-import io
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from itertools import chain, islice
-from pathlib import Path
-from typing import Any
+from pathlib import Path, PurePath
 
 from ..errors import FileError, UserError
-from .compression import COMPRESSORS, DAMAGE, decompressed
+from .blocks import read_blocks, split_lines
+from .compression import compression_of, uncompressed_name
 
 STDIN = "-"
+MAX_LINE_BYTES = 16 << 20
 _LINES_TO_PEEK = 1000
 # Bytes that would not decode become lone surrogates. NUL is UTF-16 without its mark.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
-MARK_BAD_BYTES = "spacy_fastdep.mark"
-codecs.register_error(MARK_BAD_BYTES, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
 
 
 def source_name(path: Path) -> str:
     return "standard input" if str(path) == STDIN else str(path)
 
 
-def content_suffix(path: Path) -> str:
+def content_suffix(path: PurePath) -> str:
     """The lower-case extension under any compression: ".conllu" for "a.CONLLU.gz"."""
-    is_compressed = path.suffix.lower() in COMPRESSORS
-    return (path.with_suffix("") if is_compressed else path).suffix.lower()
+    return uncompressed_name(path).suffix.lower()
 
 
-def read_lines(path: Path) -> Iterator[str]:
+def listed(names_by_kind: Mapping[str, Sequence[object]]) -> str:
+    """Every kind of file, with an example, however many files there are."""
+    return "; ".join(
+        f"{kind} ({first}" + f" and {len(rest):,} more" * bool(rest) + ")"
+        for kind, (first, *rest) in names_by_kind.items()
+    )
+
+
+def read_lines(path: Path, limit: int = MAX_LINE_BYTES) -> Iterator[str]:
     """Lines without their endings. Ask `encoding_fault` about each before trusting it."""
-    number = 0
+    source = source_name(path)
     try:
-        with ExitStack() as stack:
-            stream: Any = sys.stdin.buffer
-            if str(path) != STDIN:
-                stream = stack.enter_context(path.open("rb"))
-            if path.suffix.lower() in COMPRESSORS:
-                stream = stack.enter_context(decompressed(stream, path.suffix.lower()))
-            buffered = io.BufferedReader(stream)
-            is_utf16 = buffered.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-            text = io.TextIOWrapper(buffered, "utf-16" if is_utf16 else "utf-8", MARK_BAD_BYTES)
-            for line in text:
-                number += 1
-                # Files joined with `cat` have a mark at the start of each.
-                yield line.rstrip("\n").lstrip("\ufeff")
-    except DAMAGE as error:
-        if isinstance(error, OSError) and error.strerror:
-            raise UserError(f"cannot read {source_name(path)}: {error.strerror}") from None
-        cause = f"the compressed data is cut short or damaged ({error})"
-        raise FileError(source_name(path), number + 1, cause) from None
+        with nullcontext(sys.stdin.buffer) if str(path) == STDIN else path.open("rb") as stream:
+            blocks = read_blocks(stream, source, compression_of(path), None)
+            for number, line, is_whole in split_lines(blocks, limit):
+                if not is_whole or len(line) > limit:
+                    cause = f"a line may hold at most {limit >> 20} MiB, and this one is longer"
+                    raise FileError(source, number, cause)
+                yield line.decode(errors="surrogateescape").lstrip("\ufeff")
+    except OSError as error:
+        raise UserError(f"cannot read {source}: {error.strerror or error}") from None
 
 
 def peek(lines: Iterator[str]) -> tuple[list[str], Iterator[str]]:

@@ -1,98 +1,102 @@
-"""Files on this machine or behind a URL, through fsspec."""
+"""A file or folder on this machine, and the one way to write a file whole."""
 
+import glob
 import os
 import shutil
-import uuid
+import stat
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from pathlib import PurePosixPath
-from typing import IO, Any
-
-import fsspec
-from fsspec.implementations.local import LocalFileSystem
+from dataclasses import dataclass, replace
+from typing import IO, NamedTuple
 
 from ..errors import UserError
 
 
+class FileFacts(NamedTuple):
+    size: int
+    stamp: str  # changes when the file is written to
+    tag: str = ""  # a store's own name for the content
+
+
 @dataclass(frozen=True)
 class Location:
-    fs: Any
-    path: str  # absolute, so that it means the same to a worker
+    """`remote.RemoteLocation` is the same for a URL."""
 
-    @classmethod
-    def of(cls, name: str) -> "Location":
-        if "://" not in name:
-            return cls(LocalFileSystem(), os.path.abspath(name).replace(os.sep, "/"))
-        try:
-            return cls(*fsspec.url_to_fs(name))
-        except (ImportError, ValueError) as error:
-            raise UserError(f"cannot open {name}: {error}") from None
+    path: str  # absolute, so that it means the same to a worker
+    is_local = True
+
+    @staticmethod
+    def of(name: str | os.PathLike[str]) -> "Location":
+        if isinstance(name, str) and "://" in name:
+            from .remote import locate  # fsspec is slow to import
+
+            return locate(name)
+        return Location(os.path.abspath(name).replace(os.sep, "/"))
 
     def __truediv__(self, name: str) -> "Location":
-        return Location(self.fs, f"{self.path.rstrip('/')}/{name}")
+        return replace(self, path=f"{self.path.rstrip('/')}/{name}")
 
     def __str__(self) -> str:
-        return self.path if self.is_local else self.fs.unstrip_protocol(self.path)
-
-    @property
-    def is_local(self) -> bool:
-        return isinstance(self.fs, LocalFileSystem)
+        return self.path
 
     @property
     def name(self) -> str:
-        return PurePosixPath(self.path).name
+        return self.path.rstrip("/").rpartition("/")[2]
 
     @property
     def parent(self) -> "Location":
-        return Location(self.fs, self.path.rstrip("/").rpartition("/")[0] or "/")
+        return replace(self, path=self.path.rstrip("/").rpartition("/")[0] or "/")
 
     def resolved(self) -> "Location":
-        return Location.of(os.path.realpath(self.path)) if self.is_local else self
+        return Location.of(os.path.realpath(self.path))
+
+    def exists(self) -> bool:
+        return os.path.exists(self.path)
 
     def is_folder(self) -> bool:
-        return self.fs.isdir(self.path)
-
-    def size(self) -> int | None:
-        """None unless it is a plain file."""
-        self.fs.invalidate_cache(self.parent.path)
-        return self.fs.size(self.path) if self.fs.isfile(self.path) else None
+        return os.path.isdir(self.path)
 
     def is_stream(self) -> bool:
         """A pipe or a device."""
-        exists = self.is_local and os.path.exists(self.path)
-        return exists and not self.is_folder() and self.size() is None
+        return self.exists() and not self.is_folder() and self.facts() is None
 
-    def files(self) -> list["Location"]:
-        """All that lie below it."""
-        self.fs.invalidate_cache(self.path)
-        if not self.is_local:
-            return [Location(self.fs, path) for path in sorted(self.fs.find(self.path))]
-        return [Location.of(path) for path in sorted(_walk(self.path))] if self.is_folder() else []
+    def facts(self) -> FileFacts | None:
+        """None unless it is a plain file."""
+        with suppress(OSError):
+            if stat.S_ISREG((found := os.stat(self.path)).st_mode):
+                return FileFacts(found.st_size, f"{found.st_size}-{found.st_mtime_ns}")
+        return None
+
+    def size(self) -> int | None:
+        return facts.size if (facts := self.facts()) else None
+
+    def files(self) -> dict["Location", FileFacts | None]:
+        """All that lie below it, in order."""
+        paths = sorted(_walk(self.path)) if self.is_folder() else []
+        return {file: file.facts() for file in map(Location.of, paths)}
+
+    def sizes(self, names: Iterable[str]) -> dict[str, int]:
+        """Of those of the named files below it that exist."""
+        return {name: size for name in names if (size := (self / name).size()) is not None}
+
+    def matches(self, pattern: str) -> list[tuple["Location", str]]:
+        """What matches the pattern that this location was made of, each with a name to show."""
+        pattern = self.path if "://" in pattern else pattern
+        return [(Location.of(path), path) for path in sorted(glob.glob(pattern, recursive=True))]
 
     def open(self) -> IO[bytes]:
-        return open(self.path, "rb") if self.is_local else self.fs.open(self.path, "rb")  # noqa: SIM115
+        return open(self.path, "rb")  # noqa: SIM115
 
     def read(self) -> bytes | None:
-        try:
-            with self.open() as stream:
-                return stream.read()
-        except FileNotFoundError:
-            return None
+        with suppress(FileNotFoundError), self.open() as stream:
+            return stream.read()
+        return None
 
-    def stamp(self) -> str:
-        """Changes when the file is written to."""
-        if not self.is_local:
-            self.fs.invalidate_cache(self.parent.path)
-            return str(self.fs.ukey(self.path))
-        found = os.stat(self.path)
-        return f"{found.st_size}-{found.st_mtime_ns}"
+    def read_all(self) -> dict["Location", bytes | None]:
+        return {file: file.read() for file in self.files()}
 
-    def digest(self) -> str:
-        """Of the content, if that can be read without a download."""
-        if not self.is_local:
-            return self.stamp()
+    def checksum(self) -> str:
         checksum = size = 0
         with self.open() as stream:
             while data := stream.read(1 << 20):
@@ -100,42 +104,66 @@ class Location:
         return f"{size}-{checksum:08x}"
 
     @contextmanager
+    def drafted(self, folder: "Location | None" = None) -> Iterator["Location"]:
+        """An empty local file, in `folder` or beside this one, to fill and then `move_to` it."""
+        draft = (folder or self.parent) / f".{os.urandom(16).hex()}.draft"
+        os.makedirs(draft.parent.path, exist_ok=True)
+        try:
+            # Private from the start, if it is to replace a file that may be so.
+            os.close(os.open(draft.path, os.O_CREAT, 0o600 if self.facts() else 0o666))
+            yield draft
+        finally:
+            draft.remove()
+
+    @contextmanager
     def written(self) -> Iterator[IO[bytes]]:
         """The file appears whole, or not at all."""
-        draft = self.parent / f".{uuid.uuid4().hex}.draft"
-        try:
-            self.fs.makedirs(self.parent.path, exist_ok=True)
-            with self.fs.open(draft.path, "wb") as stream:
+        with self.drafted() as draft:
+            with open(draft.path, "wb") as stream:
                 yield stream
             draft.move_to(self)
-        except BaseException:
-            with suppress(OSError):
-                draft.remove()
-            raise
 
     def write(self, data: bytes) -> None:
         with self.written() as stream:
             stream.write(data)
 
     def move_to(self, target: "Location") -> None:
-        self.fs.makedirs(target.parent.path, exist_ok=True)
-        if self.is_local:
-            os.replace(self.path, target.path)
-        else:
-            # `mv` would read a name with brackets as a pattern.
-            self.fs.cp_file(self.path, target.path)
-            self.remove()
+        """Put this local file in the place of `target`, so that a power cut leaves one whole."""
+        flush(self.path)
+        target.receive(self.path)
+
+    def receive(self, path: str) -> None:
+        os.makedirs(self.parent.path, exist_ok=True)
+        if self.facts():
+            # Not every user may set the owners, and not every file system has modes.
+            with suppress(OSError, AttributeError):
+                os.chown(path, -1, (old := os.stat(self.path)).st_gid)
+                os.chown(path, old.st_uid, -1)
+            with suppress(OSError):
+                shutil.copymode(self.path, path)
+        os.replace(path, self.path)
+        flush(self.parent.path)
 
     def remove(self) -> None:
         with suppress(FileNotFoundError):
-            self.fs.rm_file(self.path)
+            os.remove(self.path)
 
-    def remove_folder(self) -> None:
-        if self.is_local:
-            shutil.rmtree(self.path, ignore_errors=True)
-            return
-        for file in self.files():
-            file.remove()
+    def remove_folder(self, only: Iterable[str] | None = None) -> None:
+        """All of it, or `only` the named folders in it."""
+        for name in [""] if only is None else only:
+            shutil.rmtree((self / name).path.rstrip("/"), ignore_errors=True)
+
+
+def flush(path: str) -> None:
+    """Write a file, or a folder's list of names, to the disk."""
+    is_folder = os.path.isdir(path)
+    # Windows and some network file systems can't do this to a folder.
+    with suppress(*[OSError] * is_folder):
+        descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _walk(folder: str) -> Iterator[str]:

@@ -1,12 +1,10 @@
 """Keeping two jobs out of one place."""
 
+import os
 import threading
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-
-from filelock import FileLock, Timeout
 
 from ..errors import UserError
 from .locations import Location
@@ -23,7 +21,9 @@ def claimed(lock: Location, what: object) -> AbstractContextManager[None]:
 @contextmanager
 def _locked(location: Location, busy: UserError) -> Iterator[None]:
     """The system frees this lock however its process ends."""
-    location.fs.makedirs(location.parent.path, exist_ok=True)
+    from filelock import FileLock, Timeout  # slow to import
+
+    os.makedirs(location.parent.path, exist_ok=True)
     lock = FileLock(location.path)
     try:
         lock.acquire(timeout=0)
@@ -43,7 +43,7 @@ def _leased(location: Location, busy: UserError) -> Iterator[None]:
             time.sleep(LEASE_SECONDS)
             if location.read() not in (found, None):
                 raise busy
-    own, has_ended = uuid.uuid4().hex, threading.Event()
+    own, has_ended = os.urandom(16).hex(), threading.Event()
 
     def renew() -> None:
         while not has_ended.wait(LEASE_SECONDS):
@@ -62,4 +62,5 @@ def _leased(location: Location, busy: UserError) -> Iterator[None]:
     finally:
         has_ended.set()
         thread.join()
-        location.remove()
+        with suppress(OSError):
+            location.remove()

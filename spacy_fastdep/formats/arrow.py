@@ -1,26 +1,29 @@
 """Annotations as an Arrow table, and in Parquet files. No Python object is made for a word."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from typing import IO, Any
 
 import numpy
 
 from ..annotations import Annotations, Column
-from .fields import Spans, document_fields, list_fields
+from .field_choice import as_string
+from .fields import ListField, Spans, row_fields
 from .parquet import require
 
 
-def to_arrow(parsed: Annotations) -> Any:
-    pyarrow = require()
-    arrays = {
-        name: pyarrow.array(values, pyarrow.string())
-        for name, values in document_fields(parsed).items()
-    }
-    for name, (items, bounds) in list_fields(parsed).items():
-        offsets = pyarrow.array(bounds, pyarrow.int32())
-        arrays[name] = pyarrow.ListArray.from_arrays(offsets, _array(pyarrow, items))
+def to_arrow(parsed: Annotations, kept: Sequence[str] = ()) -> Any:
+    pyarrow, arrays = require(), {}
+    for name, field in row_fields(parsed, kept).items():
+        if isinstance(field, ListField):
+            offsets = pyarrow.array(field.bounds, pyarrow.int32())
+            arrays[name] = pyarrow.ListArray.from_arrays(offsets, _array(pyarrow, field.items))
+        elif name in kept:
+            # All shards need one schema, and a field's type may change from record to record.
+            arrays[name] = pyarrow.array(list(map(as_string, field)), pyarrow.string())
+        else:
+            arrays[name] = pyarrow.array(field, "int32" if name == "part" else "string")
     return pyarrow.table(arrays)
 
 
@@ -36,8 +39,8 @@ def _array(pyarrow: Any, items: numpy.ndarray | Column | Spans) -> Any:
     return pyarrow.array(items, pyarrow.int32())
 
 
-def write_parquet(parsed: Annotations, out: IO[bytes]) -> None:
-    require().parquet.write_table(to_arrow(parsed), out, compression="zstd")
+def write_parquet(parsed: Annotations, out: IO[bytes], kept: Sequence[str] = ()) -> None:
+    require().parquet.write_table(to_arrow(parsed, kept), out, compression="zstd")
 
 
 def join_parquet(parts: Iterable[bytes], out: IO[bytes]) -> None:

@@ -1,5 +1,6 @@
 """Annotations as a row for each document, which JSONL, Parquet and Arrow share."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy
@@ -8,6 +9,7 @@ from ..annotations import COLUMNS, Annotations, Column
 
 # These are always there, in this order. Any other column follows them.
 _ALWAYS = ("words", "offsets", "upos", "xpos", "heads", "deprels", "sentence_starts")
+NAMES = ("id", "text", *_ALWAYS, *COLUMNS, "source", "part")
 
 
 class Spans(NamedTuple):
@@ -24,13 +26,21 @@ class ListField(NamedTuple):
     bounds: list[int]
 
 
-def document_fields(parsed: Annotations) -> dict[str, list]:
+def row_fields(parsed: Annotations, kept: Sequence[str]) -> dict[str, list | ListField]:
+    """In their order in a row. A list has a value for each document."""
     assert parsed.surface
     documents = parsed.surface.documents
-    return {"id": [one.id for one in documents], "text": [one.text for one in documents]}
+    return {
+        "id": [one.id for one in documents],
+        "text": [one.text for one in documents],
+        **_list_fields(parsed),
+        "source": [one.source for one in documents],
+        "part": [one.part for one in documents],
+        **{name: [one.kept.get(name) for one in documents] for name in kept},
+    }
 
 
-def list_fields(parsed: Annotations) -> dict[str, ListField]:
+def _list_fields(parsed: Annotations) -> dict[str, ListField]:
     surface, bounds = parsed.surface, parsed.bounds
     assert surface
     firsts = numpy.repeat(numpy.array(bounds[:-1], "int32"), numpy.diff(bounds))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 # A paragraph is cut at a sentence-final line past the first size, and anywhere past the second.
 SOFT_LIMIT, HARD_LIMIT = 20_000, 500_000
-_ENDS_SENTENCE = re.compile(r"""[.!?。！？]["'”’)\]]*\s*$""")
+ENDS_SENTENCE = re.compile(r"""[.!?。！？]["'”’)\]]*\s*$""")
 # The safest first.
 _MARKS = ("\n\n", "\n\r\n", "\n", ". ", "。", " ")
 
@@ -36,7 +36,7 @@ class Paragraphs:
                 yield from self.end() if ends_line else ()
                 return
             if self.held:
-                is_good_cut = self.size > SOFT_LIMIT and _ENDS_SENTENCE.search(self.held[-1][-20:])
+                is_good_cut = self.size > SOFT_LIMIT and ENDS_SENTENCE.search(self.held[-1][-20:])
                 self.held.append(" ")
                 if is_good_cut:
                     yield self._part("".join(self.held), "")

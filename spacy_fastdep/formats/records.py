@@ -1,4 +1,4 @@
-"""The units of input: finding them in a file, and turning each into a document."""
+"""The units of input: finding them in a file, and decoding each."""
 
 import json
 from collections.abc import Iterator
@@ -7,16 +7,21 @@ from typing import Any, NamedTuple
 from ..annotations import Document
 from ..files.blocks import split_lines
 from ..files.lines import encoding_fault
-from ..jobs.recipe import Recipe
 from .paragraphs import HARD_LIMIT, Paragraphs
 
 MAX_RECORD_BYTES = 16 << 20
 TOO_LONG = f"a record may hold at most {MAX_RECORD_BYTES >> 20} MiB, and this one is longer"
 ENCODING_ADVICE = ", or name its encoding with --encoding"
+_ABOUT_JSONL = "JSONL has one object on each line, as `jq -c` writes it"
 
 
 class BadRecord(Exception):
-    """Its one argument is the cause."""
+    def __init__(self, cause: str, text: str = "") -> None:
+        super().__init__(cause, text)
+        self.cause, self.text = cause, text
+
+    def __str__(self) -> str:
+        return self.cause
 
 
 class Record(NamedTuple):
@@ -27,7 +32,8 @@ class Record(NamedTuple):
 
     @property
     def size(self) -> int:
-        content = self.content.text if isinstance(self.content, Document) else self.content
+        if isinstance(content := self.content, Document):
+            return 1 + len(content.text) + (len(str(content.kept)) if content.kept else 0)
         return 1 + (0 if isinstance(content, BadRecord) else len(content))
 
 
@@ -42,13 +48,13 @@ def line_records(blocks: Iterator[bytes]) -> Iterator[Record]:
 
 
 def paragraph_records(blocks: Iterator[bytes]) -> Iterator[Record]:
-    joiner, number, line = Paragraphs(), 0, 0
+    joiner, number, line, part = Paragraphs(), 0, 0, 0
 
     def records(parts: Iterator[tuple[str, bool, bool]]) -> Iterator[Record]:
-        nonlocal number
+        nonlocal number, part
         for text, is_first, is_last in parts:
-            number += is_first
-            yield Record(line, number, Document(text, str(number), is_first, is_last))
+            number, part = (number + 1, 0) if is_first else (number, part + 1)
+            yield Record(line, number, Document(text, str(number), is_first, is_last, part=part))
 
     for line, data, is_whole in split_lines(blocks, HARD_LIMIT):
         try:
@@ -70,47 +76,13 @@ def decoded(data: bytes) -> str:
     raise BadRecord(f"{encoding_fault(data.decode(errors='surrogateescape'))}{ENCODING_ADVICE}")
 
 
-def document(record: Record, kind: str, recipe: Recipe) -> Document:
-    if isinstance(record.content, BadRecord):
-        raise record.content
-    if isinstance(record.content, Document):
-        return record.content
-    text = decoded(record.content)
-    if kind != "jsonl":
-        return Document(text.strip(), str(record.number))
+def json_object(data: bytes) -> dict[str, Any]:
+    text = decoded(data)
     try:
         fields = json.loads(text)
     except (ValueError, RecursionError) as error:
         cause = f"{error.msg} at character {error.pos + 1}" if hasattr(error, "pos") else error  # type: ignore[union-attr]
-        raise BadRecord(f"not JSON ({cause}): JSONL has one object on each line") from None
+        raise BadRecord(f"not JSON ({cause}): {_ABOUT_JSONL}") from None
     if not isinstance(fields, dict):
-        raise BadRecord("expected a JSON object: JSONL has one on each line")
-    return from_fields(fields, record.number, recipe)
-
-
-def from_fields(fields: dict[str, Any], number: int, recipe: Recipe) -> Document:
-    """Without --id-field, a record with no "id" goes by its number."""
-    for flag, name in [("--text-field", recipe.text_field), ("--id-field", recipe.id_field)]:
-        if name is not None and name not in fields:
-            raise BadRecord(missing_field(flag, name, list(fields)))
-    text, given = fields[recipe.text_field], fields.get(recipe.id_field or "id")
-    if not isinstance(text, str):
-        raise BadRecord(
-            f"the field {recipe.text_field!r} holds {repr(text)[:30]}, which is no text"
-        )
-    if isinstance(given, dict | list) or (given is None and recipe.id_field):
-        raise BadRecord(f"the ID {repr(given)[:30]} is neither text nor a number: see --id-field")
-    found = Document(text, str(number if given is None else given))
-    try:
-        size = len(found.text.encode()) + len(str(found.id).encode())
-    except UnicodeEncodeError:
-        raise BadRecord("it holds half of a surrogate pair, which is no character") from None
-    if "\0" in text:
-        raise BadRecord("it holds a NUL, which is not text")
-    if size > MAX_RECORD_BYTES:
-        raise BadRecord(TOO_LONG)
-    return found
-
-
-def missing_field(flag: str, name: str, names: list[str]) -> str:
-    return f"there is no field {name!r}: choose {flag} from {', '.join(names)[:200] or 'none'}"
+        raise BadRecord(f"expected a JSON object: {_ABOUT_JSONL}")
+    return fields

@@ -1,15 +1,12 @@
 """Where tasks run: in this process, in several, or on Dask."""
 
-import multiprocessing
-import multiprocessing.connection
 import os
 import signal
 import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import Executor, Future
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, TypeVar
 
@@ -61,6 +58,10 @@ def workers(
 
 @contextmanager
 def _in_processes(count: int, on_gpu: bool) -> Iterator[Workers]:
+    # Imported here, as most runs need neither and both are slow to import.
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
     # Forked workers share the loaded model. They start now, before any thread or lock exists.
     # CUDA doesn't survive a fork.
     can_fork = sys.platform == "linux" and not on_gpu
@@ -77,6 +78,7 @@ def _in_processes(count: int, on_gpu: bool) -> Iterator[Workers]:
 
 def _follow_parent() -> None:
     """Leave Ctrl-C to the parent, and end when it does, even by `kill -9`."""
+    import multiprocessing.connection
 
     def watch() -> None:
         multiprocessing.connection.wait([multiprocessing.parent_process().sentinel])  # type: ignore[union-attr]

@@ -1,25 +1,23 @@
 """Running a bulk job: into a stream, or into files in a way that can be taken up again."""
 
-import os
+from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
-from pathlib import PurePosixPath
 from typing import IO, NamedTuple, Protocol
 
-from ..errors import UserError
 from ..files.locations import Location
-from ..files.locks import claimed
-from . import output_formats, tasks
+from . import output_formats
+from .earlier_work import EarlierWork, summary_of
 from .executors import Workers, done
-from .ledger import Entry, Ledger, Part
+from .ledger import STATE_FOLDER, Ledger
 from .plan import Output
 from .recipe import Recipe, RunOptions
 from .shards import Source, cut
+from .tasks import OutputTasks, Stored, to_bytes
 from .worker import Tally
 
-STATE_FOLDER = ".fastdep-job"
 # A worker reads a file up to this share of a shard's size itself, which spares the main process.
 _SMALL_FILE = 0.5
 
@@ -31,11 +29,11 @@ class Listener(Protocol):
 
 
 class _Pending(NamedTuple):
-    entry: Entry
+    tasks: OutputTasks
     sources: list[Source]
     digests: list[str]
-    stamps: list[str]
-    parts: list[Part]
+    waits: bool  # to replace an old result, until all the job's input has been parsed
+    parts: list[Stored]
 
 
 @dataclass
@@ -50,7 +48,7 @@ class Job:
         def futures() -> Iterator[tuple[float, Future]]:
             for source in sources:
                 for shard in cut(source, self.recipe, self.options.skip_bad):
-                    task = partial(tasks.to_bytes, shard, self.recipe, self.options)
+                    task = partial(to_bytes, shard, self.recipe, self.options)
                     yield shard.share * source.size, self.workers.submit(task)
 
         def parts() -> Iterator[bytes]:
@@ -63,157 +61,91 @@ class Job:
 
     def to_file(self, sources: list[Source], file: Location) -> None:
         """The state goes once the file is whole, and the old file stays until then."""
-        name = os.fsencode(file.name)[:200].decode(errors="ignore")
-        ledger = Ledger(file.parent / f".{name}{STATE_FOLDER}")
-        with claimed(ledger.state / "lock", file):
+        ledger = Ledger.beside(file)
+        with ledger.claimed(file):
             try:
-                entry = Entry(ledger.state, file.name)
-                note = entry.finished()
-                # Cut off after the file was put in place?
-                is_ours = note and note["files"].get(file.name) == file.size()
-                if file.size() is not None and not is_ours:
-                    self._require_overwrite(f"{file} exists", "replace it")
-                self._begin(ledger, file, sources)
-                self._run([self._pending(entry, sources)], file.parent, splits=False)
-                if self.overwrite and not (entry.finished() or {}).get("n_skipped"):
-                    (file.parent / f"{file.name}{tasks.SKIPPED_SUFFIX}").remove()
-                ledger.forget("parts")
+                self._make([Output(file.name, sources)], ledger, file)
             finally:
-                if not ledger.has_parts():
+                if not ledger.part_notes():
                     ledger.state.remove_folder()
 
     def to_folder(self, outputs: list[Output], folder: Location) -> None:
         ledger = Ledger(folder / STATE_FOLDER)
-        with claimed(ledger.state / "lock", folder):
-            planned = [self._pending(Entry(ledger.state, name), own) for name, own in outputs]
-            self._begin(ledger, folder, [source for one in outputs for source in one.sources])
-            # Every refusal comes before anything is removed.
-            stale = [self._stale_files(one, folder) for one in planned]
-            for one, names in zip(planned, stale, strict=True):
-                for name in names or ():
-                    (folder / name).remove()
-                if names is not None:
-                    one.entry.note.remove()
-            pending = [one for one, names in zip(planned, stale, strict=True) if names is not None]
-            self._describe_earlier(ledger, planned, len(planned) - len(pending))
-            self._run(pending, folder, splits=True)
-            for one in planned:
-                one.entry.parts_folder.remove_folder()
+        with ledger.claimed(folder):
+            self._make(outputs, ledger, folder)
 
-    def _require_overwrite(self, problem: str, remedy: str) -> None:
-        if not self.overwrite:
-            raise UserError(f"{problem}: pass --overwrite to {remedy}")
-
-    def _describe_earlier(self, ledger: Ledger, planned: list[_Pending], n_done: int) -> None:
-        notes = [note for one in planned if (note := one.entry.finished())]
-        if n_done:
-            n_skipped = sum(note["n_skipped"] for note in notes)
-            without = f", without {n_skipped:,} damaged records" if n_skipped else ""
-            self.listener.note(f"{n_done:,} of {len(planned):,} files were done already{without}.")
-        if others := set(ledger.finished_files()).difference(*(note["files"] for note in notes)):
-            self.listener.note(
-                f"{len(others):,} files there, such as {min(others)}, are of other inputs."
-            )
-
-    def _begin(self, ledger: Ledger, target: Location, sources: list[Source]) -> None:
-        """Clear away the work of a job with another recipe. Edited files are the user's."""
-        if changes := ledger.changes(self.recipe):
-            made = ledger.finished_files() if ledger.state.parent == target else {}
-            files = [target / name for name, size in made.items() if (target / name).size() == size]
-            names = ", ".join(changes).replace("_fingerprint", "").replace("gpu_floats", "device")
-            names = names.replace("_", " ")
-            problem = f"{target} has work from a job with another {names}"
-            read = {source.location.resolved() for source in sources if source.location}
-            if any(file.resolved() in read for file in files):
-                raise UserError(f"{problem}, which this job reads: choose another output")
-            if files or ledger.has_parts():
-                self._require_overwrite(problem, f"delete it ({len(files):,} finished files)")
-            for file in files:
-                file.remove()
-            ledger.forget("parts", "done")
-        ledger.begin(self.recipe)
-
-    def _pending(self, entry: Entry, sources: list[Source]) -> _Pending:
-        stamps, digests = [], []
-        for source in sources:
-            assert source.location is not None
-            try:
-                stamps.append(source.location.stamp())
-                # The extensions decide how it is read.
-                digests.append(
-                    "".join(
-                        [
-                            source.location.digest(),
-                            *PurePosixPath(source.location.name).suffixes[-2:],
-                        ]
-                    )
+    def _make(self, outputs: list[Output], ledger: Ledger, target: Location) -> None:
+        earlier = EarlierWork(ledger, outputs, self.recipe, self.overwrite, self.listener.note)
+        earlier.refuse_another_job(target)
+        digests = [[source.digest() for source in output.sources] for output in outputs]
+        replaced = list(map(earlier.replaced_by, outputs, digests))
+        earlier.begin()
+        part_folders = defaultdict(set)
+        for note in earlier.parts:
+            part_folders[note.parent.parent].add(note.parent)
+        pending = []
+        for (name, sources), own_digests, old in zip(outputs, digests, replaced, strict=True):
+            if old is not None:
+                found = part_folders[(entry := ledger.entry(name)).parts_folder]
+                tasks = OutputTasks(
+                    entry,
+                    self.recipe,
+                    self.options,
+                    summary_of(own_digests),
+                    old,
+                    has_parts=bool(found),
+                    splits=target == ledger.state.parent,
+                    overwrite=self.overwrite,
                 )
-            except OSError as error:
-                raise UserError(f"cannot read {source.name}: {error.strerror or error}") from None
-        return _Pending(entry, sources, digests, stamps, [])
+                self._drop(found - set(map(tasks.folder_of, sources, own_digests)), name)
+                waits = bool(old or earlier.foreign_files)
+                pending.append(_Pending(tasks, sources, own_digests, waits, []))
+        self._run(pending)
+        earlier.end()
+        ledger.parts.remove_folder(ledger.entry(name).parts_folder.name for name, _ in outputs)
 
-    def _stale_files(self, pending: _Pending, folder: Location) -> list[str] | None:
-        """What must go before this output is made, or None if it is done."""
-        name, note = pending.entry.name, pending.entry.finished()
-        if note is None:
-            if (folder / name).size() is not None:
-                self._require_overwrite(f"{folder / name} exists", "replace it")
-            return [name]
-        sizes = {file: (folder / file).size() for file in note["files"]}
-        if any(size not in (None, note["files"][file]) for file, size in sizes.items()):
-            self._require_overwrite(f"{folder / name} has changed since it was made", "replace it")
-        elif note["inputs"] != pending.digests:
-            problem = f"{pending.sources[0].name} has changed since {folder / name} was made"
-            self._require_overwrite(problem, "parse it again")
-        elif None not in sizes.values():
-            return None
-        return list(sizes)
+    def _drop(self, outdated: set[Location], name: str) -> None:
+        if outdated:
+            self.listener.note(f"The input of {name} has changed, so its old parts are dropped.")
+        for folder in outdated:
+            folder.remove_folder()
 
-    def _run(self, outputs: list[_Pending], folder: Location, splits: bool) -> None:
+    def _run(self, outputs: list[_Pending]) -> None:
         self.listener.expect(sum(source.size for one in outputs for source in one.sources))
         assemblies = []
         for (output, n_bytes), outcomes in self.workers.in_order(self._futures(outputs)):
-            for part, tally, is_new in outcomes or ():
-                output.parts.append(part)
+            for part, size, tally, is_new in outcomes or ():
+                output.parts.extend([Stored(part, size, len(tally.skipped))] if part else ())
                 self.listener.count(tally, n_bytes / len(outcomes), is_new)
             if outcomes is None:
-                for source, stamp in zip(output.sources, output.stamps, strict=True):
-                    if source.location and source.location.stamp() != stamp:
-                        output.entry.parts_folder.remove_folder()
-                        raise UserError(f"{source.name} changed while it was being read")
-                parts = output.entry, output.parts, output.digests
-                task = partial(tasks.assemble, *parts, folder, self.recipe, splits, self.overwrite)
-                assemblies.append(self.workers.submit(task))
+                for source in filter(self._is_large, output.sources):
+                    output.tasks.require_unchanged(source)
+                if output.parts and not output.waits:
+                    assemblies.append(self._assemble(output))
                 while assemblies and assemblies[0].done():
                     assemblies.pop(0).result()
-        for assembly in assemblies:
+        for assembly in assemblies + [self._assemble(one) for one in outputs if one.waits]:
             assembly.result()
+
+    def _assemble(self, output: _Pending) -> Future:
+        return self.workers.submit(partial(output.tasks.assemble, output.parts))
+
+    def _is_large(self, source: Source) -> bool:
+        return source.size > _SMALL_FILE * self.recipe.shard_bytes
 
     def _futures(self, outputs: list[_Pending]) -> Iterator[tuple[tuple[_Pending, float], Future]]:
         """Each gives a list of outcomes. One that gives None ends each output."""
-        recipe, options, submit = self.recipe, self.options, self.workers.submit
+        submit = self.workers.submit
         for output in outputs:
-            folders = self._source_folders(output)
-            for source, folder in zip(output.sources, folders, strict=True):
-                if source.size <= _SMALL_FILE * recipe.shard_bytes:
-                    task = partial(tasks.whole_file, source, folder, recipe, options)
+            tasks, may_publish = output.tasks, len(output.sources) == 1 and not output.waits
+            for source, digest in zip(output.sources, output.digests, strict=True):
+                folder = tasks.folder_of(source, digest)
+                if not self._is_large(source):
+                    task = partial(tasks.whole_file, source, folder, may_publish)
                     yield (output, source.size), submit(task)
                     continue
-                for shard, part in tasks.numbered_parts(source, folder, recipe, options):
-                    earlier = tasks.earlier_outcome(part, options)
-                    task = partial(tasks.to_part, shard, part, recipe, options)
-                    future = done([earlier]) if earlier else submit(task)
+                for shard, part in tasks.shards(source, folder):
+                    kept = tasks.earlier_outcome(part)
+                    future = done([kept]) if kept else submit(partial(tasks.to_part, shard, part))
                     yield (output, shard.share * source.size), future
             yield (output, 0), done(None)
-
-    def _source_folders(self, output: _Pending) -> list[Location]:
-        entry, pairs = output.entry, zip(output.sources, output.digests, strict=True)
-        folders = [entry.source_folder(self.recipe, digest, one.id_prefix) for one, digest in pairs]
-        found = {file.parent for file in entry.parts_folder.files()} - {entry.parts_folder}
-        if outdated := found - set(folders):
-            self.listener.note(
-                f"The input of {entry.name} has changed, so its old parts are dropped."
-            )
-            for folder in outdated:
-                folder.remove_folder()
-        return folders

@@ -1,38 +1,51 @@
-"""What a job has finished, kept in a hidden folder. `docs/saved-format.md` describes it."""
+"""What a parsing or labelling job has finished. `docs/saved-format.md` describes its folder."""
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
-from typing import Any
+import os
+from collections.abc import Callable, Collection, Mapping
+from contextlib import AbstractContextManager, ExitStack
+from dataclasses import dataclass
+from typing import IO, Any, NamedTuple
 
 from ..errors import UserError
 from ..files.locations import Location
-from .recipe import Recipe
-from .worker import Tally
+from ..files.locks import claimed
+from ..files.outputs import refuse_existing
+from .releases import from_format_1
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+STATE_FOLDER = ".fastdep-job"
 
 
-def _key(value: object) -> str:
+def key(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:24]
 
 
-def _read(location: Location) -> dict[str, Any] | None:
-    """None if it is missing or damaged: the work is then done again."""
+def json_object(data: bytes | None) -> dict[str, Any]:
+    """Empty if it is missing or damaged: the work is then done again."""
     try:
-        found = json.loads(location.read() or b"")
-    except ValueError:
-        return None
-    return found if isinstance(found, dict) else None
+        found = json.loads(data or b"")
+    except (ValueError, RecursionError):
+        return {}
+    return found if isinstance(found, dict) else {}
 
 
-def _write(location: Location, value: dict[str, Any]) -> None:
+def refuse_newer(file: object, version: object) -> None:
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise UserError(
+            f"{file} has format version {version}, and this release reads up to "
+            f"{FORMAT_VERSION}: upgrade spacy-fastdep"
+        )
+
+
+def _write(location: Location, value: Mapping[str, Any]) -> None:
     location.write(json.dumps(value, indent=1, sort_keys=True).encode())
 
 
 @dataclass(frozen=True)
 class Part:
-    """One shard's output, and beside it its tally."""
+    """A piece of an output, with a note beside it."""
 
     location: Location
 
@@ -40,82 +53,127 @@ class Part:
     def note(self) -> Location:
         return self.location.parent / f"{self.location.name}.json"
 
-    def tally(self) -> Tally | None:
-        """None unless the part is whole."""
-        note = _read(self.note)
-        if note is None or note.pop("size", -1) != self.location.size():
-            return None
-        return Tally(**note) if set(note) == set(asdict(Tally())) else None
+    def finished(self) -> dict[str, Any] | None:
+        """Its note, unless it is missing or cut short."""
+        note = json_object(self.note.read())
+        return note if note and note.get("size", -1) == self.location.size() else None
 
-    def finish(self, tally: Tally) -> None:
-        _write(self.note, asdict(tally) | {"size": self.location.size()})
+    def write(self, data: bytes, note: Mapping[str, Any]) -> None:
+        self.location.write(data)
+        self.finish(len(data), note)
+
+    def finish(self, size: int, note: Mapping[str, Any]) -> None:
+        _write(self.note, {**note, "size": size})
+
+
+class Receipt(NamedTuple):
+    """The note that an output is done."""
+
+    recipe: dict[str, Any]
+    inputs: Any  # what identifies the input
+    files: dict[str, int]  # the size of each
+    n_skipped: int = 0
+
+
+def _receipt(note: dict[str, Any]) -> Receipt | None:
+    if set(note) != set(Receipt._fields):
+        return None
+    found = Receipt(**note)
+    if not (isinstance(found.files, dict) and isinstance(found.recipe, dict)):
+        return None
+    # These names get deleted, so they must stay inside the output.
+    is_inside = not any(".." in name.replace("\\", "/").split("/") for name in found.files)
+    return found if is_inside and isinstance(found.n_skipped, int) else None
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One output's parts, and the note that it is done."""
+    """One output: its parts, and its receipt."""
 
     state: Location
     name: str
 
     @property
     def parts_folder(self) -> Location:
-        return self.state / "parts" / _key(self.name)
+        return self.state / "parts" / key(self.name)
 
     @property
     def note(self) -> Location:
-        return self.state / "done" / f"{_key(self.name)}.json"
+        return self.state / "done" / f"{key(self.name)}.json"
 
-    def source_folder(self, recipe: Recipe, digest: str, id_prefix: str) -> Location:
-        # Named after all that the parts depend on, so that a stray worker can't mix jobs.
-        return self.parts_folder / _key([recipe.to_json(), digest, id_prefix])
+    def finished(self) -> Receipt | None:
+        return _receipt(json_object(self.note.read()))
 
-    def finished(self) -> dict[str, Any] | None:
-        return _checked(_read(self.note))
+    def finish(self, receipt: Receipt) -> None:
+        _write(self.note, receipt._asdict())
 
-    def finish(self, digests: list[str], files: dict[str, int], n_skipped: int) -> None:
-        _write(self.note, {"inputs": digests, "files": files, "n_skipped": n_skipped})
-
-
-def _checked(note: dict[str, Any] | None) -> dict[str, Any] | None:
-    if note is None or set(note) != {"inputs", "files", "n_skipped"}:
-        return None
-    # These names get deleted, so they must stay inside the output.
-    is_inside = isinstance(note["files"], dict) and not any(
-        ".." in name.replace("\\", "/").split("/") for name in note["files"]
-    )
-    return note if is_inside else None
+    def publish(
+        self,
+        writers: Mapping[str, Callable[[IO[bytes]], object]],
+        receipt: Receipt,
+        replaced: Collection[str] = (),
+        overwrite: bool = False,
+    ) -> None:
+        """Write the named files, and only then put them in the place of those `replaced`."""
+        folder = self.state.parent
+        with ExitStack() as stack:
+            drafts = {}
+            for name, write in writers.items():
+                drafts[name] = stack.enter_context((folder / name).drafted(self.parts_folder))
+                with open(drafts[name].path, "wb") as out:
+                    write(out)
+            receipt = receipt._replace(files={n: draft.size() or 0 for n, draft in drafts.items()})
+            for name in drafts:
+                is_in_the_way = not overwrite and name not in replaced and (folder / name).facts()
+                # A task may run twice.
+                if is_in_the_way and self.finished() != receipt:
+                    refuse_existing(folder / name, overwrite)
+            # Wherever this is cut off, no receipt may vouch for an old file. With no old file it
+            # comes first, as a file without one would look like the user's own.
+            self.note.remove() if replaced else self.finish(receipt)
+            for name, draft in drafts.items():
+                draft.move_to(folder / name)
+        if replaced:
+            for name in set(replaced) - set(drafts):
+                (folder / name).remove()
+            self.finish(receipt)
 
 
 class Ledger:
+    """Its folder lies in the same folder as the outputs."""
+
     def __init__(self, state: Location) -> None:
-        self.state, self.job = state, state / "job.json"
+        self.state, self.job, self.parts = state, state / "job.json", state / "parts"
 
-    def changes(self, recipe: Recipe) -> list[str]:
-        """The settings in which the job that was here before differs."""
-        if self.job.size() is None:
-            return []
-        saved = _read(self.job) or {}
-        version, old = saved.get("format_version"), saved.get("recipe")
-        if isinstance(version, int) and version > FORMAT_VERSION:
-            raise UserError(
-                f"{self.job} has format version {version}, and this release reads up to "
-                f"{FORMAT_VERSION}: upgrade spacy-fastdep"
-            )
-        old = old if isinstance(old, dict) else {}
-        return [name for name, value in asdict(recipe).items() if old.get(name, False) != value]
+    @classmethod
+    def beside(cls, file: Location) -> "Ledger":
+        name = os.fsencode(file.name)[:200].decode(errors="ignore")
+        return cls(file.parent / f".{name}{STATE_FOLDER}")
 
-    def begin(self, recipe: Recipe) -> None:
-        _write(self.job, {"format_version": FORMAT_VERSION, "recipe": recipe.to_json()})
+    def claimed(self, output: object) -> AbstractContextManager[None]:
+        return claimed(self.state / "lock", output)
 
-    def has_parts(self) -> bool:
-        return any(file.name.endswith(".json") for file in (self.state / "parts").files())
+    def entry(self, name: str) -> Entry:
+        return Entry(self.state, name)
 
-    def finished_files(self) -> dict[str, int]:
-        """The size of each."""
-        notes = (_checked(_read(location)) for location in (self.state / "done").files())
-        return {name: size for note in notes if note for name, size in note["files"].items()}
+    def read(self) -> tuple[dict[str, Any], dict[Location, Receipt]]:
+        """The recipe of the job that was here last, and the receipts by their places."""
+        saved = json_object(self.job.read())
+        refuse_newer(self.job, version := saved.get("format_version"))
+        recipe = saved["recipe"] if isinstance(saved.get("recipe"), dict) else {}
+        recipe = from_format_1(recipe) if version == 1 else recipe
+        receipts = {}
+        for file, data in (self.state / "done").read_all().items():
+            note = json_object(data)
+            if receipt := _receipt({"recipe": recipe} | note):
+                receipts[file] = receipt
+                # In format 1, all outputs shared the job's recipe, which is about to change.
+                if "recipe" not in note:
+                    _write(file, receipt._asdict())
+        return recipe, receipts
 
-    def forget(self, *folders: str) -> None:
-        for folder in folders:
-            (self.state / folder).remove_folder()
+    def begin(self, recipe: Mapping[str, Any]) -> None:
+        _write(self.job, {"format_version": FORMAT_VERSION, "recipe": recipe})
+
+    def part_notes(self) -> list[Location]:
+        return [file for file in self.parts.files() if file.name.endswith(".json")]

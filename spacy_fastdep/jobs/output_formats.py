@@ -1,11 +1,9 @@
 """The output formats: writing a shard's part, and joining the parts."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import IO, Any
+from collections.abc import Iterable
+from typing import IO
 
 from ..annotations import Annotations
-from ..files.compression import COMPRESSORS
 from ..formats.arrow import join_parquet, write_parquet
 from ..formats.conllu.conversion import write_conllu
 from ..formats.jsonl import write_jsonl
@@ -13,28 +11,14 @@ from .recipe import Recipe
 from .shards import Shard
 
 
-@contextmanager
-def compressed(out: IO[bytes], compression: str | None) -> Iterator[Any]:
-    if compression is None:
-        yield out
-        return
-    module = COMPRESSORS[f".{compression}"]
-    # At their default levels, gzip and xz take longer than parsing.
-    if compression == "gz":
-        stream = module.GzipFile("", "wb", compresslevel=3, fileobj=out, mtime=0)
-    else:
-        stream = module.open(out, "wb", **{"preset": 1} if compression == "xz" else {})
-    with stream:
-        yield stream
-
-
-def write_part(parsed: Annotations, shard: Shard, output_format: str, out: IO[bytes]) -> None:
+def write_part(parsed: Annotations, shard: Shard, recipe: Recipe, out: IO[bytes]) -> None:
+    output_format, kept = recipe.output_format, recipe.field_choice.kept_names
     if output_format == "conllu":
         write_conllu(parsed, out.write, shard.kind, shard.id_prefix, shard.first_sentence)
     elif output_format == "jsonl":
-        write_jsonl(parsed, out)
+        write_jsonl(parsed, out, kept)
     elif output_format == "parquet":
-        write_parquet(parsed, out)
+        write_parquet(parsed, out, kept)
     else:
         from ..pipeline.docs.docbin import write_annotations
 

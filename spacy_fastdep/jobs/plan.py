@@ -4,22 +4,30 @@ import glob
 import os
 import posixpath
 import re
-from collections import Counter
-from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path, PurePath, PurePosixPath
 from typing import NamedTuple
 
 from ..errors import UserError
-from ..files.compression import COMPRESSORS
-from ..files.lines import STDIN, content_suffix
+from ..files.compression import compression_of, uncompressed_name
+from ..files.lines import STDIN, content_suffix, listed
 from ..files.locations import Location
 from ..formats.conllu.reader import DDR_SUFFIXES
-from .recipe import OUTPUT_FORMATS
-from .shards import KINDS, Source
+from ..formats.detection import BY_SUFFIX, FOREIGN_SUFFIXES, TABLE_SUFFIXES, WITH_FIELDS
+from .recipe import OUTPUT_FORMATS, Recipe
+from .shards import Source, has_text_column
 
 # What a folder is searched for. WikiExtractor's files have no extension.
-_TEXT_SUFFIXES = ("", ".txt", ".text", *KINDS, DDR_SUFFIXES[0])
-_ABOUT_A_FOLDER = ("readme", "license", "licence", "_success")
+_TEXT_SUFFIXES = ("", ".txt", ".text", *BY_SUFFIX, *TABLE_SUFFIXES, DDR_SUFFIXES[0])
+_ABOUT_A_FOLDER = ("readme", "license", "licence")
+_SPARK = "Spark's own files"
+# What Spark, Hadoop and Databricks leave beside their data.
+_BOOKKEEPING = re.compile(
+    r"(^|/)_(success|(committed|started)_[^/]*|(common_)?metadata|manifest)(\.crc)?$"
+    r"|(^|/)_(temporary|spark_metadata|delta_log|logs)(/|$)|_\$folder\$$",
+    re.IGNORECASE,
+)
 
 
 class Output(NamedTuple):
@@ -29,40 +37,60 @@ class Output(NamedTuple):
 
 class Inputs(NamedTuple):
     sources: list[Source]
-    roots: list[Location]  # the folders that the sources' relative names start from
     has_folder: bool
 
 
-def find_inputs(names: list[str], output: Location | None, report: Callable[[str], None]) -> Inputs:
+def find_inputs(
+    names: Sequence[str], output: Location | None, recipe: Recipe, report: Callable[[str], None]
+) -> Inputs:
     sources: dict[str, Source] = {}
-    roots, has_folder = [], False
+    roots, has_folder, markers = [], False, []
     for name in names:
         if name == STDIN:
             sources[name] = Source("standard input", None)
             continue
-        location = Location.of(name)
-        for found, shown in _matches(location, name, output):
-            if found.is_folder():
+        for found, shown in _matches(Location.of(name), name, output):
+            # A glob matches these too, whether we or the shell expand it.
+            if _BOOKKEEPING.search(found.name) and [shown] != list(names):
+                markers.append(shown)
+                continue
+            if is_folder := found.is_folder():
                 has_folder = True
-                files = _files_in(found, shown, output, report)
+                files = _files_in(found, shown, output, recipe, report)
             else:
-                files = [(found, shown)]
-            roots.append(found if found.is_folder() else found.parent)
-            for file, shown_file in files:
-                sources.setdefault(str(file), Source(shown_file, file, file.size() or 0))
-    return Inputs(list(sources.values()), roots, has_folder)
+                files = [Source(shown, found, found.facts())]
+            roots.append(found if is_folder else found.parent)
+            for source in files:
+                sources.setdefault(str(source.location), source)
+    if markers:
+        report(f"Not reading {listed({_SPARK: markers})}")
+    if not sources:
+        raise UserError("there is nothing else to read")
+    return Inputs(_labelled(list(sources.values()), roots), has_folder)
+
+
+def _labelled(sources: list[Source], roots: list[Location]) -> list[Source]:
+    """A label is the same from any working folder, and on any machine."""
+    root = posixpath.commonpath([f"/{root.path}" for root in roots] or ["/"])
+    suffixes = {content_suffix(PurePath(one.location.name)) for one in sources if one.location}
+    has_fields = len(sources) > 1 and any(
+        suffix in TABLE_SUFFIXES or BY_SUFFIX.get(suffix) in WITH_FIELDS for suffix in suffixes
+    )
+    return [
+        source._replace(
+            label=posixpath.relpath(f"/{source.location.path}", root) if source.location else STDIN,
+            is_beside_fields=has_fields,
+        )
+        for source in sources
+    ]
 
 
 def _matches(location: Location, name: str, output: Location | None) -> list[tuple[Location, str]]:
-    if location.fs.exists(location.path):
+    if location.exists():
         return [(location, name)]
     if not glob.has_magic(name):
         raise UserError(f"cannot read {name}: No such file or directory")
-    if "://" in name:
-        found = [Location(location.fs, path) for path in sorted(location.fs.glob(location.path))]
-        matches = [(one, str(one)) for one in found if not one.name.startswith(".")]
-    else:
-        matches = [(Location.of(path), path) for path in sorted(glob.glob(name, recursive=True))]
+    matches = location.matches(name)
     base = Location.of(re.split(r"[*?[]", name)[0] + "_").parent
     if not (matches := [pair for pair in matches if not _is_output(pair[0], base, output)]):
         raise UserError(f"nothing matches {name}")
@@ -70,27 +98,42 @@ def _matches(location: Location, name: str, output: Location | None) -> list[tup
 
 
 def _files_in(
-    folder: Location, shown: str, output: Location | None, report: Callable[[str], None]
-) -> list[tuple[Location, str]]:
+    folder: Location,
+    shown: str,
+    output: Location | None,
+    recipe: Recipe,
+    report: Callable[[str], None],
+) -> list[Source]:
     if output and folder.resolved() == output.resolved():
         raise UserError(f"{shown} is both the input and the output: choose another folder")
-    files, others = [], []
-    for file in folder.files():
+    sources, others = {}, defaultdict(list)
+    for file, facts in folder.files().items():
         relative = PurePosixPath(file.path).relative_to(folder.path)
         if any(part.startswith(".") for part in relative.parts) or _is_output(file, folder, output):
             continue
-        is_text = content_suffix(Path(file.name)) in _TEXT_SUFFIXES
-        if is_text and file.name.lower().partition(".")[0] not in _ABOUT_A_FOLDER:
-            files.append((file, posixpath.join(shown, relative)))
+        if kind := _kind_passed_over(relative):
+            others[kind].append(str(relative))
         else:
-            others.append(str(relative))
+            sources[relative] = Source(posixpath.join(shown, relative), file, facts or file.facts())
+    # A table beside other files is often only their index.
+    tables = [name for name in sources if content_suffix(name) in TABLE_SUFFIXES]
+    for name in tables if len(tables) < len(sources) else ():
+        if not has_text_column(sources[name], recipe):
+            others[f"tables with no column {recipe.text_field!r}"].append(str(name))
+            del sources[name]
     if others:
-        report(
-            f"{shown}: not reading {others[0]}" + f" and {len(others) - 1} more" * bool(others[1:])
-        )
-    if not files:
-        raise UserError(f"{shown} has no text, JSONL, Parquet or CoNLL-U files")
-    return files
+        report(f"{shown}: not reading {listed(others)}")
+    if not sources:
+        raise UserError(f"{shown} has no text, CSV, JSONL, Parquet or CoNLL-U files")
+    return list(sources.values())
+
+
+def _kind_passed_over(path: PurePosixPath) -> str | None:
+    if _BOOKKEEPING.search(str(path)):
+        return _SPARK
+    if path.name.lower().partition(".")[0] in _ABOUT_A_FOLDER:
+        return "READMEs and licences"
+    return None if (suffix := content_suffix(path)) in _TEXT_SUFFIXES else f"{suffix} files"
 
 
 def _is_output(location: Location, searched: Location, output: Location | None) -> bool:
@@ -105,17 +148,17 @@ def _is_within(location: Location, folder: Location) -> bool:
 def format_of(name: str) -> tuple[str | None, str | None]:
     """The output format and the compression that a file's name asks for."""
     path = Path(name)
-    compression = path.suffix.lower()[1:] if path.suffix.lower() in COMPRESSORS else None
     suffix = content_suffix(path)
-    kind = KINDS.get(suffix, suffix[1:])
-    return kind if kind in OUTPUT_FORMATS else None, compression
+    kind = BY_SUFFIX.get(suffix, suffix[1:])
+    return kind if kind in OUTPUT_FORMATS else None, compression_of(path)
 
 
 def goes_to_folder(name: str, location: Location, inputs: Inputs) -> bool:
     if name.endswith(("/", os.sep)) or location.is_folder():
         return True
     is_many = inputs.has_folder or len(inputs.sources) > 1
-    return is_many and format_of(name) == (None, None) and not location.is_stream()
+    is_named_as_file = any(format_of(name)) or content_suffix(Path(name)) in FOREIGN_SUFFIXES
+    return is_many and not is_named_as_file and not location.is_stream()
 
 
 def sharing_one_output(sources: list[Source]) -> list[Source]:
@@ -128,8 +171,7 @@ def folder_outputs(inputs: Inputs, suffix: str) -> list[Output]:
     """The inputs' tree of names, with the new suffix in place of the old where that is no clash."""
     if any(source.is_stream for source in inputs.sources):
         raise UserError("standard input or a pipe has no name to take in a folder: give -o a file")
-    root = posixpath.commonpath([f"/{root.path}" for root in inputs.roots])
-    paths = [PurePosixPath(posixpath.relpath(f"/{s.location.path}", root)) for s in inputs.sources]  # type: ignore[union-attr]
+    paths = [PurePosixPath(source.label) for source in inputs.sources]
     stems = list(map(_stem, paths))
     counts = Counter(stem.lower() for stem in stems)
     names = [
@@ -143,6 +185,6 @@ def folder_outputs(inputs: Inputs, suffix: str) -> list[Output]:
     return [Output(name, [source]) for name, source in zip(names, inputs.sources, strict=True)]
 
 
-def _stem(path: PurePosixPath) -> str:
-    path = path.with_suffix("") if path.suffix.lower() in COMPRESSORS else path
+def _stem(path: PurePath) -> str:
+    path = uncompressed_name(path)
     return str(path.with_suffix("") if path.suffix.lower() in _TEXT_SUFFIXES else path)

@@ -5,15 +5,19 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..errors import UserError
+from ..files.compression import COMPRESSIONS
+from ..formats.field_choice import FieldChoice
 
-INPUT_FORMATS = ("auto", "paragraphs", "lines", "sentences", "tokens", "jsonl", "parquet", "conllu")
+_WITHOUT_FIELDS = ("paragraphs", "lines", "sentences", "tokens", "conllu")
+INPUT_FORMATS = ("auto", *_WITHOUT_FIELDS, "jsonl", "csv", "tsv", "parquet")
 OUTPUT_FORMATS = ("conllu", "jsonl", "parquet", "spacy")
-COMPRESSIONS = ("gz", "bz2", "xz", "zst")
 
 
 @dataclass(frozen=True)
 class Recipe:
     model_fingerprint: str
+    bundled_model: str | None
+    output_version: int
     input_format: str
     encoding: str | None
     text_field: str
@@ -23,6 +27,7 @@ class Recipe:
     shard_bytes: int
     # Our own models parse alike on any device, but a tok2vec or another component may not.
     gpu_floats: bool = False
+    keep_fields: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for flag, value, choices in [
@@ -32,6 +37,10 @@ class Recipe:
         ]:
             if value not in choices:
                 raise UserError(f"{flag} must be one of {', '.join(choices)}, not {value!r}")
+        if self.input_format in _WITHOUT_FIELDS and (named := self.field_choice.named()):
+            raise UserError(f"--input-format {self.input_format} has no fields for {named[0][0]}")
+        if len({name.strip().casefold() for name in self.keep_fields}) < len(self.keep_fields):
+            raise UserError("--keep-field names two fields that differ only in letter case")
         if self.compression and self.output_format in ("parquet", "spacy"):
             raise UserError(f"a .{self.output_format} file is compressed within, and needs no more")
         try:
@@ -42,7 +51,12 @@ class Recipe:
 
     def to_json(self) -> dict[str, Any]:
         """As the job state holds it."""
-        return {name: value for name, value in asdict(self).items() if value is not False}
+        values = asdict(self) | {"keep_fields": list(self.keep_fields) or False}
+        return {name: value for name, value in values.items() if value is not False}
+
+    @property
+    def field_choice(self) -> FieldChoice:
+        return FieldChoice(self.text_field, self.id_field, self.keep_fields)
 
     @property
     def suffix(self) -> str:

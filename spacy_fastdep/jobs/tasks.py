@@ -2,14 +2,17 @@
 
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass, fields
+from functools import partial
+from itertools import chain, islice
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from ..errors import UserError
 from ..files.locations import Location
 from . import output_formats
-from .ledger import Entry, Part
+from .ledger import Entry, Part, Receipt, key
 from .recipe import Recipe, RunOptions
 from .shards import Shard, Source, cut
 from .worker import Tally, parse_shard
@@ -20,89 +23,143 @@ _SHARDS_A_DOCBIN = 8
 
 
 class Outcome(NamedTuple):
-    part: Part
+    part: Part | None  # None if the output was made straight away
+    size: int
     tally: Tally
     is_new: bool
+
+
+class Stored(NamedTuple):
+    """What is remembered of an outcome until its output is assembled."""
+
+    part: Part
+    size: int
+    n_skipped: int
 
 
 def to_bytes(shard: Shard, recipe: Recipe, options: RunOptions) -> tuple[bytes, Tally]:
     out = io.BytesIO()
     tally = parse_shard(shard, recipe, options, out)
+    tally.warnings[:0] = shard.notes
     return out.getvalue(), tally
 
 
-def earlier_outcome(part: Part, options: RunOptions) -> Outcome | None:
-    tally = part.tally()
-    # Without --skip-bad, a bad record must stop the job.
-    return (
-        Outcome(part, tally, False) if tally and (options.skip_bad or not tally.skipped) else None
-    )
+@dataclass(frozen=True)
+class OutputTasks:
+    """The work on one output."""
 
+    entry: Entry
+    recipe: Recipe
+    options: RunOptions
+    inputs: list[str]  # as its receipt has them
+    replaced: list[str]  # the files that give way to it
+    has_parts: bool  # from an earlier run
+    splits: bool  # whether a DocBin may become several
+    overwrite: bool
 
-def to_part(shard: Shard, part: Part, recipe: Recipe, options: RunOptions) -> list[Outcome]:
-    with part.location.written() as out:
-        tally = parse_shard(shard, recipe, options, out)
-    part.finish(tally)
-    return [Outcome(part, tally, True)]
+    def folder_of(self, source: Source, digest: str) -> Location:
+        # Named after all that the parts depend on, so that a stray worker can't mix jobs.
+        name = key([self.recipe.to_json(), digest, source.id_prefix, source.label])
+        return self.entry.parts_folder / name
 
+    def shards(self, source: Source, folder: Location) -> Iterator[tuple[Shard, Part]]:
+        for number, shard in enumerate(cut(source, self.recipe, self.options.skip_bad)):
+            yield shard, Part(folder / f"{number:06}")
 
-def numbered_parts(
-    source: Source, folder: Location, recipe: Recipe, options: RunOptions
-) -> Iterator[tuple]:
-    for number, shard in enumerate(cut(source, recipe, options.skip_bad)):
-        yield shard, Part(folder / f"{number:06}")
+    def earlier_outcome(self, part: Part) -> Outcome | None:
+        note = part.finished() if self.has_parts else None
+        if note is None or set(note) != {"size", *(field.name for field in fields(Tally))}:
+            return None
+        size, tally = note.pop("size"), Tally(**note)
+        # Without --skip-bad, a bad record must stop the job.
+        is_usable = self.options.skip_bad or not tally.skipped
+        return Outcome(part, size, tally, False) if is_usable else None
 
+    def to_part(self, shard: Shard, part: Part) -> list[Outcome]:
+        data, tally = to_bytes(shard, self.recipe, self.options)
+        part.write(data, asdict(tally))
+        return [Outcome(part, len(data), tally, True)]
 
-def whole_file(
-    source: Source, folder: Location, recipe: Recipe, options: RunOptions
-) -> list[Outcome]:
-    """The worker reads a small file itself."""
-    return [
-        earlier_outcome(part, options) or to_part(shard, part, recipe, options)[0]
-        for shard, part in numbered_parts(source, folder, recipe, options)
-    ]
+    def whole_file(self, source: Source, folder: Location, may_publish: bool) -> list[Outcome]:
+        """The worker reads a small file itself. An output of one shard needs no parts."""
+        shards = self.shards(source, folder)
+        first = list(islice(shards, 2))
+        if may_publish and len(first) == 1:
+            data, tally = to_bytes(first[0][0], self.recipe, self.options)
+            self.require_unchanged(source)
+            write = partial(output_formats.join, [data], self.recipe)
+            self._publish({self.entry.name: write}, iter(tally.skipped), len(tally.skipped))
+            return [Outcome(None, len(data), tally, True)]
+        outcomes = [
+            self.earlier_outcome(part) or self.to_part(shard, part)[0]
+            for shard, part in chain(first, shards)
+        ]
+        self.require_unchanged(source)
+        return outcomes
 
+    def require_unchanged(self, source: Source) -> None:
+        if source.location and source.location.facts() != source.facts:
+            self.entry.parts_folder.remove_folder()
+            raise UserError(f"{source.name} changed while it was being read")
 
-def assemble(
-    entry: Entry,
-    parts: list[Part],
-    digests: list[str],
-    folder: Location,
-    recipe: Recipe,
-    splits: bool,
-    overwrite: bool,
-) -> None:
-    """Join an output's parts, and move it into `folder`."""
-    own = (entry.finished() or {"files": {}})["files"]
-    if not all(part.tally() for part in parts):
-        if own and all((folder / name).size() == size for name, size in own.items()):
-            return
-        raise UserError(f"parts of {folder / entry.name} have gone: run the command again")
-    groups = {entry.name: parts}
-    if splits and recipe.output_format == "spacy" and len(parts) > _SHARDS_A_DOCBIN:
-        stem, starts = (
-            PurePosixPath(entry.name).with_suffix(""),
-            range(0, len(parts), _SHARDS_A_DOCBIN),
-        )
-        groups = {
-            f"{stem}/{n:05}.spacy": parts[i : i + _SHARDS_A_DOCBIN] for n, i in enumerate(starts)
+    def assemble(self, parts: list[Stored]) -> None:
+        """Join the parts, and put the output in its place."""
+        groups = {self.entry.name: parts}
+        if self.splits and self.recipe.output_format == "spacy" and len(parts) > _SHARDS_A_DOCBIN:
+            stem = PurePosixPath(self.entry.name).with_suffix("")
+            groups = {
+                f"{stem}/{number:05}.spacy": parts[start : start + _SHARDS_A_DOCBIN]
+                for number, start in enumerate(range(0, len(parts), _SHARDS_A_DOCBIN))
+            }
+        writers = {
+            name: partial(output_formats.join, map(_read, group), self.recipe)
+            for name, group in groups.items()
         }
-    drafts, n_skipped = {}, 0
-    with (skipped := entry.parts_folder / "skipped").written() as out:
-        for fault in (fault for part in parts for fault in (part.tally() or Tally()).skipped):
-            out.write(f"{json.dumps(fault, sort_keys=True)}\n".encode())
-            n_skipped += 1
-    if n_skipped:
-        drafts[entry.name + SKIPPED_SUFFIX] = skipped
-    for number, (name, group) in enumerate(groups.items()):
-        drafts[name] = entry.parts_folder / f"joined-{number}"
-        with drafts[name].written() as out:
-            output_formats.join((part.location.read() or b"" for part in group), recipe, out)
-    for name in drafts:
-        if not overwrite and name not in own and (folder / name).size() is not None:
-            raise UserError(f"{folder / name} exists: pass --overwrite to replace it")
-    # The note comes first: a file without one would look like the user's own.
-    entry.finish(digests, {name: draft.size() or 0 for name, draft in drafts.items()}, n_skipped)
-    for name, draft in drafts.items():
-        draft.move_to(folder / name)
-    entry.parts_folder.remove_folder()
+        faults = chain.from_iterable(_faults(one.part) for one in parts if one.n_skipped)
+        try:
+            self._publish(writers, faults, sum(one.n_skipped for one in parts))
+        except _PartGone:
+            receipt, folder = self.entry.finished(), self.entry.state.parent
+            is_done = receipt and receipt[:2] == (self.recipe.to_json(), self.inputs)
+            if not (receipt and is_done and folder.sizes(receipt.files) == receipt.files):
+                output = folder / self.entry.name
+                raise UserError(f"parts of {output} have gone: run the command again") from None
+        # Small ones are left to the end of the job, when one request deletes many.
+        if len(parts) > 1:
+            self.entry.parts_folder.remove_folder()
+
+    def _publish(
+        self,
+        writers: Mapping[str, Callable[[IO[bytes]], object]],
+        faults: Iterator[dict],
+        n_skipped: int,
+    ) -> None:
+        def write_faults(out: IO[bytes]) -> None:
+            out.writelines(f"{json.dumps(fault, sort_keys=True)}\n".encode() for fault in faults)
+
+        if n_skipped:
+            writers = {self.entry.name + SKIPPED_SUFFIX: write_faults, **writers}
+        receipt = Receipt(self.recipe.to_json(), self.inputs, {}, n_skipped)
+        self.entry.publish(writers, receipt, self.replaced, self.overwrite)
+
+
+def is_list_of_faults(file: Location) -> bool:
+    """Whether a job wrote this file of skipped records."""
+    with file.open() as stream:
+        return stream.read(11) in (b"", b'{"cause": "')
+
+
+class _PartGone(Exception):
+    pass
+
+
+def _read(stored: Stored) -> bytes:
+    if (data := stored.part.location.read()) is None or len(data) != stored.size:
+        raise _PartGone
+    return data
+
+
+def _faults(part: Part) -> list[dict]:
+    if (note := part.finished()) is None:
+        raise _PartGone
+    return note["skipped"]

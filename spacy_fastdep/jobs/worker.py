@@ -1,5 +1,6 @@
 """Parsing one shard, in whichever process."""
 
+import io
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,14 +12,15 @@ from ..annotations import Annotations, Document
 from ..api import open_annotator
 from ..engine.cpu.runner import choose_kernel
 from ..errors import FileError, UserError
+from ..files.compression import compressed
 from ..files.faults import Faults
 from ..files.lines import content_suffix
 from ..formats.conllu import reader as conllu_reader
-from ..formats.conllu.conversion import FILLED, fill_sentences, from_sentences
+from ..formats.conllu.conversion import FILLED, as_own_document, fill_sentences, from_sentences
 from ..formats.conllu.rows import read_rows, write_rows
 from ..formats.conllu.sentence import Sentence
 from ..formats.paragraphs import pieces
-from ..formats.records import ENCODING_ADVICE, BadRecord, decoded, document
+from ..formats.records import ENCODING_ADVICE, BadRecord, Record, decoded, json_object
 from ..parser.annotator import Annotator, CoreAnnotator
 from ..parser.folders import fingerprint
 from . import output_formats
@@ -55,8 +57,14 @@ def _load(model: str, wanted: str, threads: int, gpu_id: int, kernel: str) -> An
 
 def parse_shard(shard: Shard, recipe: Recipe, options: RunOptions, out: IO[bytes]) -> Tally:
     work = _Work(shard, recipe, options)
-    with output_formats.compressed(out, recipe.compression) as stream:
-        (work.reparse if shard.kind == "conllu" else work.parse)(stream)
+    write = work.reparse if shard.kind == "conllu" else work.parse
+    with compressed(out, recipe.compression) as stream:
+        if recipe.output_format == "conllu" and shard.id_prefix and shard.first_sentence == 1:
+            # Or its sentences would fall under the last document of the input before it.
+            write(start := io.BytesIO())
+            stream.write(as_own_document(start.getvalue(), shard.label))
+        else:
+            write(stream)
     return work.tally
 
 
@@ -65,30 +73,54 @@ class _Work(Faults):
         self.shard, self.recipe, self.tally = shard, recipe, Tally()
         super().__init__(options.skip_bad, self.tally.warnings.append)
         self.annotator = job_annotator(recipe, options)
-        self.lines: list[str] = []
+        self.choice, self.lines = recipe.field_choice, list[str]()
 
     def parse(self, out: IO[bytes]) -> None:
         documents = []
         for record in self.shard.records:
             try:
-                documents.append(document(record, self.shard.kind, self.recipe))
+                documents.append(self._document(record))
             except BadRecord as fault:
                 content = record.content if isinstance(record.content, bytes) else b""
-                text = content.decode(errors="surrogateescape")
+                text = fault.text or content.decode(errors="surrogateescape")
                 self._set_aside(record.line, str(fault), "record", text)
-        if self.recipe.output_format == "conllu":
+        self._note_absent_fields(documents)
+        if self.recipe.output_format != "conllu":
+            documents = [row for document in documents for row in self._rows(document)]
+        else:
             self.tally.n_empty = sum(
                 not one.text.strip() and one.is_first_part for one in documents
             )
-        else:
-            # A row or a Doc of any length would take too much memory, here and for its reader.
-            limit = self.annotator.max_length
-            documents = [
-                Document(text, one.id) for one in documents for text in pieces(one.text, limit)
-            ]
+            if self.shard.id_prefix:
+                documents = [one._replace(source=self.shard.label) for one in documents]
         parsed = self.annotator.parse_text(documents, self.shard.kind)
-        output_formats.write_part(parsed, self.shard, self.recipe.output_format, out)
+        output_formats.write_part(parsed, self.shard, self.recipe, out)
         self._count(parsed)
+
+    def _rows(self, document: Document) -> Iterator[Document]:
+        """A row or a Doc of any length would take too much memory, here and for its reader."""
+        # Paragraphs come cut and numbered.
+        is_cut = self.shard.kind == "paragraphs"
+        texts = [document.text] if is_cut else pieces(document.text, self.annotator.max_length)
+        for part, text in enumerate(texts, document.part):
+            yield Document(text, document.id, True, True, self.shard.label, part, document.kept)
+
+    def _note_absent_fields(self, documents: list[Document]) -> None:
+        """A JSON object may lack a kept field, but if all do, its name may be mistyped."""
+        if self.shard.kind == "jsonl" and self.shard.first_sentence == 1 and documents:
+            for name, key in zip(self.choice.kept, self.choice.kept_names, strict=True):
+                if all(one.kept[key] is None for one in documents):
+                    cause = f"its first records have no field {name!r} for --keep-field"
+                    self.report(f"note: {self.shard.source}: {cause}")
+
+    def _document(self, record: Record) -> Document:
+        if isinstance(record.content, BadRecord):
+            raise record.content
+        if isinstance(record.content, Document):
+            return record.content
+        if self.shard.kind == "jsonl":
+            return self.choice.document(json_object(record.content), record.number)
+        return Document(decoded(record.content).strip(), str(record.number))
 
     def reparse(self, out: IO[bytes]) -> None:
         """CoNLL-U keeps its words and sentences."""
@@ -106,14 +138,14 @@ class _Work(Faults):
             write_rows(data, rows, parsed, FILLED, out.write)
         else:
             sentences = list(self._sentences(data))
-            parsed = self.annotator.parse_words(from_sentences(sentences))
+            parsed = self.annotator.parse_words(from_sentences(sentences, self.shard.label))
             fill_sentences(sentences, parsed)
             if to_conllu:
                 out.write("".join(sentence.to_conllu() for sentence in sentences).encode())
             else:
                 filled = from_sentences(sentences).columns
                 parsed.columns |= {name: filled[name] for name in FILLED}
-                output_formats.write_part(parsed, self.shard, self.recipe.output_format, out)
+                output_formats.write_part(parsed, self.shard, self.recipe, out)
         self._count(parsed)
 
     def bad(self, error: FileError) -> None:

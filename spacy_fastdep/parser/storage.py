@@ -34,17 +34,11 @@ class SavedModel(NamedTuple):
 
 
 def write_folder(saved: SavedModel, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    files = encode(saved)
-    drafts = {name: folder / f".{name}.{os.getpid()}.part" for name in files}
-    try:
-        for name, data in files.items():
-            drafts[name].write_bytes(data)
-        for name, draft in drafts.items():
-            draft.replace(folder / name)
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
+    from ..files.outputs import output_folder  # loading a model has no need of it
+
+    with output_folder(folder) as draft:
+        for name, data in encode(saved).items():
+            (draft / name).write_bytes(data)
 
 
 def read_folder(folder: Path) -> SavedModel:

@@ -1,12 +1,13 @@
 """Treebank files of any format, and the folders that hold them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import UserError
 from ..files.faults import Faults
-from ..files.lines import content_suffix, peek, read_lines, source_name
+from ..files.lines import content_suffix, listed, peek, read_lines, source_name
 from ..formats.conllu.reader import DDR_SUFFIXES, SUFFIXES, parse_conllu
 from ..formats.conllu.sentence import Sentence
 from .constituency.convert import Omissions, convert_file, is_tree_file, looks_like_trees
@@ -41,8 +42,11 @@ def treebank_files(
     known = [path for path in files if any(is_kind(path) for is_kind in _KINDS.values())]
     for kind, is_kind in _KINDS.items():
         if chosen := list(filter(is_kind, known)):
-            if n_others := len(known) - len(chosen):
-                report(f"{folder}: reading its {kind}, and not its {n_others} other treebank files")
+            others = defaultdict(list)
+            for path in sorted(set(known) - set(chosen)):
+                others[f"{content_suffix(path)} files"].append(path.relative_to(folder))
+            if others:
+                report(f"{folder}: reading its {kind}, and not its {listed(others)}")
             return chosen
     raise UserError(
         f"{folder} has no treebank files (.mrg, .parse, .ptb, .tree, *_gold_conll, .conllu, .ddr)"

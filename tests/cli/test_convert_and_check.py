@@ -44,7 +44,7 @@ def test_a_folder_gives_one_kind_of_file(edge_cases, tmp_path):
     toy.write(tmp_path / "other.conllu")
     result = succeeds("convert", tmp_path, "-o", "-")
     assert len({s.metadata["sent_id"] for s in conllu.parse(result.stdout)}) == 2
-    assert "not its 1 other" in result.stderr
+    assert "not its .conllu files (other.conllu)" in result.stderr
 
 
 def test_convert_errors(edge_cases, tmp_path):

@@ -83,7 +83,7 @@ def test_the_bundled_recipes_with_gold_and_dev(silver, config, tmp_path):
 def test_a_bad_request_is_refused_and_leaves_no_student(options, cause, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert cause in error_of("distill", *options, "-o", "out")
-    assert not (tmp_path / "out").exists()
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_lower_limit_keeps_what_is_labelled_and_two_schemes_are_noticed(teacher, texts, tmp_path):

@@ -5,11 +5,19 @@ import signal
 import pytest
 import spacy
 from support import toy
-from support.commands import fastdep, succeeds
+from support.commands import error_of, fastdep, succeeds
 
 from spacy_fastdep.cli import finishing
 from spacy_fastdep.cli.train_config import read_config, set_steps
 from spacy_fastdep.training.trainer import Trainer
+
+
+@pytest.fixture(autouse=True)
+def interruptible():
+    """A shell's background jobs ignore SIGINT."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
 
 
 @pytest.fixture(params=["train", "distill"])
@@ -113,3 +121,24 @@ def test_schedules_are_scaled_to_the_steps(schedule, steps, expected):
     training = config.interpolate()["training"]
     assert expected.items() <= training["optimizer"]["learn_rate"].items()
     assert training["before_update"]["total_steps"] == steps
+
+
+def test_overwrite_replaces_the_pipeline_and_not_the_files_beside_it(command, tmp_path):
+    spacy.blank("xx").to_disk(work := tmp_path / "model")
+    (work / "notes.md").write_text("mine")
+    trees = (tmp_path / "trees.conllu").rename(work / "train.conllu")
+    before = trees.read_bytes()
+    moved = [trees if part == tmp_path / "trees.conllu" else part for part in command]
+    succeeds(*moved, "--max-steps", 1, "--overwrite")
+    assert spacy.load(work).pipe_names == ["fast_dep"]
+    assert trees.read_bytes() == before and (work / "notes.md").read_text() == "mine"
+
+
+def test_a_config_or_a_model_that_is_read_is_not_replaced(command, tmp_path):
+    toy.untrained({}).to_disk(work := tmp_path / "model")
+    (link := tmp_path / "link").symlink_to(work)
+    before = files(work)
+    model = ["--from", link] if command[0] == "train" else ["--teacher", link, "--text", "a.txt"]
+    for options in (model, ["--config", link / "config.cfg"]):
+        assert "is an input" in error_of(*command, *options, "--overwrite")
+    assert files(work) == before

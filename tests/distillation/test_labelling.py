@@ -1,9 +1,12 @@
 import json
 import os
+import re
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import conllu
 import pytest
@@ -11,8 +14,10 @@ from support import toy
 from support.commands import error_of, succeeds
 
 from spacy_fastdep.distillation import labelling, passages
-from spacy_fastdep.distillation.labelling import Labelling
+from spacy_fastdep.distillation.labelling import Labelling, labelling_recipe
 from spacy_fastdep.errors import UserError
+
+DATA = Path(__file__).parents[1] / "data"
 
 
 @pytest.fixture(autouse=True)
@@ -35,7 +40,8 @@ def label(nlp, path, texts, stop_after=None, max_words=10**6, teacher="toy", ove
             raise KeyboardInterrupt
 
     with job.claimed():
-        job.run(nlp, texts, job.resume(teacher, texts, overwrite), max_words, on_chunk)
+        recipe = labelling_recipe(teacher, f"the files of {teacher}", int8=False)
+        job.run(nlp, texts, job.resume(recipe, texts, max_words, overwrite), max_words, on_chunk)
     return len(chunks)
 
 
@@ -45,9 +51,8 @@ def test_an_interrupted_run_does_only_what_is_missing(toy_nlp, texts, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         label(toy_nlp, broken, texts, stop_after=3)
     assert not broken.exists()
-    with Labelling(broken).draft.open("a") as draft:
-        draft.write("1\thalf a ro")
-    assert label(toy_nlp, broken, texts) == n_chunks - 3
+    max(tmp_path.glob(".broken*/parts/*/*0")).write_text("1\thalf a ro")
+    assert label(toy_nlp, broken, texts) == n_chunks - 2
     assert broken.read_bytes() == whole.read_bytes()
     assert [one.metadata["text"] for one in conllu.parse(whole.read_text())] == texts
     assert label(toy_nlp, broken, texts) == 0
@@ -69,7 +74,7 @@ def test_other_work_is_neither_mixed_in_nor_lost(toy_nlp, texts, tmp_path, chang
     if change == "file":
         path.write_text(path.read_text() + "# a note\n")
     if change == "state":
-        Labelling(path).state_file.write_text("[")
+        next(tmp_path.glob(".silver*/done/*")).write_text("[")
     before = path.read_bytes()
     with pytest.raises(UserError, match="--overwrite"):
         label(toy_nlp, path, texts, **options)
@@ -80,18 +85,51 @@ def test_other_work_is_neither_mixed_in_nor_lost(toy_nlp, texts, tmp_path, chang
     assert len(conllu.parse(path.read_text())) == len(texts)
 
 
-def test_a_released_state_is_taken_up_and_a_newer_one_is_not(toy_nlp, tmp_path):
-    path = tmp_path / "silver.conllu"
-    job, done = Labelling(path), "1\tone\t_\t_\t_\t_\t0\troot\t_\t_\n\n"
-    state = {"teacher": "toy", "n_passages": 1, "n_words": 1, "n_bytes": len(done)}
-    state["text"] = "2c8b08da5ce60398e1f19af0e5dccc744df274b826abe585eaba68c525434806"
-    job.draft.write_text(done)
-    job.state_file.write_text(json.dumps(state | {"format_version": 2}))
-    with pytest.raises(UserError, match="upgrade"):
-        label(toy_nlp, path, ["one", "two"], overwrite=True)
-    job.state_file.write_text(json.dumps(state | {"format_version": 1}))
-    label(toy_nlp, path, ["one", "two"])
-    assert path.read_text().startswith(done) and "# text = two" in path.read_text()
+@pytest.fixture
+def released(tmp_path, monkeypatch):
+    """A job that the first release was killed in, and the command that it was given."""
+    monkeypatch.undo()
+    shutil.copytree(DATA / "labelling-format-1", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    return ["distill", "--text", "text.txt", "--max-steps", 1, "-o", "student", "--teacher"]
+
+
+def edit_released_state(**changes):
+    state = Path("student.silver.conllu.json")
+    state.write_text(json.dumps(json.loads(state.read_text()) | changes))
+
+
+def test_a_released_job_is_taken_up_and_a_newer_one_is_not(released):
+    done = Path("student.silver.conllu.part").read_bytes()
+    Path("student.silver.conllu.part").write_bytes(done + b"1\thalf a ro")
+    edit_released_state(format_version=3)
+    assert "upgrade" in error_of(*released, DATA / "format-1" / "tables", "--overwrite")
+    edit_released_state(format_version=1)
+    assert "another teacher" in error_of(*released, DATA / "format-1" / "bilstm")
+    said = succeeds(*released, DATA / "format-1" / "tables").stderr
+    assert "1,200 words from an earlier run" in said
+    assert [path.name for path in Path().glob("student.silver*")] == ["student.silver.conllu"]
+    labelled = Path("student.silver.conllu").read_bytes()
+    assert labelled.startswith(done)
+    texts = re.findall("# text = (.*)", labelled.decode())
+    assert sorted(" ".join(texts).split()) == sorted(Path("text.txt").read_text().split())
+
+
+@pytest.mark.parametrize("is_finished", [False, True])
+def test_a_job_outlives_an_upgrade_of_its_bundled_teacher(released, is_finished, toy_nlp):
+    job = json.loads((DATA / "job-format-1-parquet/out/.fastdep-job/job.json").read_text())
+    edit_released_state(teacher=job["recipe"]["model_fingerprint"])
+    path, draft = Path("student.silver.conllu"), Path("student.silver.conllu.part")
+    done, texts = draft.read_bytes(), passages.sample([Path("text.txt")], 10**6, set())
+    if is_finished:
+        draft.rename(path)
+    limit = 1200 if is_finished else 10**6
+    with pytest.raises(UserError, match="another teacher"):
+        label(toy_nlp, path, texts, max_words=limit, teacher="en_ewt_accurate")
+    with pytest.warns(UserWarning, match="an earlier release's en_ewt_fast"):
+        n_chunks = label(toy_nlp, path, texts, max_words=limit, teacher="en_ewt_fast")
+    assert n_chunks == (0 if is_finished else 2)
+    assert (path if is_finished else Path("student.silver.1.conllu")).read_bytes() == done
 
 
 def test_two_jobs_cannot_share_a_file(tmp_path):
@@ -108,7 +146,7 @@ def test_the_command_resumes_after_a_kill(tmp_path, monkeypatch):
     command = [sys.executable, "-m", "spacy_fastdep", *map(str, options), tmp_path / "killed"]
     job = Labelling(tmp_path / "killed.silver.conllu")
     with subprocess.Popen(command) as process:
-        while not (job.state_file.exists() and json.loads(job.state_file.read_text())["n_words"]):
+        while not job.bytes_done():
             assert process.poll() is None
             time.sleep(0.002)
         os.kill(process.pid, signal.SIGKILL)

@@ -39,11 +39,11 @@ def test_every_kernel_gives_the_reference_parse(tables, seed, length):
 @given(any_tables, any_words)
 def test_any_weights_give_projective_trees_and_probabilities(tables, words):
     parses = CpuEngine(tables).parse(words, with_probabilities=True)
-    assert ((parses.probabilities >= 0) & (parses.probabilities <= 1)).all()
-    for start, end in pairwise([*numpy.flatnonzero(parses.starts == 1), len(parses.starts)]):
-        heads = (parses.heads[start:end] - start).tolist()
+    assert ((parses["probabilities"] >= 0) & (parses["probabilities"] <= 1)).all()
+    for start, end in pairwise([*numpy.flatnonzero(parses["starts"] == 1), len(parses["starts"])]):
+        heads = (parses["heads"][start:end] - start).tolist()
         assert is_tree(heads) and is_projective(heads)
-        assert (parses.labels[start:end] == 0).tolist() == [h == w for w, h in enumerate(heads)]
+        assert (parses["labels"][start:end] == 0).tolist() == [h == w for w, h in enumerate(heads)]
 
 
 def test_every_thread_count_gives_the_reference_parse(toy_blocks):

@@ -40,8 +40,8 @@ def test_any_model_gives_the_reference_parse(tables, seed, length, with_probabil
     found = GpuEngine(tables).parse(words, with_probabilities=with_probabilities)
     assert_same_parses(found, reference.parse(tables, words))
     if with_probabilities:
-        expected = CpuEngine(tables).parse(words, with_probabilities=True).probabilities
-        numpy.testing.assert_allclose(found.probabilities, expected, rtol=1e-5, atol=1e-30)
+        expected = CpuEngine(tables).parse(words, with_probabilities=True)["probabilities"]
+        numpy.testing.assert_allclose(found["probabilities"], expected, rtol=1e-5, atol=1e-30)
 
 
 @pytest.mark.parametrize("blocks", [{"window": {"size": 9}}, BILSTM])
@@ -87,10 +87,11 @@ def test_the_bundled_models_give_the_cpus_parse_of_ewt_dev(name, ewt, launches):
     def parse():
         nlp = load_pipeline(name)
         docs = map(toy.bare, gold_docs(nlp.vocab, list(read_conllu(ewt("dev"), Faults())), 10))
-        return nlp.get_pipe("fast_dep").predict(docs).parses
+        parser = nlp.get_pipe("fast_dep").doc_parser
+        return parser.core.engine.parse(parser.read(list(docs)).words)
 
     with use_ops("numpy"):
         expected = parse()
     assert not launches
     assert_same_parses(parse(), expected)
-    assert launches[-1] == len(expected.heads) > 25_000
+    assert launches[-1] == len(expected["heads"]) > 25_000

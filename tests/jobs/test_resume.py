@@ -1,26 +1,26 @@
 import errno
-import json
 import os
 import random
 import shutil
 import signal
 import subprocess
-import sys
-import time
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 import pytest
 from support import bulk, toy
 from support.commands import error_of, succeeds
+from support.processes import dask_cluster, started, wait_until
 
+from spacy_fastdep.cli import parse as parse_command
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files import locks
 from spacy_fastdep.files.locations import Location
-from spacy_fastdep.jobs import tasks
-from spacy_fastdep.jobs.job import STATE_FOLDER
+from spacy_fastdep.jobs import tasks, worker
+from spacy_fastdep.jobs.ledger import STATE_FOLDER
 
+DATA = Path(__file__).parents[1] / "data"
 SMALL = ["--shard-size", 1]
 
 
@@ -40,26 +40,9 @@ def corpus(tmp_path):
 def long_job(tmp_path_factory):
     """Its arguments, and what an unbroken run gives. Its shards are many, so it takes a while."""
     folder = tmp_path_factory.mktemp("long")
-    arguments = ["parse", write_corpus(folder / "in", 2500), *SMALL, "--compress", "gz"]
+    arguments = ["parse", write_corpus(folder / "in", 1200), *SMALL, "--compress", "gz"]
     succeeds(*arguments, "-o", folder / "out")
     return arguments, bulk.contents(folder / "out")
-
-
-@contextmanager
-def started(*arguments, module="spacy_fastdep", **options):
-    command = [sys.executable, "-m", module, *map(str, arguments)]
-    with subprocess.Popen(command, text=True, **options) as process:
-        try:
-            yield process
-        finally:
-            process.kill()
-
-
-def wait_until(is_true, process=None):
-    deadline = time.monotonic() + 120
-    while not is_true():
-        assert time.monotonic() < deadline and (process is None or process.poll() is None)
-        time.sleep(0.005)
 
 
 def n_parts(output):
@@ -107,20 +90,9 @@ def test_a_dead_worker_is_reported_and_loses_nothing(long_job, tmp_path):
 
 @pytest.mark.slow
 def test_on_dask_with_the_job_and_then_a_worker_killed(long_job, tmp_path):
-    (arguments, expected), note = long_job, tmp_path / "scheduler.json"
-    shared = ["--scheduler-file", note, "--host", "127.0.0.1", "--no-dashboard"]
-    shared += ["--dashboard-address", "127.0.0.1:0"]
-    environment = os.environ | {"DASK_TEMPORARY_DIRECTORY": str(tmp_path)}
-    with ExitStack() as stack:
-
-        def dask(*command):
-            options = {"module": "dask", "cwd": tmp_path, "env": environment}
-            return stack.enter_context(started(*command, *shared, **options))
-
-        scheduler = dask("scheduler", "--port", 0)
-        workers = [dask("worker", "--nthreads", threads, "--no-nanny") for threads in (1, 2)]
-        wait_until(lambda: note.exists() and note.read_text().strip().endswith("}"), scheduler)
-        options = ["--scheduler", json.loads(note.read_text())["address"]]
+    arguments, expected = long_job
+    with dask_cluster(tmp_path, [1, 2]) as (address, workers):
+        options = ["--scheduler", address]
         kill_and_resume(long_job, tmp_path / "killed", options, seed=0)
 
         output = tmp_path / "out"
@@ -249,25 +221,22 @@ def test_two_jobs_cannot_write_one_folder(corpus, scheme, tmp_path, monkeypatch)
 
 
 def test_a_released_state_is_taken_up_and_a_newer_one_is_not(tmp_path):
-    data = Path(__file__).parents[1] / "data"
-    shutil.copytree(data / "job-format-1", tmp_path, dirs_exist_ok=True)
-    arguments = ["parse", tmp_path / "in", *SMALL, "-m", data / "format-1" / "tables", "-o"]
+    shutil.copytree(DATA / "job-format-1", tmp_path, dirs_exist_ok=True)
+    arguments = ["parse", tmp_path / "in", *SMALL, "-m", DATA / "format-1" / "tables", "-o"]
     job = tmp_path / "out" / STATE_FOLDER / "job.json"
     saved = job.read_text()
-    job.write_text(saved.replace('"format_version": 1', '"format_version": 2'))
+    job.write_text(saved.replace('"format_version": 1', '"format_version": 3'))
     assert "upgrade" in error_of(*arguments, tmp_path / "out", "--overwrite")
     job.write_text(saved)
     said = succeeds(*arguments, tmp_path / "out").stderr
-    assert "1 of 2 files were done" in said and "from an earlier run" in said
+    assert "1 of 2 files were done" in said and "from an earlier release" in said
     succeeds(*arguments, tmp_path / "fresh")
     assert bulk.contents(tmp_path / "out") == bulk.contents(tmp_path / "fresh")
 
 
 def test_a_worker_refuses_another_model():
-    from spacy_fastdep.jobs.worker import _load
-
     with pytest.raises(UserError, match="differs"):
-        _load("en_ewt_fast", "another fingerprint", 1, "scalar")
+        worker._load("en_ewt_fast", "another fingerprint", 1, -1, "scalar")
 
 
 def test_overwrite_spares_the_job_s_input_and_edited_files(corpus, tmp_path):
@@ -286,3 +255,52 @@ def test_a_file_that_appears_meanwhile_is_not_replaced(corpus, tmp_path, monkeyp
     monkeypatch.setattr(tasks, "parse_shard", lambda *a: output.write_text("mine") and parse(*a))
     assert "exists" in error_of("parse", corpus / "small.txt", "-o", output)
     assert output.read_text() == "mine"
+
+
+@pytest.mark.parametrize("options", [["-m", "en_ewt_accurate"], ["--output-format", "jsonl"]])
+def test_the_old_result_stays_until_the_new_one_is_whole(corpus, options, tmp_path):
+    arguments = ["parse", corpus, "-o", tmp_path / "out"]
+    succeeds(*arguments)
+    before = bulk.contents(tmp_path / "out")
+    (corpus / "z.jsonl").write_text("{\n")
+    assert "z.jsonl, line 1" in error_of(*arguments, *options, "--overwrite")
+    assert bulk.contents(tmp_path / "out") == before
+    (corpus / "z.jsonl").unlink()
+    assert "3 of 3 files were done" in succeeds(*arguments, "--overwrite").stderr
+    succeeds(*arguments, *options, "--overwrite")
+    succeeds("parse", corpus, "-o", tmp_path / "fresh", *options)
+    assert bulk.contents(tmp_path / "out") == bulk.contents(tmp_path / "fresh") != before
+
+
+def test_a_leftover_list_of_skipped_records_blocks_nothing(tmp_path):
+    source, output, aside = (tmp_path / name for name in ("a.jsonl", "b.jsonl", "b.jsonl.skipped"))
+    for text, is_listed in [("{\n", True), ("[\n", True), ('{"text": "Hi."}', False)]:
+        source.write_text(text)
+        succeeds("parse", source, "-o", output, "--skip-bad")
+        assert aside.exists() == is_listed
+        output.unlink()
+    aside.write_text("mine")
+    succeeds("parse", source, "-o", output)
+    assert aside.read_text() == "mine"
+
+
+@pytest.mark.parametrize("has_new_files", [False, True])
+def test_a_parquet_job_goes_on_after_an_upgrade(has_new_files, tmp_path, monkeypatch):
+    shutil.copytree(DATA / "job-format-1-parquet", tmp_path, dirs_exist_ok=True)
+    if has_new_files:
+        for module in (parse_command, worker):
+            monkeypatch.setattr(module, "fingerprint", lambda name: "of a retrained model")
+    arguments = ["parse", tmp_path / "in", *SMALL, "--output-format", "parquet", "-o"]
+    finished = bulk.contents(tmp_path / "out")
+    said = succeeds(*arguments, tmp_path / "out").stderr
+    assert "earlier release, whose output may differ: a.parquet" in said and "start afresh" in said
+    succeeds(*arguments, tmp_path / "fresh")
+    fresh = bulk.contents(tmp_path / "fresh")
+    assert list(finished) == ["a.parquet"] and bulk.contents(tmp_path / "out") == fresh | finished
+    assert "may differ: a.parquet" in succeeds(*arguments, tmp_path / "out").stderr
+    succeeds(*arguments, tmp_path / "out", "--overwrite")
+    assert bulk.contents(tmp_path / "out") == fresh
+
+    assert "start afresh" in succeeds(*arguments, tmp_path / "all.parquet").stderr
+    succeeds(*arguments, tmp_path / "fresh.parquet")
+    assert (tmp_path / "all.parquet").read_bytes() == (tmp_path / "fresh.parquet").read_bytes()

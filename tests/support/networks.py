@@ -51,7 +51,7 @@ def random_words(seed, length, n_tags=0):
 
 def assert_same_parses(found, expected):
     for name in ("starts", "tags", "heads", "labels"):
-        numpy.testing.assert_array_equal(getattr(found, name), getattr(expected, name), name)
+        numpy.testing.assert_array_equal(found[name], expected[name], name)
 
 
 def block(**choices):

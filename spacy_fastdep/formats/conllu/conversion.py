@@ -8,6 +8,7 @@ import numpy
 
 from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface, encoded
 from ...errors import UserError
+from ..field_choice import as_string
 from . import sentence as conllu
 from .sentence import BLANK, DEPREL, HEAD, LEMMA, Sentence
 from .writer import write_words
@@ -36,7 +37,22 @@ def _header(document: Document, layout: str) -> str:
         return "# newpar\n" * document.is_first_part
     if layout in ("sentences", "tokens"):
         return ""
-    return f"# newdoc id = {escaped(document.id)}\n" if document.id else "# newdoc\n"
+    header = _comment("newdoc id", document.id) or "# newdoc\n"
+    header += _comment("source", document.source)
+    for name, value in document.kept.items():
+        header += _comment(escaped(name).replace("=", "\\u003D"), as_string(value))
+    return header
+
+
+def _comment(key: str, value: str | None) -> str:
+    return f"# {key} = {escaped(value)}\n" if value else ""
+
+
+def as_own_document(data: bytes, source: str) -> bytes:
+    """The start of a file's CoNLL-U, made to open a document if it doesn't already."""
+    if not data or re.match(rb"(#.*\n|\n)*?#[ \t]*newdoc\b", data):
+        return data
+    return (_comment("newdoc id", source) + _comment("source", source)).encode() + data
 
 
 def escaped(text: str) -> str:
@@ -53,14 +69,16 @@ def to_sentences(annotations: Annotations) -> Iterator[Sentence]:
 
 
 def from_words(
-    sentences: Sequence[tuple[Sequence[str], Sequence[bool]]], ids: Sequence[str | None]
+    sentences: Sequence[tuple[Sequence[str], Sequence[bool]]],
+    ids: Sequence[str | None],
+    source: str | None = None,
 ) -> Annotations:
     """Each sentence's words and the spaces after them, as a document that is yet to be parsed."""
     documents, sizes, gaps = [], list[int](), list[bool]()
     for (words, spaces), name in zip(sentences, ids, strict=True):
         spaces = [*spaces[:-1], False][: len(words)]
         text = "".join(word + " " * space for word, space in zip(words, spaces, strict=True))
-        documents.append(Document(text, name))
+        documents.append(Document(text, name, source=source))
         sizes += [len(word.encode()) for word in words]
         gaps += spaces
     lengths = numpy.array(sizes, "int32")
@@ -75,9 +93,10 @@ def from_words(
     return Annotations(bounds, starts[:-1], heads, {}, surface=surface)
 
 
-def from_sentences(sentences: Sequence[Sentence]) -> Annotations:
+def from_sentences(sentences: Sequence[Sentence], source: str | None = None) -> Annotations:
     """A document for each sentence, with its words and their columns, but not its tree."""
-    given = from_words(list(map(conllu.words_and_spaces, sentences)), [s.id for s in sentences])
+    ids = [sentence.id or f"line-{sentence.line}" for sentence in sentences]
+    given = from_words(list(map(conllu.words_and_spaces, sentences)), ids, source)
     rows = [row for sentence in sentences for row in sentence.words]
     tags = [pair for sentence in sentences for pair in conllu.tag_pairs(sentence)]
     given.columns = {

@@ -8,9 +8,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from conllu.exceptions import ParseException
-from conllu.parser import parse_id_value
-
 from ...errors import FileError
 from ...files.faults import Faults
 from ...files.lines import content_suffix, encoding_fault, read_lines, source_name
@@ -20,6 +17,9 @@ SUFFIXES = (".conllu", ".conllx", ".conll")
 DDR_SUFFIXES = (".ddr", ".tsv")
 _NUMBER = re.compile("0|[1-9][0-9]{0,8}")
 _SPACE = re.compile(r"\s")
+# A spreadsheet pads comments and blank lines to ten cells, and quotes cells with quotes or commas.
+_PADDING, _COMMENT_STARTS = "\t" * (len(COLUMNS) - 1), ("#", '"#')
+_QUOTED_CELL = re.compile(r'(?<![^\t])"((?:[^"\t]|"")+)"(?![^\t])')
 
 Block = list[tuple[int, str]]
 
@@ -30,8 +30,10 @@ class _Fault(Exception):
 
 def looks_like_conllu(lines: Iterable[str]) -> bool:
     """Whether the first line that is neither blank nor a comment is a first word's row."""
-    first = next((line for line in lines if line.strip() and not line.startswith("#")), "")
-    return bool(re.match(r"(1|1-\d+|0\.1)\t", first)) and first.count("\t") >= 6
+    first = next(
+        (line for line in lines if line.strip() and not line.startswith(_COMMENT_STARTS)), ""
+    )
+    return bool(re.match(r'"?(1|1-\d+|0\.1)"?\t', first)) and first.count("\t") >= 6
 
 
 def read_conllu(path: Path, faults: Faults, *, one_root: bool = True) -> Iterator[Sentence]:
@@ -68,28 +70,38 @@ def parse_conllu(
 def _blocks(lines: Iterable[tuple[int, str]], source: str, faults: Faults) -> Iterator[Block]:
     """Runs of comments and rows. Comments that stand alone go with the next sentence."""
     block: Block = []
-    rows_end, has_word = 0, False
+    rows_end, has_word, is_from_spreadsheet = 0, False, False
+
+    def restored(block: Block) -> Block:
+        return [(at, _unquoted(line)) for at, line in block] if is_from_spreadsheet else block
+
     for number, line in lines:
+        if line.endswith(_PADDING) or line.startswith(('"#', '"1"\t')):
+            is_from_spreadsheet = True
         line = line.rstrip(" \t")
         if not line or line.isspace():
             if rows_end:
-                yield block
+                yield restored(block)
                 block, rows_end, has_word = [], 0, False
             continue
         if has_word and line.startswith(("1\t", "1-")):
             start = block[rows_end][0] if rows_end < len(block) else number
             faults.warn(FileError(source, start, "no blank line comes before this sentence"))
-            yield block[:rows_end]
+            yield restored(block[:rows_end])
             block, rows_end, has_word = block[rows_end:], 0, False
         block.append((number, line))
-        if not line.startswith("#"):
+        if not line.startswith(_COMMENT_STARTS):
             rows_end = len(block)
             has_word = has_word or line.partition("\t")[0].isdigit()
     if rows_end:
-        yield block
+        yield restored(block)
     elif block:
         cause = encoding_fault("".join(line for _, line in block))
         faults.warn(FileError(source, block[0][0], cause or "no sentence follows these comments"))
+
+
+def _unquoted(line: str) -> str:
+    return _QUOTED_CELL.sub(lambda cell: cell[1].replace('""', '"'), line)
 
 
 def _layout(block: Block, is_ddr: bool) -> tuple[int, Callable[[Row], Row]]:
@@ -160,6 +172,10 @@ def _check_columns(number: int, row: Row) -> None:
 
 def _compound_id(number: int, text: str, expected: int) -> tuple[int, str, int]:
     """The parts of a range's or an empty node's ID, where word `expected` comes next."""
+    # Imported here, as parsing text has no need of them.
+    from conllu.exceptions import ParseException
+    from conllu.parser import parse_id_value
+
     try:
         value = parse_id_value(text) if len(text) < 20 else None
     except ParseException:

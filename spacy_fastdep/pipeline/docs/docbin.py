@@ -27,7 +27,8 @@ def write_annotations(parsed: Annotations, out: IO[bytes]) -> None:
     assert parsed.surface
     docs = to_docs(parsed, Vocab())
     for doc, document in zip(docs, parsed.surface.documents, strict=True):
-        doc.user_data["id"] = document.id
+        doc.user_data.update(document.kept, id=document.id, source=document.source)
+        doc.user_data["part"] = document.part
     entities = ["ENT_IOB", "ENT_TYPE"] * ("entities" in parsed.columns)
     out.write(DocBin(ATTRIBUTES + entities, store_user_data=True, docs=docs).to_bytes())
 

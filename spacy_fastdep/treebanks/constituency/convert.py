@@ -9,8 +9,9 @@ from itertools import chain
 from pathlib import Path
 
 from ...errors import FileError, UserError
+from ...files.compression import uncompressed_name
 from ...files.faults import Faults
-from ...files.lines import COMPRESSORS, STDIN, content_suffix, read_lines, source_name
+from ...files.lines import STDIN, content_suffix, read_lines, source_name
 from ...formats.conllu.sentence import Sentence
 from .brackets import HEADER_STARTS, read_brackets
 from .cleaning import remove_markup
@@ -49,7 +50,9 @@ class Omissions:
 
 def is_tree_file(path: Path) -> bool:
     suffix = content_suffix(path)
-    return suffix in BRACKET_SUFFIXES or _plain_name(path).lower().endswith(CONLL_2012_ENDINGS)
+    return suffix in BRACKET_SUFFIXES or uncompressed_name(path).name.lower().endswith(
+        CONLL_2012_ENDINGS
+    )
 
 
 def looks_like_trees(lines: Iterable[str]) -> bool:
@@ -91,7 +94,7 @@ def _read_trees(lines: Iterator[str], path: Path, faults: Faults) -> Iterator[So
     """The content decides the format, so that standard input and renamed files work."""
     for n_skipped, line in enumerate(lines):
         if _is_content(line):
-            is_named = _plain_name(path).lower().endswith(CONLL_2012_ENDINGS)
+            is_named = uncompressed_name(path).name.lower().endswith(CONLL_2012_ENDINGS)
             is_columns = _is_conll_2012(line) or (is_named and not _TREE_START.match(line))
             reader = read_conll2012 if is_columns else read_brackets
             yield from reader(chain([""] * n_skipped, [line], lines), source_name(path), faults)
@@ -127,16 +130,12 @@ def _is_conll_2012(line: str) -> bool:
     return text.startswith(BEGIN_DOCUMENT) or (not text.startswith("(") and is_row(text))
 
 
-def _plain_name(path: Path) -> str:
-    return path.stem if path.suffix.lower() in COMPRESSORS else path.name
-
-
 def _file_id(path: Path) -> str:
     """The file's stem and a checksum of its path, as corpora reuse names across folders."""
     if str(path) == STDIN:
         return "stdin"
     checksum = zlib.crc32(path.as_posix().encode(errors="backslashreplace"))
-    return f"{_printable(Path(_plain_name(path)).stem)}-{checksum:08x}"
+    return f"{_printable(uncompressed_name(path).stem)}-{checksum:08x}"
 
 
 def _printable(name: str) -> str:

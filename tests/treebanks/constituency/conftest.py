@@ -1,8 +1,5 @@
-import shutil
-import subprocess
-import sysconfig
-
 import pytest
+from support.commands import assert_valid_ud
 
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.treebanks.constituency.convert import Omissions, convert_file
@@ -28,9 +25,6 @@ def validate(tmp_path):
     def validate(sentences):
         path = tmp_path / "converted.conllu"
         path.write_bytes("".join(sentence.to_conllu() for sentence in sentences).encode())
-        validator = shutil.which("udvalidate", path=sysconfig.get_path("scripts")) or "udvalidate"
-        command = [validator, "--lang", "ud", "--level", "2", str(path)]
-        result = subprocess.run(command, capture_output=True, text=True)
-        assert result.returncode == 0, result.stderr
+        assert_valid_ud(path)
 
     return validate
