@@ -170,3 +170,6 @@ commands:
   - name: bundle
     help: "Copy a trained parser into the package"
     script: ['python -m workflow bundle "${vars.bundled_from}" "${vars.bundled_name}"']
+  - name: bundle-sentences
+    help: "Train the bundled models' segmenters again, from the data in FASTDEP_DATA"
+    script: ["python -m workflow sentences --max-steps ${vars.max_steps}"]

@@ -30,15 +30,16 @@ elif os.environ.get("FASTDEP_SANITIZE"):
 elif os.environ.get("FASTDEP_DEBUG"):
     COMPILE_ARGS = ["-O0", "-g", *FLOAT_ARGS]
 
-KERNELS = "spacy_fastdep/engine/cpu"
+KERNELS, TOKENIZER = "spacy_fastdep/engine/cpu", "spacy_fastdep/text/tokenizer"
 
 
 def extension(module: str, *c_sources: str, language: str = "c") -> Extension:
+    headers = [KERNELS, TOKENIZER] if module.startswith("text.") else [KERNELS]
     return Extension(
         f"spacy_fastdep.{module}",
         [f"spacy_fastdep/{module.replace('.', '/')}.pyx", *c_sources],
-        depends=glob(f"{KERNELS}/*.h"),
-        include_dirs=[KERNELS, numpy.get_include()],
+        depends=[path for folder in headers for path in glob(f"{folder}/*.h")],
+        include_dirs=[*headers, numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
         extra_compile_args=COMPILE_ARGS + STANDARDS[language],
         extra_link_args=LINK_ARGS,
@@ -76,14 +77,17 @@ setup(
             extension("engine.cpu.bilstm"),
             extension("text.spelling"),
             extension("distillation.teacher.row_scaling"),
-            extension("text.chunk_cache"),
-            extension("pipeline.spacy_tokens.chunk_rules"),
             extension("text.word_finder"),
+            extension("text.tokenizer.native", *sorted(glob(f"{TOKENIZER}/*.c"))),
+            extension("text.tokenizer.special_cases"),
+            extension("training.tokenizer.svm"),
             extension("formats.conllu.rows"),
             extension("formats.conllu.writer"),
             # spaCy's declarations are C++.
             extension("pipeline.docs.reader", language="c++"),
             extension("pipeline.docs.writer", language="c++"),
+            extension("pipeline.docs.lexemes", language="c++"),
+            extension("pipeline.docs.builder", language="c++"),
         ],
         build_dir="build/cython",
         force=has_stale_sources(),

@@ -12,15 +12,14 @@ from spacy.tokens import Doc
 
 from spacy_fastdep.engine.reference import parse_sentence, split_transitions
 from spacy_fastdep.formats.conllu.sentence import DEPREL, HEAD, Sentence, base_relation
-from spacy_fastdep.model.arrays import Inputs, schedule
+from spacy_fastdep.model.arrays import schedule
 from spacy_fastdep.model.classifier import States
 from spacy_fastdep.model.heads.window import guess_tags
 from spacy_fastdep.parser.settings import RUNNER_UP_MARGIN
 from spacy_fastdep.pipeline.component import FastDependencyParser
 from spacy_fastdep.pipeline.docs.conllu import fill_predictions, unparsed_doc
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline, needs_tags
-from spacy_fastdep.text.words import SHAPE, WORD
-from spacy_fastdep.training.batches import windows
+from spacy_fastdep.training.batches import windows, word_inputs
 from spacy_fastdep.treebanks.scoring import score
 
 
@@ -29,17 +28,10 @@ def parse_in_floats(parser: FastDependencyParser, doc: Doc) -> Doc:
     doc_parser, settings = parser.doc_parser, parser.settings
     window, encoder, classifier = map(parser.model.get_ref, ("window", "encoder", "classifier"))
     read = doc_parser.read([doc])
-    features, neighbours = (
-        read.words.features,
-        windows(read.words.starts == 1, settings.window.size),
-    )
-    inputs = Inputs(
-        words=features[:, [WORD]],
-        trained_words=parser.trainable.inventory.trained_rows[features[:, [WORD]]],
-        affixes=features[:, SHAPE:],
-        spaces=numpy.zeros((len(features), 1), "int32"),
-        tag_windows=neighbours,
-        start_windows=neighbours,
+    inputs = word_inputs(
+        parser.trainable.inventory,
+        features := read.words.features,
+        tag_windows=windows(read.words.starts == 1, settings.window.size),
         schedule=schedule([len(features)]),
         docs=[doc],
         tokens=read.positions,

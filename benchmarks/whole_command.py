@@ -1,6 +1,6 @@
 """Times `parse` from start to end, beside the obvious spaCy script.
 
-    python benchmarks/whole_command.py TEXT_FOLDER --peer SPACY_PIPELINE [--long] [--tokens]
+    python benchmarks/whole_command.py TEXT_FOLDER --peer SPACY_PIPELINE [--long]
 
 The folder's .txt.xz files hold a paragraph on each line. Our CoNLL-U output, as one file, is the
 input of the runs from CoNLL-U.
@@ -10,20 +10,17 @@ import argparse
 import lzma
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-import spacy
-
-from spacy_fastdep.annotations import encoded
-from spacy_fastdep.pipeline.spacy_tokens.chunk_rules import ChunkRules
-from spacy_fastdep.text.word_finder import WordFinder
 
 SCRIPT = Path(__file__).with_name("spacy_script.py")
 LONG_RUN = 10
@@ -62,7 +59,12 @@ def peak_bytes(process: psutil.Process) -> int:
 
 def count_words(path: Path) -> int:
     files = sorted(path.glob("*.conllu")) if path.is_dir() else [path]
-    return sum(chunk.count(b"\t") for file in files for chunk in blocks(file)) // 9
+    n_words = 0
+    for file in files:
+        with file.open("rb") as lines:
+            # A multiword token's range is no word.
+            n_words += sum(line.partition(b"\t")[0].isdigit() for line in lines)
+    return n_words
 
 
 def blocks(path: Path):
@@ -106,6 +108,15 @@ def compare(name: str, source: Path, sample: Path, args: argparse.Namespace, *op
     return output
 
 
+def one_line(work: Path, runs: int = 9) -> None:
+    (source := work / "line.txt").write_text("The nurse gave a towel to the boy.\n")
+    command = [sys.executable, "-m", "spacy_fastdep", "parse", source]
+    times = timeit.repeat(
+        lambda: subprocess.run(command, check=True, capture_output=True), repeat=runs, number=1
+    )
+    print(f"one line: median {sorted(times)[runs // 2]:.2f} s, and at best {min(times):.2f} s")
+
+
 def long_run(lines: list[str], work: Path) -> None:
     """One file of all the text, and then of ten copies that each bring new rare words."""
     for copies in (1, LONG_RUN):
@@ -116,17 +127,6 @@ def long_run(lines: list[str], work: Path) -> None:
         report(f"ours, one file of {copies} copies", count_words(work / "long"), run)
 
 
-def check_tokens(lines: list[str]) -> None:
-    nlp, n_tokens, n_unlike = spacy.blank("en"), 0, 0
-    finder = WordFinder({}, {}, ChunkRules(nlp.tokenizer))
-    for line, doc in zip(lines, nlp.pipe(lines), strict=True):
-        data, ends = encoded([line])
-        found = [data[a:b].decode() for a, b in finder.find(data, ends, True).spans.tolist()]
-        n_tokens += len(found)
-        n_unlike += found != [token.text for token in doc if not token.is_space]
-    print(f"{n_tokens:,} tokens; {n_unlike} of {len(lines):,} paragraphs differ from spaCy's")
-
-
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     arguments.add_argument("folder", type=Path)
@@ -134,7 +134,6 @@ def main() -> None:
     arguments.add_argument("--sample", type=int, default=40, help="spaCy reads one line in these")
     arguments.add_argument("--rounds", type=int, default=3)
     arguments.add_argument("--long", action="store_true", help="run on ten times the text")
-    arguments.add_argument("--tokens", action="store_true", help="compare every token to spaCy's")
     args = arguments.parse_args()
     files = sorted(args.folder.glob("*.txt.xz"))
     lines = [
@@ -147,6 +146,7 @@ def main() -> None:
     print(f"{'':34}{'words':>12}{'s':>8}{'words/s':>11}{'ratio':>7}{'MB':>6}")
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
+        one_line(work)
         if args.peer:
             sample, whole = work / "sample.txt", work / "all.conllu"
             sample.write_text("\n".join(islice(lines, 0, None, args.sample)), "utf-8")
@@ -159,8 +159,6 @@ def main() -> None:
             )
         if args.long:
             long_run(lines, work)
-    if args.tokens:
-        check_tokens(lines)
 
 
 if __name__ == "__main__":

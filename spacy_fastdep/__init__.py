@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .api import Parser, ParseResult
+    from .api import Parser, ParseResult, load
 
-__all__ = ["ParseResult", "Parser"]
+__all__ = ["ParseResult", "Parser", "load"]
 
 
 def __getattr__(name: str) -> Any:

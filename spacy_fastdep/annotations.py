@@ -55,6 +55,10 @@ class Document(NamedTuple):
     part: int = 0  # among the pieces of a text that was cut
     kept: Mapping[str, Any] = {}  # the record's other fields, by their names in the output
 
+    def in_one_line(self) -> "Document":
+        """A paragraph as it is written out. Only the segmenter reads its line breaks."""
+        return self._replace(text=self.text.replace("\n", " ")) if "\n" in self.text else self
+
 
 class Surface(NamedTuple):
     """The documents' text, and where its tokens and words lie."""
@@ -64,6 +68,15 @@ class Surface(NamedTuple):
     ends: list[int]  # of each text in `data`
     spans: numpy.ndarray  # int32 (words, 2): each word's first byte, and its end
     token_starts: numpy.ndarray  # bool: false for the later words of a multiword token
+    # Words that their token doesn't spell, as with French "du", all have the token's span. This
+    # gives their forms, and code 0 for any other word.
+    forms: Column | None = None
+
+    def token_spans(self) -> numpy.ndarray:
+        firsts = numpy.flatnonzero(self.token_starts)
+        spans = self.spans[firsts]
+        spans[:, 1] = self.spans[numpy.append(firsts, len(self.spans))[1:] - 1, 1]
+        return spans
 
     def character_spans(self, bounds: Sequence[int]) -> numpy.ndarray:
         """The words' spans in characters, counted from the start of their own documents."""

@@ -1,4 +1,4 @@
-"""`Parser`, for people who want arrays and no Docs. `docs/parser.md` describes it."""
+"""The ways to open a model: `Parser` gives arrays, and `load` a spaCy pipeline."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -9,12 +9,13 @@ from . import pretrained
 from .annotations import Annotations, Document
 from .errors import UserError
 from .formats.conllu.conversion import from_words, write_conllu
-from .parser import storage
-from .parser.annotator import Annotator, CoreAnnotator
+from .parser import storage, tokenizer_file
+from .parser.annotator import TOKENIZERS, Annotator, CoreAnnotator
 from .parser.core import ParserCore
-from .parser.folders import lone_parser
+from .parser.folders import LoneParser, lone_parser
 
 if TYPE_CHECKING:
+    from spacy.language import Language
     from spacy.tokens import Doc
     from spacy.vocab import Vocab
 
@@ -55,19 +56,25 @@ class Parser:
     [['nsubj', 'root', 'punct']]
     """
 
-    def __init__(self, annotator: Annotator, bundled: tuple[str, int, int] | None = None) -> None:
+    def __init__(self, annotator: Annotator, bundled: tuple | None = None) -> None:
         self._annotator, self._bundled = annotator, bundled
 
     @classmethod
     def load(
-        cls, model: str | os.PathLike = pretrained.DEFAULT, threads: int = 1, gpu_id: int = -1
+        cls,
+        model: str | os.PathLike = pretrained.DEFAULT,
+        threads: int = 1,
+        gpu_id: int = -1,
+        tokenizer: str = "model",
     ) -> "Parser":
-        """`model` is a bundled model, an installed pipeline or a pipeline's folder."""
-        if type(threads) is not int or threads < 1:
-            raise UserError(f"threads must be at least 1, not {threads!r}")
-        name = model if isinstance(model, str) else os.path.abspath(model)
-        bundled = (name, threads, gpu_id) if name in pretrained.LANGUAGES else None
-        return cls(open_annotator(name, threads, gpu_id), bundled)
+        """`model` is a bundled model, an installed pipeline or a pipeline's folder.
+
+        `tokenizer` is "model" for the model's own, or "spacy" for spaCy's.
+        """
+        _check_threads(threads)
+        name = _name(model)
+        bundled = (name, threads, gpu_id, tokenizer) if name in pretrained.LANGUAGES else None
+        return cls(open_annotator(name, threads, gpu_id, tokenizer), bundled)
 
     def __reduce__(self) -> tuple:
         # A bundled model is on every machine that can unpickle it. A folder may not be.
@@ -97,26 +104,55 @@ class Parser:
         return ParseResult(self._annotator.parse_words(given), "tokens")
 
 
-def open_annotator(model: str, n_threads: int, gpu_id: int) -> Annotator:
+def load(model: str | os.PathLike = pretrained.DEFAULT, threads: int | None = None) -> "Language":
+    """A whole spaCy pipeline, with the model's own tokenizer. `model` is as in `Parser.load`."""
+    from .pipeline.loading import load_pipeline
+
+    if threads is not None:
+        _check_threads(threads)
+    return load_pipeline(_name(model), threads)
+
+
+def open_annotator(model: str, n_threads: int, gpu_id: int, tokenizer: str = "model") -> Annotator:
     """Imports spaCy only for a pipeline that needs it."""
+    if tokenizer not in TOKENIZERS:
+        raise UserError(f"the tokenizer must be {' or '.join(TOKENIZERS)}, not {tokenizer!r}")
     if lone := lone_parser(model):
         saved = storage.read_folder(lone.component)
         if saved.inventory and saved.settings.reads_only_words:
-            own_rules = lone.tokenizer.read_bytes() if lone.tokenizer else None
-            rules = partial(_spacy_rules, lone.lang, own_rules)
-            return CoreAnnotator(ParserCore(saved, gpu_id), rules, n_threads, lone.sets_tags)
+            core = ParserCore(saved, gpu_id)
+            return CoreAnnotator(core, _splitter(lone, core, tokenizer), n_threads, lone.sets_tags)
     from .pipeline.annotator import annotator_for
     from .pipeline.devices import on_device
     from .pipeline.loading import load_pipeline
 
     with on_device(gpu_id):
-        return annotator_for(load_pipeline(model, n_threads), gpu_id)
+        return annotator_for(load_pipeline(model, n_threads, tokenizer), gpu_id)
 
 
-def _spacy_rules(lang: str, saved: bytes | None) -> Any:
-    from .pipeline.spacy_tokens.loading import saved_rules
+def _splitter(lone: LoneParser, core: ParserCore, tokenizer: str) -> Any:
+    """A saved pipeline keeps its own tokenizer, which a user may have changed."""
+    if lone.tokenizer and not lone.is_learned:
+        return partial(_spacy_splitter, lone.lang, lone.tokenizer.read_bytes())
+    own = None
+    if tokenizer == "model":
+        own = tokenizer_file.read(lone.tokenizer).tokenizer if lone.tokenizer else core.tokenizer
+    return own or partial(_spacy_splitter, lone.lang, None)
 
-    return saved_rules(lang, saved)
+
+def _spacy_splitter(lang: str, saved: bytes | None) -> Any:
+    from .pipeline.spacy_tokens import SpacySplitter
+
+    return SpacySplitter.from_saved(lang, saved)
+
+
+def _name(model: str | os.PathLike) -> str:
+    return model if isinstance(model, str) else os.path.abspath(model)
+
+
+def _check_threads(threads: object) -> None:
+    if type(threads) is not int or threads < 1:
+        raise UserError(f"threads must be at least 1, not {threads!r}")
 
 
 def _as_list(items: Any) -> list:

@@ -46,13 +46,13 @@ def bundled_name(request):
 
 @pytest.fixture(scope="session")
 def english(bundled_name):
-    """Each bundled model in turn. Shared, so tests must not change it."""
+    """Each bundled model in turn, on spaCy's tokens. Shared, so tests must not change it."""
     return _bundled(bundled_name)
 
 
 @functools.cache
 def _bundled(name):
-    return load_pipeline(name)
+    return load_pipeline(name, tokenizer="spacy")
 
 
 @pytest.fixture(scope="session", params=["fast", "accurate"])

@@ -23,8 +23,8 @@ def parser(bundled_name):
     return Parser.load(bundled_name)
 
 
-def test_docs_are_those_of_the_component(parser, english):
-    docs = parser.parse(TEXTS).to_docs(english.vocab)
+def test_docs_are_those_of_the_component(bundled_name, english):
+    docs = Parser.load(bundled_name, tokenizer="spacy").parse(TEXTS).to_docs(english.vocab)
     assert [doc.text for doc in docs] == TEXTS
     assert list(map(annotations, docs)) == list(map(annotations, english.pipe(TEXTS)))
 

@@ -55,7 +55,7 @@ for name, module in sys.modules.items():
     train = ["train", treebank, "--dev", treebank, "--lang", "xx", "--max-steps", 2, "-o", "model"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     label, *files = python("-c", script, *train, cwd=tmp_path, env=environment).stdout.splitlines()
-    assert label == "nsubj" and (tmp_path / "model" / "fast_dep" / "weights.npz").exists()
+    assert label == "nsubj" and (tmp_path / "model" / "fast_dep" / "network.npz").exists()
     assert all(Path(file).is_relative_to(tmp_path / "site") for file in files)
 
 

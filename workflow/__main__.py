@@ -9,9 +9,11 @@ from spacy_fastdep.cli.console import friendly, say
 from spacy_fastdep.errors import UserError
 
 from . import distillation, ontonotes, ptb, steps, ud
+from .assets import local_copy
 from .corpus import Corpus, Splits
 from .reproduction.runs import Plan
 from .reproduction.study import reproduce
+from .sentences.bundling import retrain_bundled
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 ASSETS = Path("assets")
@@ -161,6 +163,14 @@ def bundle(corpus: str, name: str) -> None:
 def unquoted(arguments: list[str]) -> list[str]:
     """On Windows, `spacy project run` splits a command at its quotes but leaves them in."""
     return [re.sub(r'^"(.*)"$', r"\1", argument) for argument in arguments]
+
+
+@app.command()
+@friendly
+def sentences(max_steps: int = 0) -> None:
+    if (data := local_copy()) is None:
+        raise UserError("set FASTDEP_DATA to the folder that docs/sentences.md describes")
+    retrain_bundled(data, max_steps)
 
 
 if __name__ == "__main__":

@@ -50,6 +50,7 @@ def app() -> None:
 @argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @option("--output", "-o", help="A file or a folder. Default: standard output.")
 @model
+@option("--tokenizer", default="model", help="model, for the model's own, or spacy, for spaCy's.")
 @option(
     "--input-format",
     default="auto",

@@ -30,6 +30,7 @@ from ..pipeline.loading import pipeline_language
 from . import train_config
 from .console import Meter, Progress, count, reported_faults, say
 from .finishing import finish, kept_if_interrupted, named_files
+from .tokenizer_training import add_tokenizer
 
 # Generous, so that the sampled text holds --max-words in any language.
 CHARACTERS_A_WORD = 12
@@ -78,7 +79,7 @@ def run(request: Request) -> None:
     lang = request.lang or (request.teacher and pipeline_language(request.teacher))
     if not lang:
         raise UserError("--lang is needed: a spaCy language code such as fr, or xx for any")
-    train_config.set_language(config, lang)
+    train_config.set_language(config, lang, learns_tokenizer=bool(request.gold))
     _student(config, request)
 
     met = None
@@ -116,6 +117,7 @@ def run(request: Request) -> None:
     with output_pipeline(request.output, request.overwrite) as draft:
         with kept_if_interrupted(request.output, lambda: student.best(data.dev)):
             _train(student, data)
+            add_tokenizer(student.nlp, data.gold)
             finish(student.nlp, data.gold, data.dev)
         student.nlp.to_disk(draft)
     held_out = request.beside_output("held-out.conllu")

@@ -1,17 +1,17 @@
 import time
 from pathlib import Path
 
-from spacy.language import Language
-from spacy.tokens import Doc
-
+from ..annotations import Document
+from ..api import open_annotator
 from ..errors import UserError
 from ..files.outputs import STDOUT, refuse_inputs_as_outputs
+from ..formats.conllu.conversion import to_sentences
 from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
-from ..formats.paragraphs import paragraphs
-from ..pipeline.docs.conllu import fill_predictions, sentences_of, unparsed_doc
+from ..pipeline.docs.conllu import fill_predictions, unparsed_doc
 from ..pipeline.loading import load_pipeline, needs_tags
 from ..pretrained import DEFAULTS
+from ..treebanks.raw_text import raw_paragraphs
 from ..treebanks.scoring import Report, Tally, score
 from .console import Progress, count, printable, reported_faults, say
 
@@ -30,47 +30,47 @@ def run(
         if None in heads:
             say(f"UAS and LAS leave out {count(heads.count(None), 'word')} with no gold head.")
         if system:
-            report = score(gold, read_conllu(system, faults, one_root=False))
-            _print_metrics(report, aligned=True)
+            report = score(gold, read_conllu(system, faults, one_root=False), complete=True)
+            _print_metrics(report.metrics)
             _print_labels(report)
             return
-    nlp = load_pipeline(DEFAULTS["en"] if model is None else model, threads)
-    parsed, speed = (_from_text if raw else _from_words)(nlp, gold)
-    report = score(gold, parsed)
-    if needs_tags(nlp):
-        for given in ("UPOS", "XPOS"):
-            report.metrics.pop(given, None)
-    _print_metrics(report, aligned=raw)
+    measure = _from_text if raw else _from_words
+    metrics, speed = measure(DEFAULTS["en"] if model is None else model, threads, gold)
+    _print_metrics(metrics)
     print(f"{'words/s':<10}{speed:>10,.0f}")
 
 
-def _timed(nlp: Language, docs: list[Doc]) -> tuple[list[Doc], float]:
-    started = time.perf_counter()
-    docs = list(nlp.pipe(docs))
-    return docs, sum(map(len, docs)) / (time.perf_counter() - started)
-
-
-def _from_words(nlp: Language, gold: list[Sentence]) -> tuple[list[Sentence], float]:
+def _from_words(model: str, threads: int, gold: list[Sentence]) -> tuple[dict[str, Tally], float]:
+    nlp = load_pipeline(model, threads)
     if with_tags := needs_tags(nlp):
         say("This model reads outside tags, so it is given the file's.")
-    docs, speed = _timed(nlp, [unparsed_doc(nlp.vocab, sentence, with_tags) for sentence in gold])
+    docs = [unparsed_doc(nlp.vocab, sentence, with_tags) for sentence in gold]
+    started = time.perf_counter()
+    docs = list(nlp.pipe(docs))
+    speed = sum(map(len, docs)) / (time.perf_counter() - started)
     parsed = [sentence.untagged() for sentence in gold]
     for sentence, doc in zip(parsed, docs, strict=True):
         fill_predictions(sentence, doc)
-    return parsed, speed
+    given = ["Tokens", "Sentences", "Words", *["UPOS", "XPOS"] * with_tags]
+    metrics = score(gold, parsed).metrics
+    return {name: tally for name, tally in metrics.items() if name not in given}, speed
 
 
-def _from_text(nlp: Language, gold: list[Sentence]) -> tuple[list[Sentence], float]:
-    text = "".join("\n\n" * sentence.opens_paragraph + sentence.text() for sentence in gold)
-    docs, speed = _timed(nlp, [nlp.make_doc(part) for part in paragraphs(text.split("\n"))])
-    return [sentence for doc in docs for sentence in sentences_of(doc)], speed
+def _from_text(model: str, threads: int, gold: list[Sentence]) -> tuple[dict[str, Tally], float]:
+    annotator = open_annotator(model, threads, -1)
+    documents = list(map(Document, raw_paragraphs(gold)))
+    # The first call loads the tokenizer.
+    annotator.parse_text([Document("")], "paragraphs")
+    started = time.perf_counter()
+    parsed = annotator.parse_text(documents, "paragraphs")
+    speed = parsed.n_words / (time.perf_counter() - started)
+    return score(gold, to_sentences(parsed), complete=True).metrics, speed
 
 
-def _print_metrics(report: Report, aligned: bool) -> None:
+def _print_metrics(metrics: dict[str, Tally]) -> None:
     """Where words may differ between the two sides, each figure is an F1."""
-    for name, tally in report.metrics.items():
-        if aligned or name not in ("Tokens", "Sentences", "Words"):
-            print(f"{name:<10}{tally.f1:>10.2f}")
+    for name, tally in metrics.items():
+        print(f"{name:<10}{tally.f1:>10.2f}")
 
 
 def _print_labels(report: Report) -> None:

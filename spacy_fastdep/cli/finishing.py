@@ -27,6 +27,8 @@ def finish(nlp: Language, train: list[Sentence], dev: list[Sentence]) -> None:
         if sentence.opens_paragraph or not paragraphs:
             paragraphs.append([])
         paragraphs[-1].append(from_conllu(sentence))
+    for parser in trained_parsers(nlp):
+        parser.trainable = parser.trainable.rounded()
     tune_thresholds(nlp, paragraphs)
     for parser in trained_parsers(nlp):
         if parser.core.lowers_arcs:

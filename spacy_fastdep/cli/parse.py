@@ -30,6 +30,7 @@ class Request:
     inputs: Sequence[str]
     output: str | None
     model: str
+    tokenizer: str
     input_format: str
     encoding: str | None
     text_field: str
@@ -96,6 +97,7 @@ def _recipe(request: Request) -> Recipe:
     return Recipe(
         model_fingerprint=fingerprint(request.model),
         **release_of(request.model),
+        tokenizer=request.tokenizer,
         input_format=request.input_format,
         encoding=request.encoding,
         text_field=request.text_field,

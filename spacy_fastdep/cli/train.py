@@ -21,6 +21,7 @@ from . import fine_tuning, train_config
 from .console import Progress, count, reported_faults, say
 from .convert import write_treebank
 from .finishing import finish, kept_if_interrupted, named_files
+from .tokenizer_training import add_tokenizer
 
 SENTENCES_PER_DOC = 10
 
@@ -37,13 +38,14 @@ def run(
     skip_bad: bool,
     gpu_id: int = -1,
 ) -> None:
-    refuse_inputs_as_outputs([treebank, dev, *named_files(config_name, base)], [output])
+    # Fine-tuning a pipeline in place is allowed: it is an update, and needs --overwrite.
+    refuse_inputs_as_outputs([treebank, dev, *named_files(config_name, None)], [output])
     select_device(gpu_id)
     config = train_config.read_config(config_name)
     base_nlp = None if base is None else load_pipeline(base)
     if not (lang := lang or (base_nlp.lang if base_nlp else None)):
         raise UserError("--lang is needed: a spaCy language code such as fr, or xx for any")
-    train_config.set_language(config, lang)
+    train_config.set_language(config, lang, learns_tokenizer=True)
 
     with output_pipeline(output, overwrite) as draft, tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
@@ -61,6 +63,8 @@ def run(
             fine_tuning.start_from(base_nlp, config, work)
         with train_config.reported_errors(config_name):
             nlp = init_nlp(config, use_gpu=gpu_id)
+        if base_nlp is None or base_nlp.lang != lang:
+            add_tokenizer(nlp, sentences)
 
         def for_saving(trained: Language) -> Language:
             trained.config["paths"].update(train=None, dev=None)

@@ -62,13 +62,15 @@ def parser_name(config: Config) -> str | None:
     return next(names, None)
 
 
-def set_language(config: Config, lang: str) -> None:
+def set_language(config: Config, lang: str, learns_tokenizer: bool = False) -> None:
+    # spaCy's default may need another library, as it does for Japanese, and ours replaces it.
+    rules = {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}} if learns_tokenizer else {}
     try:
-        spacy.blank(lang)
+        spacy.blank(lang, config={"nlp": rules})
     except ImportError as error:
         cause = "spaCy doesn't know it" if "E048" in str(error) else str(error).strip()
         raise UserError(f"cannot use the language {lang!r} ({cause}): try --lang xx") from None
-    config["nlp"]["lang"] = lang
+    config["nlp"] = rules | config["nlp"] | {"lang": lang}
 
 
 def scale_steps(config: Config, n_words: int, is_fine_tuning: bool) -> int:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy
 
-from ..text.words import FIRST_AFFIX, OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD, Words
+from ..text.words import FIRST_AFFIX, OPENS_PARAGRAPH, SHAPE, WORD, Words, spacings
 from ..transitions.slots import (
     Action,
     Area,
@@ -152,7 +152,7 @@ def _window(rows: Rows, words: Words, opens: numpy.ndarray) -> numpy.ndarray:
         seen[seen] = spans[neighbours[seen]] == spans[seen]
         sums[seen] += _spellings(rows, words.features[neighbours[seen]], place)
         if "spaces" in rows.offsets:
-            sums[seen] += rows.of("spaces")[words.flags[neighbours[seen]] & SPACE_AFTER, place]
+            sums[seen] += rows.of("spaces")[spacings(words.flags[neighbours[seen]]), place]
     return numpy.maximum(sums, 0)
 
 

@@ -10,8 +10,6 @@ from contextlib import contextmanager
 from pathlib import PurePath
 from typing import IO, Any
 
-from xopen import xopen
-
 if sys.version_info >= (3, 14):
     from compression import zstd
 else:
@@ -35,6 +33,8 @@ def uncompressed_name(path: PurePath) -> PurePath:
 
 def decompressed(stream: IO[bytes], compression: str | None) -> Any:
     """Without a `compression` the content decides, and plain data gives `stream` itself."""
+    from xopen import xopen  # slow to import, and plain text has no need of it
+
     opened = xopen(stream, "rb", threads=0, format=compression)
     start = _DECOMPRESSORS.get(type(opened))
     return _Streams(stream, start) if start else opened

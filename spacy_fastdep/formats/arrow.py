@@ -30,6 +30,13 @@ def to_arrow(parsed: Annotations, kept: Sequence[str] = ()) -> Any:
 def _array(pyarrow: Any, items: numpy.ndarray | Column | Spans) -> Any:
     if isinstance(items, Column):
         return pyarrow.array(items.values, pyarrow.string()).take(items.codes)
+    if isinstance(items, Spans) and items.forms:
+        is_spelled, values = items.forms.codes == 0, items.forms.values
+        spelled = _array(pyarrow, Spans(items.data, items.spans[is_spelled]))
+        places = numpy.where(is_spelled, is_spelled.cumsum() + len(values) - 1, items.forms.codes)
+        return pyarrow.concat_arrays([pyarrow.array(values, pyarrow.string()), spelled]).take(
+            places
+        )
     if isinstance(items, Spans):
         # The spans and the gaps between them take turns in one array, which copies no text.
         edges = numpy.append(items.spans, numpy.int32(len(items.data)))

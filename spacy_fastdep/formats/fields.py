@@ -9,14 +9,16 @@ from ..annotations import COLUMNS, Annotations, Column
 
 # These are always there, in this order. Any other column follows them.
 _ALWAYS = ("words", "offsets", "upos", "xpos", "heads", "deprels", "sentence_starts")
-NAMES = ("id", "text", *_ALWAYS, *COLUMNS, "source", "part")
+_OF_TOKENS = ("tokens", "token_starts")
+NAMES = ("id", "text", *_ALWAYS, *COLUMNS, *_OF_TOKENS, "source", "part")
 
 
 class Spans(NamedTuple):
-    """Strings that lie in order in some UTF-8, and don't overlap."""
+    """Strings that lie in order in some UTF-8, and overlap only if they have forms."""
 
     data: bytes
     spans: numpy.ndarray
+    forms: Column | None = None  # as in `Surface`
 
 
 class ListField(NamedTuple):
@@ -48,13 +50,15 @@ def _list_fields(parsed: Annotations) -> dict[str, ListField]:
     by_word: dict[str, numpy.ndarray | Column | Spans] = {"upos": blank, "xpos": blank}
     by_word |= parsed.columns
     by_word |= {
-        "words": Spans(surface.data, surface.spans),
+        "words": Spans(surface.data, surface.spans, surface.forms),
         "offsets": surface.character_spans(bounds)[:, 0],
         "heads": parsed.heads - firsts,
     }
     fields = {name: ListField(items, bounds) for name, items in by_word.items()}
-    starts = numpy.flatnonzero(parsed.starts == 1).astype("int32")
-    fields["sentence_starts"] = ListField(
-        starts - firsts[starts], starts.searchsorted(bounds).tolist()
-    )
-    return {name: fields[name] for name in (*_ALWAYS, *COLUMNS) if name in fields}
+    for name, marks in ("sentence", parsed.starts == 1), ("token", surface.token_starts):
+        starts = numpy.flatnonzero(marks).astype("int32")
+        own_bounds = starts.searchsorted(numpy.array(bounds, "int32")).tolist()
+        fields[f"{name}_starts"] = ListField(starts - firsts[starts], own_bounds)
+    tokens = Spans(surface.data, surface.token_spans())
+    fields["tokens"] = ListField(tokens, fields["token_starts"].bounds)
+    return {name: fields[name] for name in (*_ALWAYS, *COLUMNS, *_OF_TOKENS) if name in fields}

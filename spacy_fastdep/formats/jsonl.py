@@ -34,5 +34,9 @@ def _by_document(field: list | ListField) -> Iterable:
 def _as_list(items: numpy.ndarray | Column | Spans) -> list:
     if isinstance(items, Spans):
         data, (starts, ends) = items.data, items.spans.T.tolist()
-        return [data[start:end].decode() for start, end in zip(starts, ends, strict=True)]
+        strings = [data[start:end].decode() for start, end in zip(starts, ends, strict=True)]
+        if items.forms:
+            for word in numpy.flatnonzero(items.forms.codes).tolist():
+                strings[word] = items.forms.values[items.forms.codes[word]]
+        return strings
     return items.strings() if isinstance(items, Column) else items.tolist()

@@ -1,7 +1,8 @@
 """Where to cut text that is too long to parse in one piece."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
 
 # A paragraph is cut at a sentence-final line past the first size, and anywhere past the second.
 SOFT_LIMIT, HARD_LIMIT = 20_000, 500_000
@@ -23,7 +24,7 @@ def pieces(text: str, limit: int) -> Iterator[str]:
 
 
 class Paragraphs:
-    """Joins lines, and hands back parts of a bounded size as (text, is first, is last)."""
+    """Gathers lines, and hands back parts of a bounded size as (text, is first, is last)."""
 
     def __init__(self) -> None:
         self.held: list[str] = []
@@ -37,14 +38,17 @@ class Paragraphs:
                 return
             if self.held:
                 is_good_cut = self.size > SOFT_LIMIT and ENDS_SENTENCE.search(self.held[-1][-20:])
-                self.held.append(" ")
+                self.held.append("\n")
                 if is_good_cut:
                     yield self._part("".join(self.held), "")
         self.held.append(text.rstrip() if ends_line else text)
         self.size += len(self.held[-1]) + 1
         self.is_in_line = not ends_line
         if self.size > HARD_LIMIT:
-            *full, rest = pieces("".join(self.held), HARD_LIMIT)
+            held = "".join(self.held)
+            # No line here ends a sentence, so a line break is no better a place than a space.
+            ends = accumulate(map(len, pieces(held.replace("\n", " "), HARD_LIMIT)), initial=0)
+            *full, rest = (held[start:end] for start, end in pairwise(ends))
             yield from (self._part(piece, rest) for piece in full)
 
     def end(self) -> Iterator[tuple[str, bool, bool]]:
@@ -56,9 +60,3 @@ class Paragraphs:
         part = text, self.is_first, False
         self.held, self.size, self.is_first = [rest], len(rest), False
         return part
-
-
-def paragraphs(lines: Iterable[str]) -> Iterator[str]:
-    joiner = Paragraphs()
-    for line in [*lines, ""]:
-        yield from (text for text, _, _ in joiner.add(line))

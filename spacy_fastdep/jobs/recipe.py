@@ -7,6 +7,7 @@ from typing import Any
 from ..errors import UserError
 from ..files.compression import COMPRESSIONS
 from ..formats.field_choice import FieldChoice
+from ..parser.annotator import TOKENIZERS
 
 _WITHOUT_FIELDS = ("paragraphs", "lines", "sentences", "tokens", "conllu")
 INPUT_FORMATS = ("auto", *_WITHOUT_FIELDS, "jsonl", "csv", "tsv", "parquet")
@@ -28,10 +29,12 @@ class Recipe:
     # Our own models parse alike on any device, but a tok2vec or another component may not.
     gpu_floats: bool = False
     keep_fields: tuple[str, ...] = ()
+    tokenizer: str = "model"
 
     def __post_init__(self) -> None:
         for flag, value, choices in [
             ("--input-format", self.input_format, INPUT_FORMATS),
+            ("--tokenizer", self.tokenizer, TOKENIZERS),
             ("--output-format", self.output_format, OUTPUT_FORMATS),
             ("--compress", self.compression or COMPRESSIONS[0], COMPRESSIONS),
         ]:
@@ -52,6 +55,7 @@ class Recipe:
     def to_json(self) -> dict[str, Any]:
         """As the job state holds it."""
         values = asdict(self) | {"keep_fields": list(self.keep_fields) or False}
+        values["tokenizer"] = self.tokenizer != "model" and self.tokenizer
         return {name: value for name, value in values.items() if value is not False}
 
     @property

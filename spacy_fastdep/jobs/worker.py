@@ -43,13 +43,17 @@ class Tally:
 def job_annotator(recipe: Recipe, options: RunOptions) -> Annotator:
     """Loads the model once a process."""
     with _loading:
-        wanted = recipe.model_fingerprint
-        return _load(options.model, wanted, options.threads, options.gpu_id, choose_kernel())
+        wanted, tokenizer = recipe.model_fingerprint, recipe.tokenizer
+        return _load(
+            options.model, wanted, options.threads, options.gpu_id, tokenizer, choose_kernel()
+        )
 
 
 @lru_cache(maxsize=1)
-def _load(model: str, wanted: str, threads: int, gpu_id: int, kernel: str) -> Annotator:
-    annotator = open_annotator(model, threads, gpu_id)
+def _load(
+    model: str, wanted: str, threads: int, gpu_id: int, tokenizer: str, kernel: str
+) -> Annotator:
+    annotator = open_annotator(model, threads, gpu_id, tokenizer)
     if fingerprint(model) != wanted:
         raise UserError(f"the model {model} differs from the one that this job started with")
     return annotator

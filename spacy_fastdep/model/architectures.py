@@ -12,7 +12,7 @@ from .arrays import Inputs, Scores
 from .classifier import States, transition_classifier
 from .encoders import ENCODERS
 from .heads import HEADS
-from .heads.window import guess_tags, window_embeddings
+from .heads.window import guess_tags, spaced_embeddings, window_embeddings
 from .parameters import own_nodes
 
 Block = dict[str, Any] | None
@@ -42,11 +42,12 @@ def build(settings: Settings, tok2vec: Model | None) -> Model:
 
 
 def add_layers(model: Model, sizes: Sizes) -> Model:
-    """The layers can be found by `get_ref`: "window", "encoder", "classifier" and each head."""
+    """The layers can be found by `get_ref`: each head, each head's source, and "classifier"."""
     settings: Settings = model.attrs["settings"]
     build_encoder = ENCODERS[settings.encoder.kind]
     layers, widths = {}, {}
     layers["window"], widths["window"] = window_embeddings(settings, sizes)
+    layers["spaced"], widths["spaced"] = spaced_embeddings(settings, sizes, layers["window"])
     tok2vec = model.maybe_get_ref("tok2vec")
     layers["encoder"], widths["encoder"] = build_encoder(settings, sizes, tok2vec)
     for name, head in HEADS.items():
@@ -68,10 +69,10 @@ def _init(model: Model, X: Any = None, Y: Sizes | None = None) -> None:
 
 
 def _forward(model: Model, inputs: Inputs, is_train: bool) -> tuple[Scores, Callable]:
-    vectors, scores, callbacks = {}, {}, {}
-    for source in ("window", "encoder"):
-        vectors[source], callbacks[source] = model.get_ref(source)(inputs, is_train)
+    vectors, scores, callbacks = dict[str, Any](), {}, dict[str, Callable]()
     heads = {name: head for name, head in HEADS.items() if model.has_ref(name)}
+    for source in sorted({"encoder", *(head.source for head in heads.values())}):
+        vectors[source], callbacks[source] = model.get_ref(source)(inputs, is_train)
     for name, head in heads.items():
         given = vectors[head.source], inputs
         scores[name], callbacks[name] = model.get_ref(name)(given, is_train)
@@ -86,7 +87,7 @@ def _forward(model: Model, inputs: Inputs, is_train: bool) -> tuple[Scores, Call
 
     def backprop(d_scores: Scores) -> None:
         d_transitions = d_scores["actions"], d_scores.get("labels")
-        d_vectors = {"window": 0, "encoder": backprop_classifier(d_transitions)}
+        d_vectors = dict.fromkeys(vectors, 0) | {"encoder": backprop_classifier(d_transitions)}
         for name, head in heads.items():
             d_vectors[head.source] += callbacks[name](d_scores[name])
         for source, gradient in d_vectors.items():

@@ -25,15 +25,23 @@ def schedule(lengths: list[int]) -> Schedule:
     return Schedule(order, numpy.bincount(steps).tolist())
 
 
+class SpacedWords(NamedTuple):
+    """Running text, as the segmenter reads it. Training lays it out anew, with added words."""
+
+    trained_words: Array  # as in `Inputs`
+    affixes: Array
+    spaces: Array  # (words, 1) the spacing after each word
+    windows: Array  # (words to score, window) indices, which run across sentences
+
+
 class Inputs(NamedTuple):
     """A batch of words and parser states. Indices count words; -1 is an empty place."""
 
     words: Array  # (words, 1) vocabulary rows
     trained_words: Array  # the same, with 0 for a word that only the pretrained vectors know
     affixes: Array  # (words, 7) rows of the shape and the affixes
-    spaces: Array  # (words, 1) 1 where a space follows
+    spaced: SpacedWords | None = None
     tag_windows: Array = None  # (words, window) indices, which stop at the ends of the sentence
-    start_windows: Array = None  # (words to score, window) indices, which run across sentences
     schedule: Schedule | None = None
     slot_words: Array = None  # (states, slots) indices
     labels: Array = None  # (words, 1) the label that a word has once attached; 0 if unknown

@@ -33,7 +33,7 @@ def _embed_forward(model: Model, ids: Array, is_train: bool) -> Forward:
         if model.attrs["blank_first"]:
             d_table[0] = 0
 
-    return table[ids].sum(axis=1), backprop
+    return table.take(ids.T, axis=0).sum(axis=0), backprop
 
 
 def projected_embed(name: str, n_rows: int, vector_width: int, width: int) -> Model:

@@ -5,19 +5,23 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy
 
 from ..annotations import Annotations, Document, Surface, encoded
 from ..engine.arrays import Outputs
 from ..formats.paragraphs import pieces
+from ..text.tokenizer.native import split_at_spaces
+from ..text.tokenizer.tokens import Splitter, Tokens, concatenated
 from ..text.word_finder import WordFinder
 from ..text.words import Words
 from .core import ParserCore
 
 # The input formats whose documents are single sentences.
 SENTENCE_LAYOUTS = ("sentences", "tokens")
+# Whose tokens to parse: the model's own, or those of spaCy's rules.
+TOKENIZERS = ("model", "spacy")
 # spaCy's limit on a text, in characters. Longer ones are parsed in pieces.
 MAX_LENGTH = 1_000_000
 # In bytes. This bounds the memory that the words' features need.
@@ -39,53 +43,60 @@ class Annotator(Protocol):
 class CoreAnnotator:
     """For a fast_dep model that reads nothing but words. It makes no Docs.
 
-    `make_rules` gives the tokenizer's rules, and is called only when there is text to split.
+    `tokenizer` may be a function that makes one, which is called only when there is text to split.
     """
 
     max_length = MAX_LENGTH
 
     def __init__(
-        self, core: ParserCore, make_rules: Callable[[], Any], n_threads: int, sets_tags: bool
+        self,
+        core: ParserCore,
+        tokenizer: Splitter | Callable[[], Splitter],
+        n_threads: int,
+        sets_tags: bool,
     ) -> None:
-        self.core, self.make_rules = core, make_rules
+        self.core, self._given_tokenizer = core, tokenizer
         self.n_threads, self.sets_tags = n_threads, sets_tags
-        self._rows = core.inventory.word_rows, core.inventory.affix_rows
-        # It guards the finders' caches.
+        self._finder = WordFinder(core.inventory.word_rows, core.inventory.affix_rows)
+        # It guards the finder's cache.
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple:
-        return CoreAnnotator, (self.core, self.make_rules, self.n_threads, self.sets_tags)
+        return CoreAnnotator, (self.core, self._given_tokenizer, self.n_threads, self.sets_tags)
 
     @cached_property
-    def _splitter(self) -> WordFinder:
-        return WordFinder(*self._rows, None)
-
-    @cached_property
-    def _tokenizer(self) -> WordFinder:
-        return WordFinder(*self._rows, self.make_rules())
+    def tokenizer(self) -> Splitter:
+        given = self._given_tokenizer
+        return given() if callable(given) else given
 
     def parse_text(self, documents: Sequence[Document], layout: str) -> Annotations:
         texts = [list(pieces(document.text, self.max_length)) for document in documents]
         data, ends = encoded(chain.from_iterable(texts))
-        spans, parts, bounds, start = [], list[Outputs](), [0], 0
+        found, parts, offsets, n_words = list[Tokens](), list[Outputs](), [0], 0
         for batch in _batches(ends):
+            start = offsets[-1]
+            own = data[start : batch[-1]]
+            found.append(self._split(own, [end - start for end in batch], layout))
             with self._lock:
-                found = (self._splitter if layout == "tokens" else self._tokenizer).find(
-                    data[start : batch[-1]],
-                    [end - start for end in batch],
-                    layout not in SENTENCE_LAYOUTS,
-                )
-            parts.append(self.core.engine.parse(found.words, self.n_threads))
-            parts[-1]["heads"] += bounds[-1]
-            spans.append(found.spans + start)
-            bounds += [bounds[-1] + bound for bound in found.bounds[1:]]
-            start = batch[-1]
+                words = self._finder.words(own, found[-1], layout not in SENTENCE_LAYOUTS)
+            parts.append(self.core.engine.parse(words, self.n_threads))
+            parts[-1]["heads"] += n_words
+            n_words += len(words.starts)
+            offsets.append(batch[-1])
+        spans, token_starts, bounds, forms = concatenated(found, offsets[:-1])
         lasts = list(accumulate(map(len, texts)))
         outputs = {name: numpy.concatenate([part[name] for part in parts]) for name in parts[0]}
         parsed = self._annotations(outputs, [0, *(bounds[last] for last in lasts)])
-        ends, token_starts = [ends[last - 1] for last in lasts], numpy.ones(parsed.n_words, bool)
-        parsed.surface = Surface(documents, data, ends, numpy.concatenate(spans), token_starts)
+        ends = [ends[last - 1] for last in lasts]
+        if layout == "paragraphs" and b"\n" in data:
+            documents, data = [one.in_one_line() for one in documents], data.replace(b"\n", b" ")
+        parsed.surface = Surface(documents, data, ends, spans, token_starts, forms)
         return parsed
+
+    def _split(self, data: bytes, ends: list[int], layout: str) -> Tokens:
+        if layout == "tokens":
+            return Tokens(*split_at_spaces(data, ends))
+        return self.tokenizer.split(data, ends)
 
     def parse_words(self, given: Annotations) -> Annotations:
         assert given.surface
@@ -95,7 +106,7 @@ class CoreAnnotator:
     def parse_spans(self, data: bytes, spans: numpy.ndarray, starts: numpy.ndarray) -> Annotations:
         """Words that lie anywhere in `data`, with their sentence starts, as one document."""
         with self._lock:
-            features = self._splitter.spellings(data, spans)
+            features = self._finder.spellings(data, spans)
         words = Words(features, numpy.zeros(len(features), "uint8"), starts)
         return self._annotations(self.core.engine.parse(words, self.n_threads), [0, len(spans)])
 

@@ -1,12 +1,16 @@
 """Words in, annotations out. Every way of parsing with a fast_dep model comes through here."""
 
+from functools import cached_property
+
 import numpy
 
 from ..annotations import ROOT, Annotations, Column
 from ..engine.tables import build_tables
+from ..text.tokenizer.model import Tokenizer
 from ..text.words import Words
 from ..transitions.projectivity import lower
 from .devices import engine_for
+from .parts import TOKENIZER
 from .storage import SavedModel
 from .weights import export
 
@@ -34,6 +38,16 @@ class ParserCore:
 
     def __reduce__(self) -> tuple:
         return ParserCore, (self.saved, self.gpu_id)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer | None:
+        """None for a model that was saved without one."""
+        if TOKENIZER not in self.saved.parts:
+            return None
+        try:
+            return Tokenizer.from_saved(*self.saved.parts[TOKENIZER])
+        except ValueError as error:
+            raise self.saved.damaged(f"{TOKENIZER}.json and .npz", error) from None
 
     def parse(
         self, words: Words, bounds: list[int], n_threads: int = 1, with_probabilities: bool = False

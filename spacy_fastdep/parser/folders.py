@@ -9,15 +9,17 @@ from typing import NamedTuple
 
 from .. import pretrained
 from ..errors import UserError
+from .parts import TOKENIZER_V1
 
 
 class LoneParser(NamedTuple):
-    """A pipeline that is one fast_dep component and spaCy's rule-based tokenizer."""
+    """A pipeline that is one fast_dep component, and our tokenizer or spaCy's rule-based one."""
 
     component: Path
     lang: str
-    tokenizer: Path | None = None  # None for the language's default
+    tokenizer: Path | None = None  # None for a bundled model
     sets_tags: bool = True
+    is_learned: bool = False  # whether that file holds our tokenizer
 
 
 def pipeline_folder(model: str) -> Path:
@@ -70,5 +72,7 @@ def lone_parser(model: str) -> LoneParser | None:
     hooks = ("before_creation", "after_creation", "after_pipeline_creation")
     is_plain = not nlp.get("disabled") and not any(f"nlp.{hook}" in config for hook in hooks)
     maker = config.get("nlp.tokenizer", "@tokenizers", fallback=str(nlp.get("tokenizer")))
-    is_plain &= "spacy.Tokenizer.v1" in maker and (folder / "tokenizer").is_file()
+    found = found._replace(is_learned=TOKENIZER_V1 in maker)
+    is_plain &= found.is_learned or "spacy.Tokenizer.v1" in maker
+    is_plain &= (folder / "tokenizer").is_file()
     return found if is_plain and own.get("factory") == "fast_dep" else None

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy
 
 from ..formats.conllu.sentence import UD_TAGS
-from ..text.spelling import affix_table
+from ..text.spelling import Speller
 
 
 class Sizes(NamedTuple):
@@ -66,7 +66,7 @@ class Inventory:
     @cached_property
     def word_affixes(self) -> numpy.ndarray:
         """The affix rows of each known word."""
-        rows = affix_table(self.words, self.affix_rows)
+        rows = Speller({}, self.affix_rows).affix_table(self.words)
         rows[0] = 0
         return rows
 

@@ -67,6 +67,21 @@ class WindowSettings:
     tagger_width: int = _whole(128)
     tagger_sparsity: float = _real(0.01)
     segmenter_width: int = _whole(32)
+    # With 0, the segmenter has the tagger's window, and the tagger's embeddings.
+    segmenter_size: int = _rule(
+        0, "0, 1, 3, 5, 7 or 9", lambda value: type(value) is int and value in (0, 1, 3, 5, 7, 9)
+    )
+    segmenter_embed_width: int = _whole(0, low=0)
+    line_breaks: bool = _switch(False)
+
+    @property
+    def segmenter_places(self) -> int:
+        return self.segmenter_size or self.size
+
+    @property
+    def n_spacings(self) -> int:
+        """To a model with only two, a line break is a space."""
+        return 3 if self.line_breaks else 2
 
 
 @dataclass(frozen=True)

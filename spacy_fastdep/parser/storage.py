@@ -1,9 +1,8 @@
 """A model as plain data, and its files. `docs/saved-format.md` describes them."""
 
-import io
 import json
 import os
-import zipfile
+import re
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,10 +12,14 @@ import numpy
 
 from ..errors import UserError
 from .inventory import Inventory
+from .parts import Part, damaged, decode_part, encode_part, read_arrays, read_json
 from .settings import MAIN_V1, Settings
 
-FORMAT_VERSION = 1
-DESCRIPTION, WEIGHTS, TOK2VEC = "model.json", "weights.npz", "tok2vec.bin"
+FORMAT_VERSION = 2
+CONTENTS, NETWORK, TOK2VEC = "model.json", "network", "tok2vec.bin"
+DESCRIPTION, WEIGHTS = f"{NETWORK}.json", f"{NETWORK}.npz"
+# Format 1 has only a network, and describes it in the table of contents.
+_FORMAT_1_NAMES = {DESCRIPTION: CONTENTS, WEIGHTS: "weights.npz"}
 _OUTSIDE_WIDTHS = ("vector_width", "tok2vec_width")
 
 
@@ -27,10 +30,13 @@ class SavedModel(NamedTuple):
     vector_width: int = 0
     tok2vec_width: int = 0
     tok2vec: bytes | None = None  # as Thinc saves it
-    prefix: str = ""  # of its files' names, for messages
+    parts: Mapping[str, Part] = {}  # all but the network, which the fields above hold
+    # Where it was read from, for messages.
+    prefix: str = ""
+    version: int = FORMAT_VERSION
 
     def damaged(self, file: str, cause: object) -> UserError:
-        return damaged(self.prefix + file, cause)
+        return damaged(self.prefix + _file_name(file, self.version), cause)
 
 
 def write_folder(saved: SavedModel, folder: Path) -> None:
@@ -39,24 +45,25 @@ def write_folder(saved: SavedModel, folder: Path) -> None:
     with output_folder(folder) as draft:
         for name, data in encode(saved).items():
             (draft / name).write_bytes(data)
+    (folder / _FORMAT_1_NAMES[WEIGHTS]).unlink(missing_ok=True)
 
 
 def read_folder(folder: Path) -> SavedModel:
-    files = {}
-    for name in [DESCRIPTION, WEIGHTS] + [TOK2VEC] * (folder / TOK2VEC).exists():
+    def read(name: str) -> bytes:
         try:
-            files[name] = (folder / name).read_bytes()
+            return (folder / name).read_bytes()
         except OSError as error:
-            if name == WEIGHTS:
-                # A newer format may have other files, and that is the better thing to say.
-                _read_description(files[DESCRIPTION], str(folder / DESCRIPTION))
             raise damaged(str(folder / name), error.strerror) from None
-    return decode(files, f"{folder}{os.sep}")
+
+    contents = read(CONTENTS)
+    version, parts = _read_contents(contents, str(folder / CONTENTS))
+    names = [_file_name(f"{part}.{kind}", version) for part in parts for kind in ("json", "npz")]
+    names += [TOK2VEC] * (folder / TOK2VEC).exists()
+    return decode({name: read(name) for name in names} | {CONTENTS: contents}, f"{folder}{os.sep}")
 
 
 def encode(saved: SavedModel) -> dict[str, bytes]:
-    description = {
-        "format_version": FORMAT_VERSION,
+    description: dict[str, Any] = {
         "architecture": MAIN_V1,
         "settings": saved.settings.to_json(),
         "inventory": saved.inventory and saved.inventory.to_json(),
@@ -66,20 +73,26 @@ def encode(saved: SavedModel) -> dict[str, bytes]:
         description |= {name: getattr(saved, name) for name in _OUTSIDE_WIDTHS}
     if saved.tok2vec is not None:
         files[TOK2VEC], description["tok2vec_crc32"] = saved.tok2vec, zlib.crc32(saved.tok2vec)
-    weights = io.BytesIO()
-    numpy.savez(weights, **saved.arrays)  # type: ignore[arg-type]
-    return {DESCRIPTION: json.dumps(description).encode(), WEIGHTS: weights.getvalue(), **files}
+    parts = {NETWORK: Part(description, saved.arrays), **saved.parts}
+    for name, part in parts.items():
+        files |= encode_part(name, part)
+    contents = {"format_version": FORMAT_VERSION, "parts": sorted(parts)}
+    return files | {CONTENTS: json.dumps(contents).encode()}
 
 
 def decode(files: Mapping[str, bytes], prefix: str = "") -> SavedModel:
-    """The arrays' shapes are checked later, as `weights.export` reads them."""
-    description = _read_description(files[DESCRIPTION], prefix + DESCRIPTION)
+    """The arrays' shapes are checked later, by whatever reads each part."""
+    version, names = _read_contents(files[CONTENTS], prefix + CONTENTS)
+    meta, weights = (_file_name(name, version) for name in (DESCRIPTION, WEIGHTS))
+    description = read_json(files.get(meta, b""), prefix + meta)
     try:
-        saved = _described(description)._replace(prefix=prefix)
+        saved = _described(description)
     except KeyError as error:
-        raise damaged(prefix + DESCRIPTION, f"the key {error} is missing") from None
+        raise damaged(prefix + meta, f"the key {error} is missing") from None
     except (AttributeError, TypeError, ValueError) as error:
-        raise damaged(prefix + DESCRIPTION, error) from None
+        raise damaged(prefix + meta, error) from None
+    parts = {name: decode_part(name, files, prefix) for name in names if name != NETWORK}
+    saved = saved._replace(parts=parts, prefix=prefix, version=version)
     if saved.inventory is None:
         return saved
     if saved.settings.encoder.kind == "tok2vec":
@@ -87,7 +100,15 @@ def decode(files: Mapping[str, bytes], prefix: str = "") -> SavedModel:
         if not isinstance(data, bytes) or zlib.crc32(data) != description.get("tok2vec_crc32"):
             raise saved.damaged(TOK2VEC, "it is missing, damaged, or of another model")
         saved = saved._replace(tok2vec=data)
-    return saved._replace(arrays=_read_arrays(files.get(WEIGHTS, b""), prefix + WEIGHTS))
+    arrays = read_arrays(files.get(weights, b""), prefix + weights)
+    for name, array in arrays.items():
+        if array.dtype != "float32":
+            raise saved.damaged(WEIGHTS, f"{name} is not an array of float32")
+    return saved._replace(arrays=arrays)
+
+
+def _file_name(name: str, version: int) -> str:
+    return _FORMAT_1_NAMES.get(name, name) if version == 1 else name
 
 
 def _described(description: dict[str, Any]) -> SavedModel:
@@ -103,12 +124,10 @@ def _described(description: dict[str, Any]) -> SavedModel:
     return SavedModel(settings, Inventory.from_json(description["inventory"]), **widths)
 
 
-def _read_description(data: bytes, source: str) -> dict[str, Any]:
-    try:
-        description = json.loads(data)
-    except (TypeError, ValueError, RecursionError) as error:
-        raise damaged(source, f"it is cut short or not JSON ({error})") from None
-    version = description.get("format_version") if isinstance(description, dict) else None
+def _read_contents(data: bytes, source: str) -> tuple[int, list[str]]:
+    """The format's version, and the names of the parts."""
+    contents = read_json(data, source)
+    version = contents.get("format_version")
     if not isinstance(version, int) or version < 1:
         raise damaged(source, "it has no format version")
     if version > FORMAT_VERSION:
@@ -116,27 +135,10 @@ def _read_description(data: bytes, source: str) -> dict[str, Any]:
             f"{source} has format version {version}, and this release reads up to "
             f"{FORMAT_VERSION}: upgrade spacy-fastdep"
         )
-    return description
-
-
-def _read_arrays(data: bytes, source: str) -> dict[str, numpy.ndarray]:
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            arrays = {
-                name.removesuffix(".npy"): numpy.load(
-                    io.BytesIO(archive.read(name)), allow_pickle=False
-                )
-                for name in archive.namelist()
-            }
-    except Exception as error:  # zipfile and numpy raise a dozen kinds between them
-        raise damaged(source, f"it is cut short or corrupt ({error})") from None
-    for name, array in arrays.items():
-        if getattr(array, "dtype", None) not in ("<f4", ">f4"):
-            raise damaged(source, f"{name} is not an array of float32")
-        if not numpy.isfinite(array).all():
-            raise damaged(source, f"{name} holds NaN or infinite weights")
-    return {name: array.astype("float32", copy=False) for name, array in arrays.items()}
-
-
-def damaged(source: str, cause: object) -> UserError:
-    return UserError(f"cannot load the fast_dep model from {source}: {cause}")
+    names = [NETWORK] if version == 1 else contents.get("parts")
+    if not isinstance(names, list) or NETWORK not in names:
+        raise damaged(source, "it does not list a network among its parts")
+    for name in names:
+        if not isinstance(name, str) or not re.fullmatch("[a-z_]{1,40}", name):
+            raise damaged(source, f"{name!r:.60} cannot be the name of a part")
+    return version, names

@@ -4,6 +4,7 @@ import numpy
 
 from ..engine.arrays import Classifier, Encoder, Feature, Hidden, Output, Weights
 from ..engine.fixed_point import exact_product
+from ..text.words import N_SPACINGS
 from ..transitions.slots import Action
 from .settings import RUNNER_UP_MARGIN, SPACE_WIDTH
 from .storage import WEIGHTS, SavedModel
@@ -21,20 +22,14 @@ class _Exporter:
 
     def weights(self) -> Weights:
         settings, sizes, window = self.settings, self.sizes, self.settings.window
-        spellings = self._spellings(
-            self._take("window.words.E", sizes.words, window.embed_width)[
-                self.inventory.trained_rows
-            ],
-            self._take("window.affixes.E", sizes.affixes, window.embed_width),
-        )
-        spaces = {"spaces": self._take("segmenter.spaces.E", 2, SPACE_WIDTH)}
+        spellings = self._window_spellings("window", window.embed_width)
         tagger = tags = None
         if settings.tags.source == "tagger":
-            tagger = self._window("tagger", spellings, window.tagger_width)
+            tagger = self._window("tagger", spellings, window.size, window.tagger_width)
             tags = self._output("tagger.output", window.tagger_width, sizes.tags)
         parser, encoder = self._parser()
         weights = Weights(
-            segmenter=self._window("segmenter", spellings | spaces, window.segmenter_width),
+            segmenter=self._segmenter(spellings),
             starts=self._output("segmenter.output", window.segmenter_width, 2),
             tagger=tagger,
             tags=tags,
@@ -74,8 +69,24 @@ class _Exporter:
         known_affixes = sum(affixes.take(rows, axis=0) for rows in self.inventory.word_affixes.T)
         return {"words": numpy.hstack([words, known_affixes]), "affixes": affixes}
 
-    def _window(self, name: str, vectors: dict[str, numpy.ndarray], width: int) -> Hidden:
-        size, n_in = self.settings.window.size, _input_width(vectors)
+    def _window_spellings(self, name: str, width: int) -> dict[str, numpy.ndarray]:
+        words = self._take(f"{name}.words.E", self.sizes.words, width)
+        affixes = self._take(f"{name}.affixes.E", self.sizes.affixes, width)
+        return self._spellings(words[self.inventory.trained_rows], affixes)
+
+    def _segmenter(self, spellings: dict[str, numpy.ndarray]) -> Hidden:
+        own = self.settings.window
+        if own.segmenter_embed_width:
+            spellings = self._window_spellings("segmenter", own.segmenter_embed_width)
+        spaces = self._take("segmenter.spaces.E", own.n_spacings, SPACE_WIDTH)
+        # The engine has a row for every spacing, whether or not the model tells them apart.
+        vectors = spellings | {"spaces": spaces.take(range(N_SPACINGS), axis=0, mode="clip")}
+        return self._window("segmenter", vectors, own.segmenter_places, own.segmenter_width)
+
+    def _window(
+        self, name: str, vectors: dict[str, numpy.ndarray], size: int, width: int
+    ) -> Hidden:
+        n_in = _input_width(vectors)
         weights = self._take(f"{name}.hidden.W", size * n_in, width).reshape(size, n_in, width)
         return self._hidden(name, _features(vectors, weights), width)
 

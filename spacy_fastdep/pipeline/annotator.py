@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice, pairwise
 
+import numpy
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
@@ -15,22 +16,45 @@ from ..annotations import Annotations, Document
 from ..errors import UserError
 from ..formats.paragraphs import pieces
 from ..parser.annotator import SENTENCE_LAYOUTS, Annotator, CoreAnnotator
+from ..text.tokenizer.tokens import Splitter
 from .devices import on_device
 from .docs.conversion import from_docs
 from .loading import fast_parsers, needs_tags
-from .spacy_tokens.chunk_rules import ChunkRules
+from .spacy_tokens import SpacySplitter
+from .tokenizer import DocTokenizer
 
 _DOCS_A_BATCH = 256
 
 
 def annotator_for(nlp: Language, gpu_id: int = -1) -> Annotator:
     """One that makes no Docs, if the pipeline does nothing that needs them."""
-    if len(nlp.pipeline) == 1 and type(nlp.tokenizer) is Tokenizer:
+    if len(nlp.pipeline) == 1 and type(nlp.tokenizer) in (Tokenizer, DocTokenizer):
         for parser in fast_parsers(nlp):
             if parser.settings.reads_only_words:
-                rules = partial(ChunkRules, nlp.tokenizer)
+                rules = _learned(nlp) or partial(SpacySplitter, nlp.tokenizer)
                 return CoreAnnotator(parser.core, rules, parser.n_threads, parser.set_tags)
     return PipelineAnnotator(nlp, gpu_id)
+
+
+def _reads_line_breaks(nlp: Language) -> bool:
+    """To any other parser, a line break is a token that could change the arcs."""
+    settings = [parser.settings for parser in fast_parsers(nlp)]
+    return any(own.window.line_breaks and own.reads_only_words for own in settings)
+
+
+def _learned(nlp: Language) -> Splitter | None:
+    return nlp.tokenizer.saved.tokenizer if isinstance(nlp.tokenizer, DocTokenizer) else None
+
+
+def _join_multiword_tokens(parsed: Annotations, tokenizer: Splitter) -> None:
+    """A Doc doesn't record that "do" and "n't" were one token, so the tokenizer is asked again."""
+    assert parsed.surface
+    spans, own = parsed.surface.spans, tokenizer.split(parsed.surface.data, parsed.surface.ends)
+    is_later = numpy.isin(spans[1:, 0], own.spans[~own.token_starts, 0])
+    is_later &= (spans[1:, 0] == spans[:-1, 1]) & (parsed.starts[1:] != 1)
+    # The words of "du" have the start of their token, which may touch the one before.
+    is_later &= ~numpy.isin(spans[1:, 0], own.spans[own.token_starts, 0])
+    parsed.surface.token_starts[1:] &= ~is_later
 
 
 class PipelineAnnotator:
@@ -43,9 +67,14 @@ class PipelineAnnotator:
         return PipelineAnnotator, (self.nlp, self.gpu_id)
 
     def parse_text(self, documents: Sequence[Document], layout: str) -> Annotations:
-        texts = [list(pieces(document.text, self.max_length)) for document in documents]
+        written = [one.in_one_line() for one in documents] if layout == "paragraphs" else documents
+        read = documents if _reads_line_breaks(self.nlp) else written
+        texts = [list(pieces(document.text, self.max_length)) for document in read]
         with self._pipe(self._doc(text, layout) for text in chain.from_iterable(texts)) as docs:
-            return from_docs(documents, (islice(docs, len(own)) for own in texts))
+            parsed = from_docs(written, (islice(docs, len(own)) for own in texts))
+        if layout != "tokens" and (tokenizer := _learned(self.nlp)):
+            _join_multiword_tokens(parsed, tokenizer)
+        return parsed
 
     def parse_words(self, given: Annotations) -> Annotations:
         assert given.surface

@@ -332,7 +332,7 @@ class FastDependencyParser(TrainablePipe):
         except Exception as error:  # msgpack has no common class for malformed input
             cause = f"they are cut short or not msgpack ({error})"
             raise storage.damaged("the saved bytes", cause) from None
-        if not isinstance(files, dict) or storage.DESCRIPTION not in files:
+        if not isinstance(files, dict) or storage.CONTENTS not in files:
             raise storage.damaged("the saved bytes", "they hold no fast_dep model")
         return self._load(storage.decode(files))
 

@@ -1,6 +1,7 @@
-"""Registers `fast_dep`. Every `Language()` imports this, so the rest is imported on use."""
+"""Our component and tokenizer. Every `Language()` imports this, so the rest loads on use."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from spacy.language import Language
@@ -58,3 +59,9 @@ def make_fast_dep(
         scorer=scorer,
         bundled=choose(pretrained, nlp.vocab.lang),
     )
+
+
+def tokenizer_v1(pretrained: str | None = "auto") -> Callable[[Language], Any]:
+    from .tokenizer import make_tokenizer
+
+    return partial(make_tokenizer, pretrained)

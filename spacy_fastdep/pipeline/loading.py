@@ -4,18 +4,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import spacy
-from spacy.language import Language
+from spacy.language import Language, create_tokenizer
 
 from .. import pretrained
 from ..errors import UserError
 from ..parser.folders import pipeline_folder
+from ..parser.parts import TOKENIZER, TOKENIZER_V1
 from .component import FastDependencyParser
+from .tokenizer import DocTokenizer
 
 _TAGS = {"upos": "token.pos", "xpos": "token.tag"}
 
 
-def load_pipeline(model: str, n_threads: int | None = None) -> Language:
-    nlp = _open(model)
+def load_pipeline(model: str, n_threads: int | None = None, tokenizer: str = "model") -> Language:
+    """`tokenizer` is "model" for the model's own, or "spacy" for spaCy's."""
+    nlp = _open(model, tokenizer)
+    if tokenizer == "spacy" and isinstance(nlp.tokenizer, DocTokenizer):
+        nlp.config["nlp"]["tokenizer"] = {"@tokenizers": "spacy.Tokenizer.v1"}
+        nlp.tokenizer = create_tokenizer()(nlp)
     if not any("token.dep" in nlp.get_pipe_meta(name).assigns for name in nlp.pipe_names):
         raise UserError(f"the pipeline {model} has no parser")
     for parser in fast_parsers(nlp):
@@ -51,9 +57,11 @@ def pipeline_language(model: str) -> str:
         return pretrained.LANGUAGES.get(model) or spacy.util.get_model_meta(folder)["lang"]
 
 
-def _open(model: str) -> Language:
+def _open(model: str, tokenizer: str) -> Language:
     if model in pretrained.LANGUAGES:
-        nlp = spacy.blank(pretrained.LANGUAGES[model])
+        has_own = tokenizer == "model" and (pretrained.folder(model) / f"{TOKENIZER}.json").exists()
+        own = {"tokenizer": {"@tokenizers": TOKENIZER_V1, "pretrained": model}} if has_own else {}
+        nlp = spacy.blank(pretrained.LANGUAGES[model], config={"nlp": own})
         nlp.add_pipe("fast_dep", config={"pretrained": model})
         return nlp
     with _reported_errors(model):

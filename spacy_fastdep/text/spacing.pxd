@@ -8,6 +8,7 @@ from ..formats.whitespace cimport code_point, space_size
 cdef enum:
     SPACE_AFTER = 1
     OPENS_PARAGRAPH = 2
+    ENDS_LINE = 4
 
 cdef enum:
     # The line breaks that make a blank line.
@@ -36,6 +37,9 @@ cdef inline void follow_word(
     uint8_t* flags, int8_t* start, bint is_spaced, int line_breaks, int8_t preset
 ) noexcept nogil:
     # For any later word. `preset` is 1 if it starts a sentence, -1 if it doesn't, and else 0.
+    # Every single line break is flagged here, and wrapping.pxd then clears those that only wrap.
     cdef bint opens = line_breaks >= BLANK_LINE
-    flags[-1] &= ~(SPACE_AFTER * (not is_spaced))
+    cdef uint8_t* before = flags - 1
+    before[0] &= ~(SPACE_AFTER * (not is_spaced))
+    before[0] |= ENDS_LINE * (line_breaks == 1)
     flags[0], start[0] = SPACE_AFTER | OPENS_PARAGRAPH * opens, preset or opens

@@ -1,10 +1,13 @@
 """A word's spelling as the model sees it. Saved models depend on every rule here."""
+cimport cython
 from cpython.unicode cimport (
     Py_UNICODE_ISALPHA,
     Py_UNICODE_ISDIGIT,
     Py_UNICODE_ISLOWER,
     Py_UNICODE_ISUPPER,
 )
+from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.string cimport memcpy
 
 from unicodedata import category, normalize
 
@@ -22,8 +25,12 @@ cdef dict ZEROED_DIGITS = str.maketrans("123456789", "000000000")
 cdef dict WHOLE_WORDS = {"``": '"', "''": '"', "`": "'"}
 cdef tuple URL_STARTS = ("http://", "https://", "www.")
 
+cdef extern from "Python.h":
+    const char* PyUnicode_AsUTF8AndSize(object text, Py_ssize_t* size) except NULL
+
 cdef enum:
-    MAX_SHAPE = 6
+    # The longest word that is spelled without Python's strings.
+    MAX_SIMPLE = 256
 
 
 cpdef str plain(str text):
@@ -84,30 +91,122 @@ cpdef list affix_keys(str key):
     ]
 
 
-def affix_table(tuple keys not None, dict affix_rows not None):
-    """The rows of each key's affixes, or 0."""
-    table = numpy.empty((len(keys), len(affix_keys(""))), "intc")
-    cdef int[:, ::1] rows = table
-    cdef Py_ssize_t word, column
-    for word in range(len(keys)):
-        for column, affix in enumerate(affix_keys(keys[word])):
-            rows[word, column] = affix_rows.get(affix, 0)
-    return table
+@cython.final
+cdef class Speller:
+    """Gives a word its row of `Words.features`.
+
+    Most new words are ASCII. For those, `spell_utf8` follows the rules above in C, several times
+    as fast.
+    """
+
+    def __cinit__(self, dict word_rows not None, dict affix_rows not None):
+        self.word_rows, self.affix_rows = word_rows, affix_rows
+        bits = (len(affix_rows) * 3 // 2 + 1).bit_length()
+        self.keys, self.rows = numpy.zeros(1 << bits, "uint64"), numpy.zeros(1 << bits, "int32")
+        self.shift = 64 - bits
+        cdef bytes data
+        cdef uint64_t key
+        for affix, row in affix_rows.items():
+            if 0 < len(affix) < 8 and affix.isascii() and affix[0] in "<>#":
+                data = affix.encode()
+                key = _packed(data[0], <const uint8_t*>data + 1, len(data) - 1)
+                self.keys[self._slot(key)], self.rows[self._slot(key)] = key, row
+
+    def features(self, str text not None):
+        cdef int32_t[N_FEATURES] features
+        self.spell(features, text)
+        return features
+
+    def affix_table(self, tuple keys not None):
+        """The rows of each key's affixes, or 0."""
+        table = numpy.empty((len(keys), N_FEATURES - FIRST_AFFIX), "int32")
+        cdef int32_t[:, ::1] rows = table
+        cdef Py_ssize_t word, column, size
+        cdef const char* data
+        for word in range(len(keys)):
+            if keys[word] and keys[word].isascii():
+                data = PyUnicode_AsUTF8AndSize(keys[word], &size)
+                self._set_affixes(&rows[word, 0], <const uint8_t*>data, size)
+                continue
+            for column, affix in enumerate(affix_keys(keys[word])):
+                rows[word, column] = self.affix_rows.get(affix, 0)
+        return table
+
+    cdef int spell(self, int32_t* features, str text) except -1:
+        cdef int column
+        cdef Py_ssize_t size
+        cdef const uint8_t* data
+        if text.isascii():
+            data = <const uint8_t*>PyUnicode_AsUTF8AndSize(text, &size)
+            if _is_simple(data, size):
+                return self.spell_utf8(features, data, size)
+        text = plain(text)
+        cdef str key = word_key(text)
+        features[WORD] = self.word_rows.get(key, 0)
+        features[SHAPE] = self.affix_rows.get(shape_key(text), 0)
+        for column, affix in enumerate(affix_keys(key)):
+            features[FIRST_AFFIX + column] = self.affix_rows.get(affix, 0)
+        return 0
+
+    cdef int spell_utf8(self, int32_t* features, const uint8_t* word, Py_ssize_t size) except -1:
+        if not _is_simple(word, size):
+            return self.spell(features, word[:size].decode())
+        cdef uint8_t[MAX_SIMPLE] key
+        cdef uint8_t[MAX_SHAPE] shape
+        cdef uint8_t kind, last = 0, before_last = 0
+        cdef Py_ssize_t i, n_kinds = 0
+        for i in range(size):
+            key[i] = kind = word[i]
+            if c"a" <= kind <= c"z":
+                kind = c"x"
+            elif c"A" <= kind <= c"Z":
+                key[i], kind = kind | 32, c"X"
+            elif c"0" <= kind <= c"9":
+                key[i], kind = c"0", c"d"
+            if n_kinds < MAX_SHAPE and (kind != last or kind != before_last):
+                shape[n_kinds] = kind
+                n_kinds += 1
+            before_last, last = last, kind
+        features[SHAPE] = self.rows[self._slot(_packed(c"#", shape, n_kinds))]
+        cdef str text = (<char*>key)[:size].decode("ascii")
+        if (key[0] == c"h" or key[0] == c"w") and text.startswith(URL_STARTS):
+            text, size = "http://", 7
+            memcpy(key, b"http://", 7)
+        self._set_affixes(features + <int>FIRST_AFFIX, key, size)
+        features[WORD] = self.word_rows.get(text, 0)
+        return 0
+
+    cdef void _set_affixes(self, int32_t* rows, const uint8_t* key, Py_ssize_t size) noexcept:
+        cdef Py_ssize_t length
+        rows[0] = self.rows[self._slot(_packed(c"<", key, 1))]
+        rows[1] = self.rows[self._slot(_packed(c"<", key, 3))] if size >= 3 else 0
+        for length in range(1, 5):
+            rows[1 + length] = 0
+            if size >= length:
+                rows[1 + length] = self.rows[self._slot(_packed(c">", key + size - length, length))]
+
+    cdef Py_ssize_t _slot(self, uint64_t key) noexcept:
+        # That of the key, or else an empty one, whose row is 0.
+        cdef Py_ssize_t slot = (key * 0x9E3779B97F4A7C15ULL) >> self.shift
+        while self.keys[slot] and self.keys[slot] != key:
+            slot = (slot + 1) & (self.keys.shape[0] - 1)
+        return slot
 
 
-cdef int spell(int32_t* features, str text, dict word_rows, dict affix_rows) except -1:
-    cdef int column
-    text = plain(text)
-    cdef str key = word_key(text)
-    features[WORD] = word_rows.get(key, 0)
-    features[SHAPE] = affix_rows.get(shape_key(text), 0)
-    for column, affix in enumerate(affix_keys(key)):
-        features[FIRST_AFFIX + column] = affix_rows.get(affix, 0)
-    return 0
+cdef inline bint _is_simple(const uint8_t* word, Py_ssize_t size) noexcept:
+    # ASCII that `plain` leaves alone.
+    cdef Py_ssize_t i
+    if not 0 < size <= MAX_SIMPLE or (size <= 2 and word[0] in b"`'"):
+        return False
+    for i in range(size):
+        if word[i] >= 128:
+            return False
+    return True
 
 
-def spelling_features(str text not None, dict word_rows not None, dict affix_rows not None):
-    """One word's row of `Words.features`."""
-    cdef int32_t[N_FEATURES] features
-    spell(features, text, word_rows, affix_rows)
-    return features
+cdef inline uint64_t _packed(uint8_t mark, const uint8_t* data, Py_ssize_t size) noexcept:
+    cdef uint64_t key = mark
+    cdef Py_ssize_t i
+    for i in range(size):
+        key = key << 8 | data[i]
+    return key

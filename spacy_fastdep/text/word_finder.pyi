@@ -1,17 +1,12 @@
-from typing import Any, NamedTuple
+from typing import final
 
 import numpy
 
+from .tokenizer.tokens import Tokens
 from .words import Words
 
-class FoundWords(NamedTuple):
-    words: Words
-    spans: numpy.ndarray
-    bounds: list[int]
-
+@final
 class WordFinder:
-    def __init__(
-        self, word_rows: dict[str, int], affix_rows: dict[str, int], rules: Any
-    ) -> None: ...
-    def find(self, data: bytes, ends: list[int], finds_sentences: bool) -> FoundWords: ...
+    def __new__(cls, word_rows: dict[str, int], affix_rows: dict[str, int]) -> WordFinder: ...
+    def words(self, data: bytes, tokens: Tokens, finds_sentences: bool) -> Words: ...
     def spellings(self, data: bytes, spans: numpy.ndarray) -> numpy.ndarray: ...

@@ -6,8 +6,14 @@ import numpy
 
 # Columns of `Words.features`. Row 0 is the unknown word, and the blank affix.
 WORD, SHAPE, FIRST_AFFIX, N_FEATURES = 0, 1, 2, 8
-# Bits of `Words.flags`.
-SPACE_AFTER, OPENS_PARAGRAPH = 1, 2
+# Bits of `Words.flags`. A word that ends a line is followed by a space too.
+SPACE_AFTER, OPENS_PARAGRAPH, ENDS_LINE = 1, 2, 4
+N_SPACINGS = 3
+
+
+def spacings(flags: numpy.ndarray) -> numpy.ndarray:
+    """What follows each word: 0 for nothing, 1 for a space and 2 for a line break."""
+    return (flags & SPACE_AFTER > 0).astype("int32") + (flags & ENDS_LINE > 0)
 
 
 class Words(NamedTuple):

@@ -1,22 +1,21 @@
 """Gold sentences as training batches: the model's inputs with noise, and the right answers."""
 
-import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy
 
-from ..model.arrays import Inputs, schedule
+from ..model.arrays import Inputs, SpacedWords, schedule
 from ..parser.inventory import Inventory
-from ..parser.settings import Settings
-from ..text.words import OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD
+from ..parser.settings import Settings, WindowSettings
+from ..text.words import OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD, spacings
 from ..transitions.slots import Action
 from .classes import Classes
 from .corpus import GoldBatch
+from .layouts import Layouts, RunningText
+from .noise import SpellingNoise
 from .oracles import DynamicOracle, StaticOracle, decide
 
-# The shares of sentences that are read as ALL CAPS and as all lower case.
-UPPER_CASE_RATE, LOWER_CASE_RATE = 0.02, 0.03
 # The share of runs that are read as tokenised text, with a space after every word.
 SPACED_RATE = 0.2
 # The share of runs that go on from the one before, so that one-sentence Docs teach splitting.
@@ -34,10 +33,8 @@ class BatchMaker:
         self.inventory, self.settings = inventory, settings
         self.classes = Classes(inventory)
         self.class_rows = numpy.array(list(map(self.classes.label_row, inventory.labels)))
-        alpha = settings.words.dropout_alpha
-        by_count = alpha / (alpha + numpy.maximum(inventory.word_counts, 1))
-        self.drop_rates = numpy.maximum(by_count, settings.words.dropout_floor)
-        self.upper_shapes, self.lower_shapes = self._recased("X"), self._recased("x")
+        self.noise = SpellingNoise(inventory, settings.words)
+        self.layouts = Layouts(inventory) if settings.window.line_breaks else None
 
     def __call__(self, gold: GoldBatch, oracle: StaticOracle | DynamicOracle) -> Batch:
         """Noise is drawn afresh each time, from NumPy's global generator, which spaCy seeds."""
@@ -48,20 +45,21 @@ class BatchMaker:
         path = oracle.path(gold, tag_rows)
         decisions = decide(gold, path, self.settings.slots)
 
-        features = self._with_noise(gold.features, lengths)
+        features = self.noise(gold.features, gold.lengths)
         is_spaced = (numpy.random.random(len(bounds) - 1) < SPACED_RATE).repeat(numpy.diff(bounds))
-        opens = gold.flags & OPENS_PARAGRAPH > 0
-        opens[bounds[:-1]] = numpy.random.random(len(bounds) - 1) >= JOINED_RATE
-        start_is_taught = gold.start_is_known & ~opens
+        flags = gold.flags | (is_spaced * SPACE_AFTER).astype("uint8")
+        flags[bounds[:-1][numpy.random.random(len(bounds) - 1) < JOINED_RATE]] ^= OPENS_PARAGRAPH
+        text = RunningText(features, flags, is_first, gold.start_is_known)
+        text = self.layouts(text) if self.layouts else text
+        start_is_taught = text.start_is_known & (text.flags & OPENS_PARAGRAPH == 0)
 
         legal = numpy.ones_like(decisions.right_actions)
         legal[:, Action.SHIFT] = decisions.can_shift
         inputs = word_inputs(
             self.inventory,
             features,
-            gold.flags | is_spaced * SPACE_AFTER,
+            spaced=spaced_words(self.inventory, self.settings.window, text, start_is_taught),
             tag_windows=windows(is_first, self.settings.window.size),
-            start_windows=windows(opens, self.settings.window.size)[start_is_taught],
             schedule=schedule(lengths),
             slot_words=decisions.slot_words,
             labels=path.labels[:, None],
@@ -70,7 +68,7 @@ class BatchMaker:
             tokens=gold.tokens,
         )
         targets = gold.targets | {
-            "starts": numpy.stack([~is_first, is_first], 1)[start_is_taught],
+            "starts": numpy.stack([~text.is_start, text.is_start], 1)[start_is_taught],
             "actions": decisions.right_actions,
             "labels": decisions.right_labels[:, None] == self.class_rows,
         }
@@ -84,37 +82,26 @@ class BatchMaker:
         is_wrong = numpy.random.random(len(rows)) < self.settings.tags.noise
         return numpy.where(is_wrong, wrong, rows).astype("int32")[:, None]
 
-    def _with_noise(self, features: numpy.ndarray, lengths: list[int]) -> numpy.ndarray:
-        rows, shapes = features[:, WORD], features[:, SHAPE]
-        rows[numpy.random.random(len(rows)) < self.drop_rates[rows]] = 0
-        draws = numpy.repeat(numpy.random.random(len(lengths)), lengths)
-        shapes[:] = numpy.where(draws < UPPER_CASE_RATE, self.upper_shapes[shapes], shapes)
-        shapes[:] = numpy.where(1 - draws < LOWER_CASE_RATE, self.lower_shapes[shapes], shapes)
-        return features
 
-    def _recased(self, letter: str) -> numpy.ndarray:
-        def recase(run: re.Match) -> str:
-            return letter * min(len(run[0]), 2)
-
-        rows = self.inventory.affix_rows
-        return numpy.array(
-            [
-                rows.get(re.sub("[Xx]+", recase, key), 0) if key.startswith("#") else 0
-                for key in self.inventory.affixes
-            ]
-        )
-
-
-def word_inputs(
-    inventory: Inventory, features: numpy.ndarray, flags: numpy.ndarray, **others: Any
-) -> Inputs:
-    """The engine's features and flags in the form that the model reads."""
+def word_inputs(inventory: Inventory, features: numpy.ndarray, **others: Any) -> Inputs:
+    """The engine's features in the form that the model reads."""
     return Inputs(
         words=features[:, [WORD]],
         trained_words=inventory.trained_rows[features[:, [WORD]]],
         affixes=numpy.ascontiguousarray(features[:, SHAPE:]),
-        spaces=(flags & SPACE_AFTER).astype("int32")[:, None],
         **others,
+    )
+
+
+def spaced_words(
+    inventory: Inventory, settings: WindowSettings, text: RunningText, scored: numpy.ndarray | slice
+) -> SpacedWords:
+    """The segmenter's inputs, for the words that are `scored`."""
+    return SpacedWords(
+        trained_words=inventory.trained_rows[text.features[:, [WORD]]],
+        affixes=numpy.ascontiguousarray(text.features[:, SHAPE:]),
+        spaces=numpy.minimum(spacings(text.flags), settings.n_spacings - 1)[:, None],
+        windows=windows(text.flags & OPENS_PARAGRAPH > 0, settings.segmenter_places)[scored],
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy
 
 from ..parser.inventory import Inventory
-from ..text.spelling import spelling_features
+from ..text.spelling import Speller
 from ..text.words import N_FEATURES, OPENS_PARAGRAPH, SPACE_AFTER
 from .counts import CorpusCounts
 from .gold import GoldSentence
@@ -105,8 +105,9 @@ class PackedCorpus:
     def features(self, inventory: Inventory) -> numpy.ndarray:
         """The engine's features for each number in the column of texts."""
         features = numpy.empty((len(self.numberings["texts"]), N_FEATURES), "int32")
+        speller = Speller(inventory.word_rows, inventory.affix_rows)
         for text, number in self.numberings["texts"].items():
-            features[number] = spelling_features(text, inventory.word_rows, inventory.affix_rows)
+            features[number] = speller.features(text)
         return features
 
     def runs(self, sentences: numpy.ndarray, max_sentences: int) -> numpy.ndarray:

@@ -10,12 +10,15 @@ from thinc.api import to_numpy, warmup_linear
 
 from ..model import parameters
 from ..model.arrays import on_device
+from ..model.layers import Forward
 from ..model.optimizers.muon import muon_v1
 from ..parser.settings import Settings
-from .batches import windows, word_inputs
+from ..text.words import OPENS_PARAGRAPH
+from .batches import spaced_words, word_inputs
 from .corpus import PackedCorpus
 from .counts import CorpusCounts
 from .gold import NO_TREE, GoldSentence
+from .layouts import RunningText
 from .trainer import Trainer
 from .weights import TrainableModel, random_model
 
@@ -60,6 +63,24 @@ def retrain_segmenter(
     return trainable
 
 
+def score_starts(
+    trainable: TrainableModel, text: RunningText, scored: numpy.ndarray | slice, is_train: bool
+) -> Forward:
+    """The segmenter alone: its scores for the words that are `scored`, and its backward pass."""
+    model, inventory = trainable.model, trainable.inventory
+    spaced = spaced_words(inventory, trainable.settings.window, text, scored)
+    inputs = on_device(model.ops.xp, word_inputs(inventory, text.features, spaced=spaced))
+    vectors, backprop_vectors = model.get_ref("spaced")(inputs, is_train)
+    scores, backprop = model.get_ref("segmenter")((vectors, inputs), is_train)
+    return scores, lambda d_scores: backprop_vectors(backprop(d_scores))
+
+
+def start_margins(trainable: TrainableModel, text: RunningText) -> numpy.ndarray:
+    """By how many logits each word is likelier to start a sentence than not."""
+    against, in_favour = to_numpy(score_starts(trainable, text, slice(None), False)[0]).T
+    return in_favour - against
+
+
 def best_start_shift(
     trainable: TrainableModel, paragraphs: Sequence[Sequence[GoldSentence]]
 ) -> float:
@@ -71,21 +92,19 @@ def best_start_shift(
     paragraphs = [[one for one in own if one.start_is_known.all()] for own in paragraphs]
     if not (corpus := PackedCorpus(islice(chain.from_iterable(paragraphs), MAX_SENTENCES))):
         return 0.0
-    model, inventory, bounds = trainable.model, trainable.inventory, numpy.array(corpus.bounds)
-    features = corpus.features(inventory)[corpus.column("texts")]
-    inputs = on_device(model.ops.xp, word_inputs(inventory, features, corpus.column("flags")))
-    vectors = model.get_ref("window").predict(inputs)
+    bounds = numpy.array(corpus.bounds)
+    features = corpus.features(trainable.inventory)[corpus.column("texts")]
+    flags = corpus.column("flags")
     layouts = [bounds[::SENTENCES_A_DOC]]
     if len(paragraphs) > 1:
         layouts.append(bounds[numpy.cumsum([0, *map(len, paragraphs)]).clip(max=len(corpus))])
     right, merits = set(pairwise(corpus.bounds)), dict.fromkeys(sorted(SHIFTS, key=abs), 0.0)
     for firsts in layouts:
         opens = numpy.isin(numpy.arange(corpus.n_words), firsts)
-        near = model.ops.xp.asarray(windows(opens, trainable.settings.window.size))
-        given = vectors, inputs._replace(start_windows=near)
-        against, in_favour = to_numpy(model.get_ref("segmenter").predict(given)).T
+        text = RunningText(features, flags | opens * OPENS_PARAGRAPH, opens, opens)
+        margins = start_margins(trainable, text)
         for shift in merits:
-            starts = numpy.flatnonzero(opens | (in_favour + shift > against)).tolist()
+            starts = numpy.flatnonzero(opens | (margins + shift > 0)).tolist()
             found = set(pairwise([*starts, corpus.n_words]))
             merits[shift] += len(found & right) / (len(found) + len(right))
     return max(merits, key=merits.__getitem__)

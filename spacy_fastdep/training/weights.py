@@ -1,7 +1,7 @@
 """A model in the form that can be trained: starting one, growing it, and its saved form."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,7 +14,9 @@ from thinc.api import Model
 from ..errors import UserError
 from ..model import parameters
 from ..model.architectures import add_layers, build
+from ..parser import compaction
 from ..parser.inventory import Inventory
+from ..parser.parts import Part
 from ..parser.settings import Settings
 from ..parser.storage import DESCRIPTION, TOK2VEC, SavedModel
 from .counts import CorpusCounts
@@ -28,6 +30,7 @@ class TrainableModel(NamedTuple):
     inventory: Inventory
     # Added to the score of a sentence start. It is kept apart so that training doesn't undo it.
     start_shift: float = 0.0
+    parts: Mapping[str, Part] = {}  # what is saved beside the network, such as the tokenizer
 
     @property
     def settings(self) -> Settings:
@@ -44,7 +47,7 @@ class TrainableModel(NamedTuple):
                 _load_tok2vec(model.get_ref("tok2vec"), saved.tok2vec)
             except Exception as error:  # any layer's loader may fail in its own way
                 raise saved.damaged(TOK2VEC, f"it is not the config's tok2vec ({error})") from None
-        return cls(model, saved.inventory)
+        return cls(model, saved.inventory, parts=saved.parts)
 
     def to_saved(self, with_tok2vec: bool = True) -> SavedModel:
         arrays, sizes = parameters.dump(self.model), self.model.attrs["sizes"]
@@ -54,7 +57,15 @@ class TrainableModel(NamedTuple):
         tok2vec = self.model.maybe_get_ref("tok2vec") if with_tok2vec else None
         widths = sizes.vector_width, sizes.tok2vec_width
         data = None if tok2vec is None else tok2vec.to_bytes()
-        return SavedModel(self.settings, self.inventory, arrays, *widths, tok2vec=data)
+        return SavedModel(self.settings, self.inventory, arrays, *widths, data, self.parts)
+
+    def with_part(self, name: str, part: Part) -> "TrainableModel":
+        return self._replace(parts={**self.parts, name: part})
+
+    def rounded(self) -> "TrainableModel":
+        """Rounds the weights in place, so that they are saved in about a quarter of the space."""
+        parameters.load(self.model, compaction.rounded(parameters.dump(self.model)))
+        return self
 
     def without_lowering(self) -> "TrainableModel":
         """One that leaves lifted arcs lifted."""

@@ -52,7 +52,7 @@ def test_a_student_learns_a_foreign_teacher_s_labels(teacher, texts, tmp_path):
     kept = ["--silver", tmp_path / "student.silver.conllu", "--lang", "xx", "--config", config]
     again = succeeds("distill", *kept, "-o", tmp_path / "again")
     assert "not run" in again.stdout
-    weights = [folder / "fast_dep" / "weights.npz" for folder in (output, tmp_path / "again")]
+    weights = [folder / "fast_dep" / "network.npz" for folder in (output, tmp_path / "again")]
     assert weights[0].read_bytes() == weights[1].read_bytes()
 
 

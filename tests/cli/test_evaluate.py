@@ -1,6 +1,14 @@
+import re
+from random import Random
+
 import pytest
 from support import toy
 from support.commands import error_of, figures, python, succeeds
+
+from spacy_fastdep.formats.conllu.sentence import DEPREL, FEATS, LEMMA, UPOS, XPOS
+
+MEASURES = ["Tokens", "Sentences", "Words", "UPOS", "XPOS", "UFeats", "AllTags", "Lemmas"]
+MEASURES += ["UAS", "LAS", "CLAS", "MLAS", "BLEX"]
 
 
 def ud_scorer(gold, system):
@@ -22,7 +30,7 @@ def test_the_published_pair(real_data):
     gold, system = sorted(folder.glob("*.conllu"))
     ours = figures(succeeds("evaluate", gold, "--system", system).stdout)
     theirs = f1_scores((folder / "eval.txt").read_text())
-    assert_agrees(ours, theirs, ["Tokens", "Sentences", "Words", "UPOS", "XPOS", "UAS", "LAS"])
+    assert_agrees(ours, theirs, MEASURES)
 
 
 def test_agrees_with_the_ud_scorer_from_gold_words(ewt, tmp_path):
@@ -32,6 +40,39 @@ def test_agrees_with_the_ud_scorer_from_gold_words(ewt, tmp_path):
     ours = figures(succeeds("evaluate", ewt("dev")).stdout)
     assert_agrees(ours, ud_scorer(ewt("dev"), tmp_path / "parsed.conllu"), ["UPOS", "UAS", "LAS"])
     assert ours["words/s"] > 0
+
+
+def assert_raw_agrees(gold, text, tmp_path, *options):
+    succeeds("parse", "-", "-o", tmp_path / "parsed.conllu", *options, stdin=text)
+    ours = figures(succeeds("evaluate", gold, "--raw", *options).stdout)
+    assert list(ours) == [*MEASURES, "words/s"]
+    assert_agrees(ours, ud_scorer(gold, tmp_path / "parsed.conllu"), MEASURES)
+    return ours
+
+
+def test_agrees_with_the_ud_scorer_from_raw_text(ewt, tmp_path):
+    parts = re.findall("^# (?:text = (.*)|newpar|newdoc)", ewt("dev").read_text("utf-8"), re.M)
+    text = "".join(f"{part} " if part else "\n\n" for part in parts)
+    assert 50 < assert_raw_agrees(ewt("dev"), text, tmp_path)["LAS"] < 100
+
+
+def test_raw_text_with_no_marks_has_ten_sentences_a_paragraph(tmp_path):
+    sentences = toy.sentences(25)
+    text = "".join("\n\n" * (n % 10 == 0) + one.text() for n, one in enumerate(sentences))
+    assert_raw_agrees(toy.write(tmp_path / "gold.conllu", 25), text, tmp_path)
+
+
+def test_every_measure_agrees_on_damaged_annotations(ewt, tmp_path):
+    random = Random(0)
+    rows = [line.split("\t") for line in ewt("dev").read_text("utf-8").split("\n")]
+    words = [row for row in rows if row[0].isdigit()]
+    for column in (LEMMA, UPOS, XPOS, FEATS, DEPREL):
+        for row in random.sample(words, 2000):
+            row[column] = random.choice(words)[column]
+    (system := tmp_path / "system.conllu").write_text("\n".join(map("\t".join, rows)), "utf-8")
+    ours = figures(succeeds("evaluate", ewt("dev"), "--system", system).stdout)
+    assert_agrees(ours, ud_scorer(ewt("dev"), system), MEASURES)
+    assert ours["MLAS"] < ours["BLEX"] < ours["CLAS"] < 100
 
 
 def test_raw_text_aligns_different_words(edge_cases):

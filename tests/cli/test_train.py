@@ -46,9 +46,9 @@ def test_fine_tuning_on_untagged_trees_keeps_the_tags_and_the_other_components(t
     toy_nlp.to_disk(tmp_path / "model")
     trees = toy.write(tmp_path / "trees.conllu")
     trees.write_text(re.sub(r"\t_\t[A-Z]+\t[^\t]+", "\t_\t_\t_", trees.read_text()))
-    options = ["--from", tmp_path / "model", "-o", tmp_path / "tuned"]
+    options = ["--from", tmp_path / "model", "-o", tmp_path / "model", "--overwrite"]
     succeeds("train", trees, "--dev", trees, "--max-steps", 100, *options)
-    tuned = spacy.load(tmp_path / "tuned")
+    tuned = spacy.load(tmp_path / "model")
     assert tuned.get_pipe("fast_dep").to_bytes() != toy_nlp.get_pipe("fast_dep").to_bytes()
     assert toy.scores(tuned)["tag_acc"] == 1
     assert tuned("the otter sees the frog .").ents[0].text == "otter"

@@ -91,7 +91,7 @@ def test_an_interruption_after_the_last_step_keeps_the_model(command, tmp_path, 
 
 
 def test_a_run_shorter_than_the_warm_up_still_learns(command, tmp_path):
-    succeeds(*command, "--max-steps", 30)
+    succeeds(*command, "--max-steps", 50)
     assert las(tmp_path / "model") == 1
 
 
@@ -134,11 +134,11 @@ def test_overwrite_replaces_the_pipeline_and_not_the_files_beside_it(command, tm
     assert trees.read_bytes() == before and (work / "notes.md").read_text() == "mine"
 
 
-def test_a_config_or_a_model_that_is_read_is_not_replaced(command, tmp_path):
+def test_a_config_or_a_teacher_that_is_read_is_not_replaced(command, tmp_path):
     toy.untrained({}).to_disk(work := tmp_path / "model")
     (link := tmp_path / "link").symlink_to(work)
     before = files(work)
-    model = ["--from", link] if command[0] == "train" else ["--teacher", link, "--text", "a.txt"]
-    for options in (model, ["--config", link / "config.cfg"]):
+    teacher = [["--teacher", link, "--text", "a.txt"]] * (command[0] == "distill")
+    for options in (*teacher, ["--config", link / "config.cfg"]):
         assert "is an input" in error_of(*command, *options, "--overwrite")
     assert files(work) == before

@@ -104,7 +104,7 @@ def test_lines_that_are_sentences_or_tokens_stay_so():
         output = succeeds("parse", "-", "--input-format", layout, stdin="I can't. Go on.").stdout
         return [[word["form"] for word in sentence] for sentence in conllu.parse(output)]
 
-    assert forms("sentences") == [["I", "ca", "n't", ".", "Go", "on", "."]]
+    assert forms("sentences") == [["I", "can't", "ca", "n't", ".", "Go", "on", "."]]
     assert forms("tokens") == [["I", "can't.", "Go", "on."]]
 
 
@@ -270,9 +270,10 @@ def test_a_damaged_later_stream_is_not_taken_for_the_end(codec, tmp_path):
     assert "damaged" in error_of("parse", path)
 
 
-def test_an_endless_row_of_punctuation_is_not_peeled_to_the_end():
+def test_spacy_is_not_left_to_peel_an_endless_row_of_punctuation():
     text = f"{'=' * 5000} :{')' * 5000} )"
-    (row,) = bulk.read_jsonl(succeeds("parse", "-", "--output-format", "jsonl", stdin=text).stdout)
+    options = "--output-format", "jsonl", "--tokenizer", "spacy"
+    (row,) = bulk.read_jsonl(succeeds("parse", "-", *options, stdin=text).stdout)
     assert len(row["words"]) < 1000 and "".join(row["words"]) == text.replace(" ", "")
 
 

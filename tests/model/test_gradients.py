@@ -111,6 +111,7 @@ def test_the_lstm_follows_its_equations_within_each_sentence():
     [
         {},
         toy.ACCURATE,
+        {"window": {"segmenter_size": 7, "segmenter_embed_width": 3, "line_breaks": True}},
         {"classifier": {"output": "scaled", "extra_layers": 2}, "tags": {"source": "upos"}},
         {"classifier": {"output": "shifted", "slots": "no_arcs"}},
         {"classifier": {"output": "combined", "slots": "grandchildren"}},
@@ -119,7 +120,7 @@ def test_the_lstm_follows_its_equations_within_each_sentence():
 )
 def test_the_whole_model(blocks):
     numpy.random.seed(0)
-    nlp = toy.untrained(blocks | {"window": {"tagger_sparsity": 0}})
+    nlp = toy.untrained(blocks | {"window": blocks.get("window", {}) | {"tagger_sparsity": 0}})
     examples = toy.examples(nlp)
     nlp.initialize(lambda: examples)
     parser = nlp.get_pipe("fast_dep")

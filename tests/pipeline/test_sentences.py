@@ -1,6 +1,7 @@
 """Presets, whitespace and re-parsing, on the bundled models and on random weights."""
 
 import json
+import textwrap
 
 import numpy
 import pytest
@@ -78,10 +79,21 @@ def test_the_batch_changes_nothing(nlp, docs, batch_size):
     assert list(map(annotations, together)) == list(map(annotations, alone))
 
 
-@given(st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from(["\n", "\r\n", "  ", " \n\t"]))))
-def test_wrapping_changes_no_arc(nlp, pairs):
-    wrapped = "".join(word + gap for word, gap in pairs)
-    assert word_arcs(nlp(wrapped)) == word_arcs(nlp(" ".join(wrapped.split())))
+@given(
+    st.lists(st.sampled_from(WORDS), min_size=30),
+    st.integers(50, 132),
+    st.sampled_from(["\n", "\r\n", " \n\t"]),
+)
+def test_wrapping_changes_no_arc(nlp, words, width, line_break):
+    text = " ".join(words)
+    wrapped = line_break.join(textwrap.wrap(text, width))
+    assert word_arcs(nlp(wrapped)) == word_arcs(nlp(text))
+
+
+@given(st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from([" ", "  ", " \t", "\u00a0"]))))
+def test_spacing_within_a_line_changes_no_arc(nlp, pairs):
+    spaced = "".join(word + gap for word, gap in pairs)
+    assert word_arcs(nlp(spaced)) == word_arcs(nlp(" ".join(spaced.split())))
 
 
 @pytest.mark.parametrize("gap", ["\n\n", "\r\n\r\n", " \n \t\n ", "\r\r", "\u2029"])

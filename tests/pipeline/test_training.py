@@ -39,7 +39,7 @@ def test_the_seed_decides_the_weights():
 
 
 def test_word_dropout_is_drawn_for_each_batch(toy_nlp):
-    toy_nlp.get_pipe("fast_dep").trainer.make_batch.drop_rates[:] = 0.5
+    toy_nlp.get_pipe("fast_dep").trainer.make_batch.noise.drop_rates[:] = 0.5
     first, second = (toy.batch(toy_nlp, toy.examples(toy_nlp)).inputs.words == 0 for _ in range(2))
     assert 0.4 < first.mean() < 0.6 and (first != second).any()
 

@@ -44,7 +44,9 @@ def random_words(seed, length, n_tags=0):
     rng = numpy.random.default_rng(seed)
     features = rng.integers(0, N_AFFIXES, (length, N_FEATURES)).astype("int32")
     features[:, 0] = rng.integers(0, N_WORDS, length)
-    flags = rng.choice(4, length, p=[0.2, 0.7, 0.05, 0.05]).astype("uint8")
+    flags = rng.choice([0, 1, 2, 3, 5, 7], length, p=[0.2, 0.55, 0.04, 0.04, 0.15, 0.02]).astype(
+        "uint8"
+    )
     starts = rng.choice([-1, 0, 1], length, p=[0.8, 0.15, 0.05]).astype("int8")
     return Words(features, flags, starts, rng.integers(0, n_tags + 1, length).astype("uint16"))
 
@@ -66,7 +68,14 @@ any_tables = st.builds(
     n_labels=st.sampled_from([1, 5, 50, 210]),
     loudness=st.sampled_from([1.0, 1.0, 1.0, 0.0, 0.1, 3.0, 30.0, 1e6]),
     tags=block(source=["tagger", "tagger", "xpos", "none"]),
-    window=block(size=[5, 1, 3, 9], tagger_width=WIDTHS, segmenter_width=WIDTHS[:3]),
+    window=block(
+        size=[5, 1, 3, 9],
+        tagger_width=WIDTHS,
+        segmenter_width=WIDTHS[:3],
+        segmenter_size=[0, 7, 1, 9],
+        segmenter_embed_width=[0, 2],
+        line_breaks=[True, False],
+    ),
     encoder=st.just({})
     | block(
         kind=["bilstm"],

@@ -34,6 +34,7 @@ VARIANTS = [
     {"tags": {"source": "xpos", "noise": 0.1}},
     {"tags": {"source": "none"}},
     PRETRAINED,
+    {"window": {"segmenter_size": 7, "segmenter_embed_width": 6, "line_breaks": True}},
     {"encoder": {"kind": "bilstm", "depth": 1, "affix_width": 0}},
     toy.ACCURATE,
     toy.ACCURATE | PRETRAINED | {"tags": {"source": "upos"}, "classifier": {"output": "scaled"}},

@@ -85,4 +85,4 @@ def test_distill_and_bundle(project, tmp_path):
     assert (project / "corpus" / "silver" / "en_ewt_fast.conllu").exists()
     assert_finished(project, "student", "obl")
     run(project, "bundle", bundled_from="student")
-    assert (project / "spacy_fastdep" / "pretrained" / "en_ewt_fast" / "weights.npz").exists()
+    assert (project / "spacy_fastdep" / "pretrained" / "en_ewt_fast" / "network.npz").exists()

@@ -103,20 +103,29 @@ TARGET static void lstm_cell(uint8_t *restrict out, float *restrict cells, const
 static const volatile double ROW_LIMIT = 32767; /* as TANH_LIMIT */
 
 /* Left to itself, GCC would vectorise across the inputs, which is many times slower. */
-#ifdef __GNUC__
-typedef double doubles __attribute__((vector_size(32), aligned(8), may_alias));
+#if defined(__GNUC__) && defined(LANES)
+typedef double doubles __attribute__((vector_size(2 * LANES), aligned(8), may_alias));
+#elif defined(__GNUC__)
+typedef double doubles __attribute__((vector_size(16), aligned(8), may_alias));
 #else
 typedef double doubles;
 #endif
 enum { TILE_VECTORS = FD_TILE_COLUMNS * sizeof(double) / sizeof(doubles) };
 
+/* Two vectors of each row at a time, so that the sums stay in registers. */
 TARGET static inline void multiply_tile(doubles *restrict out, const double *vectors,
                                         const doubles *matrix, size_t n_in) {
-    for (int i = 0; i < FD_TILE_ROWS * TILE_VECTORS; i++) out[i] = (doubles){0};
-    for (size_t input = 0; input < n_in; input++, matrix += TILE_VECTORS)
+    for (int first = 0; first < TILE_VECTORS; first += 2) {
+        doubles sums[2 * FD_TILE_ROWS];
+        for (int i = 0; i < 2 * FD_TILE_ROWS; i++) sums[i] = (doubles){0};
+        for (size_t input = 0; input < n_in; input++)
+            for (int row = 0; row < FD_TILE_ROWS; row++)
+                for (int i = 0; i < 2; i++)
+                    sums[2 * row + i] +=
+                        vectors[row * n_in + input] * matrix[input * TILE_VECTORS + first + i];
         for (int row = 0; row < FD_TILE_ROWS; row++)
-            for (int i = 0; i < TILE_VECTORS; i++)
-                out[row * TILE_VECTORS + i] += vectors[row * n_in + input] * matrix[i];
+            for (int i = 0; i < 2; i++) out[row * TILE_VECTORS + first + i] = sums[2 * row + i];
+    }
 }
 
 TARGET static void multiply_out(int16_t *restrict out, const double *vectors, const double *matrix,

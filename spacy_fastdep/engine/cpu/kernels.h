@@ -17,7 +17,7 @@
 #define FD_BYTE_BLOCK 64
 #define FD_MAX_CELLS 1024
 #define FD_TILE_ROWS 4
-#define FD_TILE_COLUMNS 8
+#define FD_TILE_COLUMNS 16
 
 /* In the order of ACTIVATIONS in arrays.py. */
 enum {

@@ -59,6 +59,7 @@ cdef enum:
 cdef enum:
     SPACE_AFTER = 1
     OPENS_PARAGRAPH = 2
+    ENDS_LINE = 4
 
 cdef enum:
     MAX_PLACES = 32
@@ -121,6 +122,10 @@ cdef inline uint32_t first_row(Feature feature, uint32_t value) noexcept nogil:
 
 cdef inline const int32_t* features_of(const Batch* batch, int32_t word) noexcept nogil:
     return batch.features + <size_t>word * N_FEATURES
+
+
+cdef inline uint32_t spacing_of(const Batch* batch, int32_t word) noexcept nogil:
+    return (batch.flags[word] & SPACE_AFTER) + (batch.flags[word] & ENDS_LINE != 0)
 
 
 cdef inline int spelling_rows(

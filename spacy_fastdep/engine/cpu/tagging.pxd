@@ -39,7 +39,7 @@ cdef inline void read_windows(
             continue
         place = (word + radius - high) * layer.width
         n_rows = ly.spelling_rows(layer, ly.features_of(batch, word), place, rows)
-        rows[n_rows] = ly.first_row(layer.spaces, batch.flags[word] & ly.SPACE_AFTER) + place
+        rows[n_rows] = ly.first_row(layer.spaces, ly.spacing_of(batch, word)) + place
         n_rows += layer.spaces.offset != 0
         sums = window_of(layer, scratch, high, end)
         kernels.sum_rows(sums, sums, layer.table, rows, n_rows, (high - low + 1) * layer.width)

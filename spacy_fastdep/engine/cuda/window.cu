@@ -1,8 +1,10 @@
 // Sentence starts and tags, from a window of words. A block takes one word.
 #include "warp.cuh"
 
-// As in arrays.py.
-constexpr int SPACE_AFTER = 1, OPENS_PARAGRAPH = 2;
+// As in text/words.py.
+constexpr int SPACE_AFTER = 1, OPENS_PARAGRAPH = 2, ENDS_LINE = 4;
+
+__device__ int spacing(int flags) { return (flags & SPACE_AFTER) + ((flags & ENDS_LINE) != 0); }
 
 struct Ranking {
     long long best, second;
@@ -26,7 +28,7 @@ __device__ Ranking rank_classes(const Hidden& layer, const Output& output, const
         if (seen <= last && column < N_FEATURES)
             row = spelling_row(layer, batch, seen, column, place);
         else if (seen <= last && layer.spaces.rows)
-            row = layer.spaces.row(batch.flags[seen] & SPACE_AFTER, place, layer.width);
+            row = layer.spaces.row(spacing(batch.flags[seen]), place, layer.width);
         list.add(row);
     }
     short* units = (short*)own_shared_memory();

@@ -22,6 +22,15 @@ cdef enum:
     BYTES_A_WRITE = 1 << 20
 
 
+# A token, and the whitespace on each side that its row accounts for.
+cdef struct Token:
+    const uint8_t* before
+    const uint8_t* start
+    const uint8_t* end
+    const uint8_t* after
+    bint ends_text
+
+
 def write_words(parsed, write, list headers not None, bytes id_prefix not None, uint64_t number):
     """Calls `write` with one run of bytes after another.
 
@@ -32,14 +41,18 @@ def write_words(parsed, write, list headers not None, bytes id_prefix not None, 
     cdef const int32_t[:, ::1] spans = parsed.surface.spans
     cdef const int8_t[::1] starts = parsed.starts
     cdef const int32_t[::1] heads = parsed.heads
+    cdef const uint8_t[::1] token_starts = parsed.surface.token_starts.view("uint8")
     cdef Cells[MAX_CELLS] cells
     cdef list kept = []
+    cdef Cells forms = packed(parsed.surface.forms, heads.shape[0], kept)
     cdef Sink sink = Sink(NULL, NULL, NULL)
     cdef int32_t first = 0, end, word, start = 0, stop = 0, text_start = 0, text_end, before, after
-    cdef bint ends_text
-    cdef size_t size, room = ROW_ROOM
+    cdef int32_t last = -1  # of the current token
+    cdef bint ends_text, is_alone
+    cdef size_t size, room = 2 * ROW_ROOM + forms.longest
     cdef int i
     cdef uint8_t* misc
+    cdef Token token = Token(text, text, text, text, False)
     columns = {COLUMNS[name].conllu: column for name, column in parsed.columns.items()}
     names = [*FIXED, *[name for name in columns if name not in FIXED]]
     cdef int n_cells = min(len(names), <int>MAX_CELLS)
@@ -66,12 +79,29 @@ def write_words(parsed, write, list headers not None, bytes id_prefix not None, 
                     _put_words(&sink, text + spans[word, 0], text + spans[stop - 1, 1])
                     put_byte(&sink, b"\n")
                     number += 1
-                before = text_start if word == first else spans[word, 0]
-                after = text_end if word == end - 1 else spans[word + 1, 0]
-                reserve(&sink, room + ESCAPE_ROOM * <size_t>(after - before))
+                is_alone = False
+                if word > last:
+                    last = word
+                    while last + 1 < stop and not token_starts[last + 1]:
+                        last += 1
+                    before = text_start if word == first else spans[word, 0]
+                    after = text_end if last == end - 1 else max(spans[last + 1, 0], spans[last, 1])
+                    reserve(&sink, room + ESCAPE_ROOM * <size_t>(after - before))
+                    token = Token(
+                        text + before, text + spans[word, 0], text + spans[last, 1], text + after,
+                        ends_text and last == end - 1,
+                    )
+                    is_alone = last == word
+                    if not is_alone:
+                        _put_range(&sink, word - start + 1, last - start + 1, &token)
+                if not is_alone:
+                    reserve(&sink, room + spans[word, 1] - spans[word, 0])
                 put_number(&sink, word - start + 1)
                 put_byte(&sink, b"\t")
-                _put_words(&sink, text + spans[word, 0], text + spans[word, 1])
+                if forms.codes and forms.codes[word]:
+                    put_cell(&sink, &forms, word)
+                else:
+                    _put_words(&sink, text + spans[word, 0], text + spans[word, 1])
                 for i in range(DEPREL):
                     put_byte(&sink, b"\t")
                     put_cell(&sink, &cells[i], word)
@@ -80,19 +110,14 @@ def write_words(parsed, write, list headers not None, bytes id_prefix not None, 
                 put_byte(&sink, b"\t")
                 put_cell(&sink, &cells[DEPREL], word)
                 put(&sink, b"\t_\t", 3)
-                # Each attribute ends with a bar, and the last bar is taken back.
                 misc = sink.at
                 for i in range(DEPREL + 1, n_cells):
                     if cell_size(&cells[i], word):
                         put_cell(&sink, &cells[i], word)
                         put_byte(&sink, b"|")
-                _put_spacing(
-                    &sink, text + before, text + spans[word, 0], text + spans[word, 1],
-                    text + after, ends_text and word == end - 1,
-                )
-                if sink.at == misc:
-                    put(&sink, b"_|", 2)
-                sink.at -= 1
+                if is_alone:
+                    _put_spacing(&sink, &token)
+                _close_misc(&sink, misc)
                 put(&sink, b"\n\n", 2)
                 sink.at -= word != stop - 1
                 if sink.at - sink.start > BYTES_A_WRITE:
@@ -118,24 +143,38 @@ cdef inline void _put_words(Sink* sink, const uint8_t* at, const uint8_t* end) n
     sink.at = out
 
 
-cdef inline void _put_spacing(
-    Sink* sink,
-    const uint8_t* before,
-    const uint8_t* start,
-    const uint8_t* end,
-    const uint8_t* after,
-    bint ends_text,
-) noexcept:
-    # One space follows a word unless MISC says otherwise, and none follows a text.
-    cdef bint is_usual = after == end if ends_text else after == end + 1 and end[0] == 32
-    if not is_usual and after == end:
+cdef void _put_range(Sink* sink, int32_t first, int32_t last, const Token* token) noexcept:
+    put_number(sink, first)
+    put_byte(sink, b"-")
+    put_number(sink, last)
+    put_byte(sink, b"\t")
+    _put_words(sink, token.start, token.end)
+    put(sink, b"\t_\t_\t_\t_\t_\t_\t_\t", 15)
+    cdef const uint8_t* misc = sink.at
+    _put_spacing(sink, token)
+    _close_misc(sink, misc)
+    put_byte(sink, b"\n")
+
+
+cdef inline void _close_misc(Sink* sink, const uint8_t* misc) noexcept:
+    # Each attribute ends with a bar, and the last bar is taken back.
+    if sink.at == misc:
+        put(sink, b"_|", 2)
+    sink.at -= 1
+
+
+cdef inline void _put_spacing(Sink* sink, const Token* token) noexcept:
+    # One space follows a token unless MISC says otherwise, and none follows a text.
+    cdef Py_ssize_t size = token.after - token.end
+    cdef bint is_usual = size == 0 if token.ends_text else size == 1 and token.end[0] == 32
+    if not is_usual and size == 0:
         put(sink, b"SpaceAfter=No|", 14)
     elif not is_usual:
         put(sink, b"SpacesAfter=", 12)
-        _put_escaped(sink, end, after)
-    if before < start:
+        _put_escaped(sink, token.end, token.after)
+    if token.before < token.start:
         put(sink, b"SpacesBefore=", 13)
-        _put_escaped(sink, before, start)
+        _put_escaped(sink, token.before, token.start)
 
 
 cdef void _put_escaped(Sink* sink, const uint8_t* at, const uint8_t* end) noexcept:

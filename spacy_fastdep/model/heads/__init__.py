@@ -15,8 +15,8 @@ from .window import segmenter, tagger
 
 
 class Head(NamedTuple):
-    # Whose word vectors it reads: the window's embeddings, or the encoder.
-    source: Literal["window", "encoder"]
+    # Whose word vectors it reads: the window's embeddings, those with spacing, or the encoder.
+    source: Literal["window", "spaced", "encoder"]
     # The name of its right answers among a batch's targets.
     target: str
     is_wanted: Callable[[Settings], bool]
@@ -26,7 +26,7 @@ class Head(NamedTuple):
 
 HEADS = {
     "tagger": Head("window", "tags", lambda settings: settings.tags.source == "tagger", tagger),
-    "segmenter": Head("window", "starts", lambda settings: True, segmenter),
+    "segmenter": Head("spaced", "starts", lambda settings: True, segmenter),
     "scaffold": Head(
         "encoder",
         "tags",

@@ -1,7 +1,7 @@
 """The heads that read a window of neighbouring words: the tagger and the segmenter.
 
-They share word vectors but not hidden units, because tags must see neither spacing nor the next
-sentence, and sentence starts need both.
+They may share word vectors but not hidden units, because tags must see neither spacing nor the
+next sentence, and sentence starts need both.
 """
 
 from thinc.api import Model, chain
@@ -14,10 +14,23 @@ from ..layers import Array, Forward, dense, dropout, gather, meter, pick, side_b
 
 
 def window_embeddings(settings: Settings, sizes: Sizes) -> tuple[Model, int]:
-    """The layer that gives these heads their word vectors, and the width of those."""
-    width = settings.window.embed_width
-    words = embed("window.words", sizes.words, width)
-    affixes = embed("window.affixes", sizes.affixes, width, blank_first=True)
+    """The layer that gives the tagger its word vectors, and the width of those."""
+    return _spellings("window", sizes, settings.window.embed_width)
+
+
+def spaced_embeddings(settings: Settings, sizes: Sizes, shared: Model) -> tuple[Model, int]:
+    """The same for the segmenter, which reads `shared` unless it has embeddings of its own."""
+    own, width = settings.window, 2 * settings.window.embed_width
+    if own.segmenter_embed_width:
+        shared, width = _spellings("segmenter", sizes, own.segmenter_embed_width)
+    spaces = embed("segmenter.spaces", own.n_spacings, SPACE_WIDTH)
+    layer = side_by_side(shared, chain(pick("spaces"), spaces))
+    return chain(pick("spaced"), layer), width + SPACE_WIDTH
+
+
+def _spellings(name: str, sizes: Sizes, width: int) -> tuple[Model, int]:
+    words = embed(f"{name}.words", sizes.words, width)
+    affixes = embed(f"{name}.affixes", sizes.affixes, width, blank_first=True)
     layer = side_by_side(chain(pick("trained_words"), words), chain(pick("affixes"), affixes))
     return layer, 2 * width
 
@@ -28,7 +41,7 @@ def _classifier(
     return chain(
         gather(),
         dropout(settings.window.dropout),
-        dense(f"{name}.hidden", settings.window.size * n_in, width),
+        dense(f"{name}.hidden", n_in, width),
         meter(f"{name}.meter", width),
         sparse_relu(sparsity),
         dropout(),
@@ -36,8 +49,8 @@ def _classifier(
     )
 
 
-def tagger(settings: Settings, sizes: Sizes, n_in: int) -> Model:
-    own = settings.window
+def tagger(settings: Settings, sizes: Sizes, word_width: int) -> Model:
+    own, n_in = settings.window, settings.window.size * word_width
     layer = _classifier("tagger", settings, n_in, own.tagger_width, sizes.tags, own.tagger_sparsity)
     return Model("tagger", _tagger_forward, layers=[layer])
 
@@ -47,27 +60,16 @@ def _tagger_forward(model: Model, given: tuple[Array, Inputs], is_train: bool) -
     return model.layers[0]((vectors, inputs.tag_windows), is_train)
 
 
-def segmenter(settings: Settings, sizes: Sizes, n_in: int) -> Model:
-    width = settings.window.segmenter_width
-    layers = [
-        embed("segmenter.spaces", 2, SPACE_WIDTH),
-        _classifier("segmenter", settings, n_in + SPACE_WIDTH, width, 2, 0.0),
-    ]
-    return Model("segmenter", _segmenter_forward, layers=layers)
+def segmenter(settings: Settings, sizes: Sizes, word_width: int) -> Model:
+    own, n_in = settings.window, settings.window.segmenter_places * word_width
+    layer = _classifier("segmenter", settings, n_in, own.segmenter_width, 2, 0.0)
+    return Model("segmenter", _segmenter_forward, layers=[layer])
 
 
 def _segmenter_forward(model: Model, given: tuple[Array, Inputs], is_train: bool) -> Forward:
-    (vectors, inputs), (embed_spaces, classifier) = given, model.layers
-    spaces, backprop_spaces = embed_spaces(inputs.spaces, is_train)
-    spaced = model.ops.xp.hstack([vectors, spaces])
-    scores, backprop_classifier = classifier((spaced, inputs.start_windows), is_train)
-
-    def backprop(d_scores: Array) -> Array:
-        d_spaced = backprop_classifier(d_scores)
-        backprop_spaces(d_spaced[:, vectors.shape[1] :])
-        return d_spaced[:, : vectors.shape[1]]
-
-    return scores, backprop
+    vectors, inputs = given
+    assert inputs.spaced
+    return model.layers[0]((vectors, inputs.spaced.windows), is_train)
 
 
 def guess_tags(xp: Array, scores: Array, margin: float) -> Array:

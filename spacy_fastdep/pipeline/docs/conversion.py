@@ -12,6 +12,8 @@ from spacy.vocab import Vocab
 from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface, encoded
 from ...errors import UserError
 from .. import noun_chunks
+from . import multiword
+from .builder import DocBuilder
 from .writer import DocWriter
 
 
@@ -23,6 +25,7 @@ def from_docs(documents: Sequence[Document], docs: Iterable[Iterable[Doc]]) -> A
     data, ends = encoded(document.text for document in documents)
     bounds, spans, starts, heads = [0], list[tuple[int, int]](), list[int](), list[int]()
     strings: dict[str, list[str]] = {name: [] for name in COLUMNS}
+    listed: dict[int, multiword.WordList] = {}
     for at, end, own in zip([0, *ends], ends, docs, strict=False):
         for doc in own:
             forms = [doc.vocab.strings[orth] for orth in doc.to_array(ORTH).tolist()]
@@ -30,6 +33,8 @@ def from_docs(documents: Sequence[Document], docs: Iterable[Iterable[Doc]]) -> A
             for i in positions:
                 spans.append(_locate(forms[i], data, at, end))
                 at = spans[-1][1]
+            if doc.user_data:
+                listed |= _parsed_words(doc, positions, len(heads))
             columns = {name: _strings(doc, name, positions) for name in COLUMNS}
             for word, (head, opens, relation) in enumerate(_tree(doc, positions)):
                 heads.append(len(strings["deprels"]) + head)
@@ -42,13 +47,30 @@ def from_docs(documents: Sequence[Document], docs: Iterable[Iterable[Doc]]) -> A
         numpy.array(spans, "int32").reshape(-1, 2),
         numpy.ones(len(heads), bool),
     )
-    return Annotations(
+    parsed = Annotations(
         bounds,
         numpy.array(starts, "int8"),
         numpy.array(heads, "int32"),
         {name: Column.of(values) for name, values in strings.items()},
         surface=Surface(documents, data, ends, all_spans, token_starts),
     )
+    return multiword.restored(parsed, listed) if listed else parsed
+
+
+def _parsed_words(doc: Doc, positions: list[int], first: int) -> dict[int, multiword.WordList]:
+    """The words of tokens that don't spell them, with tokens counted as words from `first`."""
+    if not (found := [pair for pair in multiword.listed_words(doc) if "head" in pair[1][0]]):
+        return {}
+    index = {position: first + word for word, position in enumerate(positions)}
+    listed = {}
+    for position, words in found:
+        own_head = next(word["head"] for word in words if word["is_head"])
+        # If a later component has merged tokens, the listed heads have moved with the token's.
+        shift = doc[position].head.i - own_head
+        listed[index[position]] = [
+            word | {"head": index.get(word["head"] + shift)} for word in words
+        ]
+    return listed
 
 
 def _strings(doc: Doc, name: str, positions: list[int]) -> list[str]:
@@ -97,25 +119,18 @@ def _locate(form: str, data: bytes, start: int, end: int) -> tuple[int, int]:
 def to_docs(parsed: Annotations, vocab: Vocab) -> list[Doc]:
     """A Doc for each document, with whitespace tokens where spaCy's tokenizer has them."""
     assert parsed.surface
-    spans, writer = parsed.surface.character_spans(parsed.bounds), DocWriter(arcs_cross=True)
-    relations = set(parsed.columns["deprels"].values)
-    if noun_chunks.is_universal(relations):
+    surface, builder = parsed.surface, DocBuilder(vocab)
+    if noun_chunks.is_universal(set(parsed.columns["deprels"].values)):
         noun_chunks.follow_labels(vocab, True)
-    docs, positions = [], []
-    for document, (first, end) in zip(
-        parsed.surface.documents, pairwise(parsed.bounds), strict=True
-    ):
-        text, tokens, spaces, done = document.text, [], [], 0
-        for start, stop in spans[first:end].tolist():
-            if start > done:
-                tokens.append(text[done:start])
-                spaces.append(False)
-            positions.append(len(tokens))
-            tokens.append(text[start:stop])
-            spaces.append(text[stop : stop + 1] == " ")
-            done = stop + spaces[-1]
-        rest = [text[done:]] if done < len(text) else []
-        docs.append(Doc(vocab, tokens + rest, spaces + [False] * len(rest)))
-    placed = replace(parsed, positions=numpy.array(positions, "int32"))
-    writer.write(docs, placed, dict.fromkeys(parsed.columns.keys() - {"deprels"}, True))
+    multiword.register()
+    docs, positions = [], numpy.empty(parsed.n_words, "int32")
+    for text, bounds in zip(pairwise([0, *surface.ends]), pairwise(parsed.bounds), strict=True):
+        own = slice(*bounds)
+        words = surface.spans[own], surface.token_starts[own], positions[own]
+        docs.append(builder.build(surface.data, *text, *words))
+        if forms := surface.forms:
+            multiword.list_words(docs[-1], positions[own], forms.codes[own], forms.values)
+    by_token = multiword.collapsed(docs, replace(parsed, positions=positions))
+    overwrites = dict.fromkeys(parsed.columns.keys() - {"deprels"}, True)
+    DocWriter(arcs_cross=True).write(docs, by_token, overwrites)
     return docs

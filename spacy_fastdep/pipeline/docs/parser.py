@@ -14,7 +14,7 @@ from ...parser.core import ParserCore
 from ...parser.storage import SavedModel
 from .. import noun_chunks
 from ..devices import gpu_id_of, moved
-from . import probabilities
+from . import multiword, probabilities
 from .reader import DocReader, DocWords, read_tags
 from .writer import DocWriter
 
@@ -41,7 +41,7 @@ class DocParser:
             read = read._replace(words=read.words._replace(tags=tags))
         if self.model.has_ref("tok2vec") and len(read.positions):
             read = read._replace(words=read.words._replace(vectors=self._vectors(docs, read)))
-        return read
+        return multiword.expanded(docs, read, self.reader.spellings)
 
     def predict(self, docs: list[Doc], n_threads: int, with_probabilities: bool) -> Annotations:
         words, positions, bounds = self.read(docs)
@@ -50,8 +50,11 @@ class DocParser:
 
     def write(self, docs: list[Doc], parsed: Annotations, overwrites: dict[str, bool]) -> None:
         """Sets the trees and the columns in `overwrites`, which says whether each replaces."""
-        self.writer.write(docs, parsed, overwrites)
-        probabilities.write(docs, parsed)
+        by_token = multiword.collapsed(docs, parsed)
+        # Joining words can make arcs cross.
+        writer = self.writer if by_token is parsed else DocWriter(arcs_cross=True)
+        writer.write(docs, by_token, overwrites)
+        probabilities.write(docs, by_token)
         if self.is_universal:
             noun_chunks.follow_vocab(docs)
 

@@ -7,7 +7,10 @@ from spacy.structs cimport TokenC
 from spacy.tokens.doc cimport Doc
 
 from ...text.spacing cimport BLANK_LINE, count_line_breaks, follow_word, open_text
-from ...text.spelling cimport N_FEATURES, fd_prefetch, spell
+from ...text.spelling cimport N_FEATURES, Speller, fd_prefetch
+from ...text.wrapping cimport (
+    Line, Wrapping, add_line, has_line_break, last_of_lead, line_end, no_lines
+)
 
 from collections import namedtuple
 
@@ -39,11 +42,11 @@ cdef class DocReader:
     and serves any Vocab. The GIL guards it.
     """
 
-    cdef dict word_rows, affix_rows
+    cdef Speller speller
     cdef WordType* cache
 
     def __cinit__(self, dict word_rows not None, dict affix_rows not None):
-        self.word_rows, self.affix_rows = word_rows, affix_rows
+        self.speller = Speller(word_rows, affix_rows)
         self.cache = <WordType*>calloc(CACHE_SIZE, sizeof(WordType))
         if self.cache == NULL:
             raise MemoryError
@@ -101,9 +104,19 @@ cdef class DocReader:
                 positions[n_words] = i
                 n_words += 1
                 line_breaks, start_is_due, is_spaced = 0, False, token.spacy
+            if first_word < n_words and has_line_break(&flags[0], first_word, n_words):
+                _unwrap(doc, &positions[0], &flags[0], first_word, n_words)
             bounds.append(n_words)
         words = Words(all_features[:n_words], all_flags[:n_words], all_starts[:n_words])
         return DocWords(words, all_positions[:n_words], bounds)
+
+    def spellings(self, list forms not None):
+        """The features of words that are in no Doc."""
+        all_features = numpy.empty((len(forms), N_FEATURES), numpy.int32)
+        cdef int32_t[:, ::1] features = all_features
+        for row, form in enumerate(forms):
+            self.speller.spell(&features[row, 0], form)
+        return all_features
 
     cdef inline void _prefetch(self, const TokenC* tokens, int count) noexcept:
         # A token, its lexeme and its entry are three misses in a row. Here many overlap.
@@ -124,17 +137,39 @@ cdef class DocReader:
             data = text.encode()
             entry.line_breaks = count_line_breaks(data, <const uint8_t*>data + len(data))
         else:
-            spell(entry.features, text, self.word_rows, self.affix_rows)
+            self.speller.spell(entry.features, text)
         # Written whole and last, because another thread may have run during the calls above.
         self.cache[orth % CACHE_SIZE] = entry
         return 0
 
 
-def word_strings(Doc doc not None):
-    """The tokens that are not whitespace, without making an object of each."""
+cdef int _unwrap(
+    Doc doc, const int32_t* positions, uint8_t* flags, int32_t first, int32_t end
+) except -1:
+    cdef Wrapping state = no_lines()
+    cdef int32_t stop
+    cdef const TokenC* start
+    cdef const TokenC* lead
+    cdef const TokenC* last
     strings = doc.vocab.strings
-    texts = [strings[doc.c[i].lex.orth] for i in range(doc.length)]
-    return [text for text in texts if not text.isspace()]
+    while first < end:
+        stop = line_end(flags, first, end)
+        start, last = &doc.c[positions[first]], &doc.c[positions[stop - 1]]
+        lead = &doc.c[positions[last_of_lead(flags, first, stop)]]
+        add_line(
+            &state,
+            Line(
+                first,
+                last.idx + last.lex.length - start.idx,
+                lead.idx + lead.lex.length - start.idx,
+                (<str>strings[start.lex.orth])[0],
+                (<str>strings[lead.lex.orth])[lead.lex.length - 1],
+                (<str>strings[last.lex.orth])[last.lex.length - 1],
+            ),
+            flags,
+        )
+        first = stop
+    return 0
 
 
 def read_tags(list docs not None, read, str source, dict rows not None):

@@ -1,0 +1,74 @@
+"""Weights in fewer bits. Rounding is a step of its own, so that saving never changes a model."""
+
+from collections.abc import Mapping
+
+import numpy
+
+Arrays = Mapping[str, numpy.ndarray]
+# The array NAME + this holds, for each row of the int8 array NAME, the power of two of its step.
+_EXPONENTS = ":exponents"
+# Tables with a row for each word are nearly all of a model, and bear the coarsest rounding.
+_TABLES = (".E", ".vectors")
+_SMALL_TABLE_ROWS = 1000
+
+
+def rounded(arrays: Arrays) -> dict[str, numpy.ndarray]:
+    """Large tables to 8 bits a weight, and other matrices to 16."""
+    result = dict(arrays)
+    for name, array in arrays.items():
+        if name.endswith(_TABLES) and len(array) > _SMALL_TABLE_ROWS:
+            result[name] = _from_steps(*_to_steps(array))
+        elif array.ndim > 1 and numpy.isfinite(halves := _to_halves(array)).all():
+            result[name] = halves.astype("float32")
+    return result
+
+
+def packed(arrays: Arrays) -> dict[str, numpy.ndarray]:
+    """Each float32 matrix in the smallest form that holds it exactly."""
+    result = dict(arrays)
+    for name, array in arrays.items():
+        if array.dtype != "float32" or array.ndim < 2 or not numpy.isfinite(array).all():
+            continue
+        steps, exponents = _to_steps(array)
+        if numpy.array_equal(_from_steps(steps, exponents), array):
+            result[name], result[name + _EXPONENTS] = steps, exponents
+        elif numpy.array_equal(halves := _to_halves(array), array):
+            result[name] = halves
+    return result
+
+
+def unpacked(arrays: Arrays) -> dict[str, numpy.ndarray]:
+    """Raises a ValueError that says what is wrong with them."""
+    result = {}
+    for name, array in arrays.items():
+        if name.endswith(_EXPONENTS):
+            continue
+        if (exponents := arrays.get(name + _EXPONENTS)) is not None:
+            fits = array.ndim > 1 and exponents.shape == (*array.shape[:-1], 1)
+            if not fits or array.dtype != "int8" or exponents.dtype != "int8":
+                raise ValueError(f"{name} does not fit its exponents")
+            array = _from_steps(array, exponents)
+        elif array.dtype.kind == "f" and array.itemsize <= 4:
+            array = array.astype("float32", copy=False)
+        if array.dtype.kind == "f" and not numpy.isfinite(array).all():
+            raise ValueError(f"{name} holds NaN or infinite weights")
+        result[name] = array
+    return result
+
+
+def _to_steps(array: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
+    # A power of two as the step makes every product exact, on every machine.
+    largest = numpy.abs(array).max(axis=-1, keepdims=True, initial=0)
+    exponents = (numpy.frexp(largest)[1] - 7).clip(-120, 120)
+    steps = numpy.rint(numpy.ldexp(array, -exponents)).clip(-127, 127)
+    return steps.astype("int8"), exponents.astype("int8")
+
+
+def _from_steps(steps: numpy.ndarray, exponents: numpy.ndarray) -> numpy.ndarray:
+    with numpy.errstate(over="ignore"):
+        return steps * numpy.ldexp(numpy.float32(1), exponents)
+
+
+def _to_halves(array: numpy.ndarray) -> numpy.ndarray:
+    with numpy.errstate(over="ignore"):
+        return array.astype("float16")

@@ -1,0 +1,67 @@
+"""One named part of a saved model, and its two files."""
+
+import io
+import json
+import zipfile
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy
+
+from ..errors import UserError
+from . import compaction
+
+TOKENIZER = "tokenizer"
+# Its name in a pipeline's config.
+TOKENIZER_V1 = "spacy_fastdep.Tokenizer.v1"
+
+
+class Part(NamedTuple):
+    meta: dict[str, Any]  # saved as NAME.json
+    arrays: Mapping[str, numpy.ndarray]  # saved as NAME.npz
+
+
+def encode_part(name: str, part: Part) -> dict[str, bytes]:
+    arrays = io.BytesIO()
+    numpy.savez(arrays, **compaction.packed(part.arrays))  # type: ignore[arg-type]
+    meta = json.dumps(part.meta, separators=(",", ":")).encode()
+    return {f"{name}.json": meta, f"{name}.npz": arrays.getvalue()}
+
+
+def decode_part(name: str, files: Mapping[str, bytes], prefix: str) -> Part:
+    meta, arrays = f"{name}.json", f"{name}.npz"
+    return Part(
+        read_json(files.get(meta, b""), prefix + meta),
+        read_arrays(files.get(arrays, b""), prefix + arrays),
+    )
+
+
+def read_json(data: bytes, source: str) -> dict[str, Any]:
+    try:
+        value = json.loads(data)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise damaged(source, f"it is cut short or not JSON ({error})") from None
+    if not isinstance(value, dict):
+        raise damaged(source, "it is not a JSON object")
+    return value
+
+
+def read_arrays(data: bytes, source: str) -> dict[str, numpy.ndarray]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            arrays = {
+                name.removesuffix(".npy"): numpy.lib.format.read_array(
+                    io.BytesIO(archive.read(name)), allow_pickle=False
+                )
+                for name in archive.namelist()
+            }
+    except Exception as error:  # zipfile and numpy raise a dozen kinds between them
+        raise damaged(source, f"it is cut short or corrupt ({error})") from None
+    try:
+        return compaction.unpacked(arrays)
+    except ValueError as error:
+        raise damaged(source, error) from None
+
+
+def damaged(source: str, cause: object) -> UserError:
+    return UserError(f"cannot load the fast_dep model from {source}: {cause}")

@@ -1,0 +1,58 @@
+"""The `tokenizer` file of a pipeline whose tokenizer is ours. It can be read without spaCy."""
+
+import io
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy
+
+from .. import pretrained
+from ..text.tokenizer.model import Tokenizer
+from .parts import TOKENIZER, damaged, decode_part, read_arrays, read_json
+
+# The array that holds the rest as JSON.
+_DESCRIPTION = "description"
+
+
+class SavedTokenizer(NamedTuple):
+    tokenizer: Tokenizer
+    norms: dict[str, list[str]]  # of the tokens of some special cases; "" for none
+
+
+def encode(saved: SavedTokenizer) -> bytes:
+    meta, arrays = saved.tokenizer.to_saved()
+    description = json.dumps({TOKENIZER: meta, "norms": saved.norms}).encode()
+    file = io.BytesIO()
+    numpy.savez(file, **arrays, **{_DESCRIPTION: numpy.frombuffer(description, "uint8")})  # type: ignore[arg-type]
+    return file.getvalue()
+
+
+def decode(data: bytes, source: str) -> SavedTokenizer:
+    arrays = read_arrays(data, source)
+    description = read_json(bytes(arrays.pop(_DESCRIPTION, b"")), source)
+    try:
+        tokenizer = Tokenizer.from_saved(description.get(TOKENIZER), arrays)
+    except ValueError as error:
+        raise damaged(source, error) from None
+    norms, cases = description.get("norms"), tokenizer.special_cases
+    if not isinstance(norms, dict) or not all(
+        isinstance(own, list) and list(map(type, own)) == [str] * len(cases.get(case, ())) != []
+        for case, own in norms.items()
+    ):
+        raise damaged(source, "its norms do not fit its special cases")
+    return SavedTokenizer(tokenizer, norms)
+
+
+def read(path: Path) -> SavedTokenizer:
+    try:
+        return decode(path.read_bytes(), str(path))
+    except OSError as error:
+        raise damaged(str(path), error.strerror) from None
+
+
+def of_bundled(name: str) -> SavedTokenizer | None:
+    folder = pretrained.folder(name)
+    if not (files := {file.name: file.read_bytes() for file in folder.glob(f"{TOKENIZER}.*")}):
+        return None
+    return SavedTokenizer(Tokenizer.from_saved(*decode_part(TOKENIZER, files, f"{folder}/")), {})

@@ -1,1 +1,0 @@
-"""spaCy's own tokens, found without making a Doc."""

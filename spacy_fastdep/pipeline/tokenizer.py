@@ -1,0 +1,116 @@
+"""The learned tokenizer as spaCy's `nlp.tokenizer`. `docs/tokenizer.md` describes it."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy
+from spacy.attrs import NORM, ORTH, intify_attrs
+from spacy.language import Language
+from spacy.scorer import Scorer
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.vocab import Vocab
+
+from .. import pretrained
+from ..errors import UserError
+from ..parser import tokenizer_file
+from ..parser.parts import TOKENIZER_V1
+from ..parser.tokenizer_file import SavedTokenizer
+from ..text.tokenizer.model import Tokenizer
+from .docs import multiword
+from .docs.builder import DocBuilder
+
+
+class DocTokenizer:
+    def __init__(
+        self, vocab: Vocab, saved: SavedTokenizer | None = None, bundled: str | None = None
+    ) -> None:
+        """The `bundled` model's tokenizer is loaded only if nothing saved comes first."""
+        self.vocab, self._builder = vocab, DocBuilder(vocab)
+        self._saved, self._bundled = saved, bundled
+        multiword.register()
+
+    def __reduce__(self) -> tuple:
+        return DocTokenizer, (self.vocab, self._saved, self._bundled)
+
+    @property
+    def has_learned(self) -> bool:
+        if self._saved is None and self._bundled is not None:
+            self._saved = tokenizer_file.of_bundled(self._bundled)
+        return self._saved is not None
+
+    @property
+    def saved(self) -> SavedTokenizer:
+        if not self.has_learned or self._saved is None:
+            raise UserError(
+                f"{TOKENIZER_V1} has learned nothing: set its `pretrained` to a "
+                "bundled model that has a tokenizer, or open a pipeline that `fastdep train` wrote"
+            )
+        return self._saved
+
+    def __call__(self, text: str) -> Doc:
+        data, (tokenizer, norms) = text.encode(), self.saved
+        spans, token_starts, _, forms = tokenizer.split(data, [len(data)])
+        positions = None if forms is None else numpy.empty(len(spans), "int32")
+        doc = self._builder.build(data, 0, len(data), spans, token_starts, positions)
+        if forms is not None and positions is not None:
+            multiword.list_words(doc, positions, *forms)
+        for case in norms:
+            if case in text:
+                _set_norms(doc, tokenizer.special_cases[case], norms[case])
+        return doc
+
+    def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
+        return map(self, texts)
+
+    def add_special_case(self, string: str, substrings: Iterable[Mapping[Any, str]]) -> None:
+        """As in spaCy: each of the `substrings` has an ORTH, and may have a NORM."""
+        pieces = [intify_attrs(dict(one), _do_deprecated=True) for one in substrings]
+        if any(ORTH not in one or one.keys() - {ORTH, NORM} for one in pieces):
+            raise UserError(
+                f"each token of the special case {string!r:.60} needs an ORTH, and may have only "
+                "a NORM besides"
+            )
+        tokenizer, norms = self.saved
+        tokenizer = tokenizer.with_special_cases({string: [one[ORTH] for one in pieces]})
+        norms = {case: own for case, own in norms.items() if case != string}
+        if any(own := [one.get(NORM, "") for one in pieces]):
+            norms[string] = own
+        self._saved = SavedTokenizer(tokenizer, norms)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return Scorer.score_tokenization(examples)
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return tokenizer_file.encode(self.saved)
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "DocTokenizer":
+        self._saved = tokenizer_file.decode(data, "the saved bytes")
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).write_bytes(self.to_bytes())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "DocTokenizer":
+        self._saved = tokenizer_file.read(Path(path))
+        return self
+
+
+def make_tokenizer(name: str | None, nlp: Language) -> DocTokenizer:
+    return DocTokenizer(nlp.vocab, bundled=pretrained.choose(name, nlp.lang))
+
+
+def install(nlp: Language, tokenizer: Tokenizer) -> None:
+    """Make it the pipeline's tokenizer, in the config too, so that it is saved and loaded."""
+    nlp.tokenizer = DocTokenizer(nlp.vocab, SavedTokenizer(tokenizer, {}))
+    nlp.config["nlp"]["tokenizer"] = {"@tokenizers": TOKENIZER_V1, "pretrained": None}
+
+
+def _set_norms(doc: Doc, pieces: list[str], norms: list[str]) -> None:
+    firsts = numpy.flatnonzero(doc.to_array(ORTH) == numpy.uint64(doc.vocab.strings[pieces[0]]))
+    for first in firsts.tolist():
+        tokens = doc[first : first + len(pieces)]
+        if [token.text for token in tokens] == pieces and tokens.text == "".join(pieces):
+            for token, norm in zip(tokens, norms, strict=True):
+                token.norm_ = norm or token.norm_

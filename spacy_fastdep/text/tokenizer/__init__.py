@@ -1,0 +1,1 @@
+"""The learned tokenizer. `docs/tokenizer.md` describes it."""

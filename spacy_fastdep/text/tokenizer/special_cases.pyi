@@ -1,0 +1,9 @@
+from collections.abc import Iterable
+
+import numpy
+
+class CaseFinder:
+    def __new__(cls, cases: Iterable[bytes]) -> CaseFinder: ...
+    def find(
+        self, data: bytes, spans: numpy.ndarray, bounds: list[int]
+    ) -> list[tuple[int, int, bytes]]: ...

@@ -1,0 +1,103 @@
+"""The steps of learning a tokenizer."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+import numpy
+
+from ...formats.conllu.sentence import Sentence
+from ...text.tokenizer.codes import KEEP, MAX_ENDING, Kind, PairFlag
+from ...text.tokenizer.model import Tokenizer
+from ...text.tokenizer.native import NativeTokenizer
+from .characters import character_table
+from .classifier import Weights, learn_weights, merged
+from .gold import Gold
+from .lexicon import Lexicon
+from .neighbours import find_expansions, joinable_pairs, learn_expansions, learn_joins
+from .synthetic import synthetic_texts
+from .texts import Text, is_unspaced, treebank_texts
+
+N_FOLDS = 10
+# Two kinds of letter are quiet if a smaller share of the gaps between them are cuts.
+QUIET_SHARE = 0.02
+CUT_COST, RULE_COST = 0.1, 1.0
+# More text would only take more time and memory.
+MAX_TOKENS = 1_000_000
+
+
+def learn_from_treebanks(
+    *treebanks: Sequence[Sentence], abbreviations: Sequence[str] = (), phrases: Sequence[Text] = ()
+) -> Tokenizer:
+    """`abbreviations` such as "Capt.", and `phrases`, teach what the treebanks need not hold."""
+    texts = list(chain.from_iterable(map(treebank_texts, treebanks)))
+    texts = texts[:: 1 + sum(map(len, texts)) // MAX_TOKENS]
+    texts += synthetic_texts(list(chain.from_iterable(texts)), abbreviations, phrases)
+    return learn_tokenizer(texts, abbreviations)
+
+
+def learn_tokenizer(
+    texts: Sequence[Text], abbreviations: Sequence[str] = (), from_rules: bool = False
+) -> Tokenizer:
+    """Texts `from_rules` are plentiful and have no slips, so they are fitted closely."""
+    edges = [len(texts) * fold // N_FOLDS for fold in range(N_FOLDS + 1)]
+    folds = [Gold(texts[edges[fold] : edges[fold + 1]]) for fold in range(N_FOLDS)]
+    unspaced = is_unspaced([piece for fold in folds for piece in fold.pieces[::10]])
+    arrays = character_table(folds_marks=not from_rules) | {
+        "pairs": numpy.zeros((len(Kind), len(Kind)), "uint8"),
+        "lexicon_keys": numpy.zeros(0, "uint32"),
+        "lexicon": numpy.zeros(0, "uint8"),
+        "weight_keys": numpy.zeros(0, "uint32"),
+        "weights": numpy.zeros((0, 2), "int16"),
+    }
+    blank = Tokenizer(arrays).native
+    is_quiet, endings = _quiet_gaps(blank, folds, unspaced)
+    is_joinable = joinable_pairs(blank, folds)
+    arrays["pairs"] = (PairFlag.QUIET * is_quiet + PairFlag.JOINABLE * is_joinable).astype("uint8")
+    lexicon = Lexicon(blank, folds, endings, abbreviations, unspaced)
+    # With its own words in the lexicon, a fold would teach that every word is there.
+    readers = (Tokenizer(arrays | lexicon.arrays(n), unspaced).native for n in range(N_FOLDS))
+    parts = [_learn_cuts(readers, folds, RULE_COST if from_rules else CUT_COST)]
+    expansions = find_expansions(folds)
+    native = Tokenizer(arrays, unspaced, expansions).native
+    if is_joinable.any():
+        parts.append(learn_joins(native, folds))
+    if expansions:
+        parts.append(learn_expansions(native, folds))
+    arrays["weight_keys"], arrays["weights"] = merged(*parts)
+    return Tokenizer(arrays | lexicon.arrays(), unspaced, expansions)
+
+
+def _quiet_gaps(
+    native: NativeTokenizer, folds: Sequence[Gold], unspaced: bool
+) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """Which pairs of kinds are quiet, and the keys of the endings that are cut off at them."""
+    rows = [native.gaps(fold.data, fold.ends)[0] for fold in folds]
+    verdicts = numpy.concatenate(
+        [fold.verdicts[own[:, 0]] for fold, own in zip(folds, rows, strict=True)]
+    )
+    _, pairs, keys, lengths = numpy.concatenate(rows).T
+    n_gaps, n_cuts = (
+        numpy.bincount(own, minlength=len(Kind) ** 2).reshape(len(Kind), -1)
+        for own in (pairs, pairs[verdicts != KEEP])
+    )
+    may_be_quiet = numpy.diag(numpy.arange(len(Kind)) <= Kind.DIGIT)
+    may_be_quiet[Kind.UPPER, Kind.LOWER] = True
+    is_quiet = may_be_quiet & (n_cuts <= QUIET_SHARE * n_gaps)
+    # A cut that is seen once, and isn't in a multiword token, is somebody's slip.
+    is_ending = is_quiet.ravel()[pairs] & (verdicts != KEEP) & (lengths <= MAX_ENDING)
+    endings, counts = numpy.unique(keys[is_ending].repeat(verdicts[is_ending]), return_counts=True)
+    return is_quiet, endings[counts > 1]
+
+
+def _learn_cuts(readers: Iterable[NativeTokenizer], folds: Sequence[Gold], cost: float) -> Weights:
+    counts: defaultdict[bytes, list[int]] = defaultdict(lambda: [0, 0, 0])
+    for reader, fold in zip(readers, folds, strict=True):
+        rows, keys = reader.gaps(fold.data, fold.ends, fold.verdicts.tobytes())
+        for own, verdict in zip(keys, fold.verdicts[rows[:, 0]].tolist(), strict=True):
+            counts[own][verdict] += 1
+    kept, tokens, words = numpy.array(list(counts.values())).reshape(-1, 3).T
+    # Equal gaps vote, and a crowd counts for less than its size: heavy examples that contradict
+    # each other would keep the weights from settling.
+    margins = tokens + words - kept, (words - tokens) * words.any()
+    return learn_weights(list(counts), *((own > 0, cost * numpy.sqrt(abs(own))) for own in margins))

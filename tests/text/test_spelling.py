@@ -1,0 +1,24 @@
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from spacy_fastdep.text.spelling import Speller, affix_keys, plain, shape_key, word_key
+
+WORDS = st.text("aAzZ019,-", min_size=1, max_size=9) | st.text("aB1.@[`{/\0é", min_size=1)
+
+
+@given(st.lists(WORDS, max_size=8), st.lists(WORDS, max_size=3))
+@example(["WWW.a", "McDonald", "a" * 256, "aB" * 129, "1,5-a", "``", "''"], ["HTTPS://1", "`"])
+def test_the_fast_spelling_follows_the_plain_rules(known, unknown):
+    def keys(word):
+        key = word_key(plain(word))
+        return [key, shape_key(plain(word)), *affix_keys(key)]
+
+    words = {key: row for row, key in enumerate({keys(word)[0] for word in known}, 1)}
+    affixes = {key for word in known for key in keys(word)[1:]} - {""}
+    affixes = {"": 0} | {key: row for row, key in enumerate(affixes, 1)}
+    speller = Speller(words, affixes)
+    for word in known + unknown:
+        key, *others = keys(word)
+        expected = [words.get(key, 0), *(affixes.get(other, 0) for other in others)]
+        assert speller.features(word) == expected
+        assert speller.affix_table((key,)).tolist() == [expected[2:]]

@@ -1,0 +1,1 @@
+"""Teaching the bundled English models their sentences. `docs/sentences.md` describes it."""

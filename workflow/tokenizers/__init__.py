@@ -1,0 +1,1 @@
+"""How the bundled models' tokenizers are made."""
