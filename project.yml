@@ -173,3 +173,7 @@ commands:
   - name: bundle-sentences
     help: "Train the bundled models' segmenters again, from the data in FASTDEP_DATA"
     script: ["python -m workflow sentences --max-steps ${vars.max_steps}"]
+
+  - name: bundle-morphology
+    help: "Learn the bundled models' lemmas, features and repairs again, from FASTDEP_DATA"
+    script: ["python -m workflow morphology"]

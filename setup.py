@@ -70,6 +70,7 @@ setup(
         [
             extension("transitions.oracle"),
             extension("transitions.projectivity"),
+            extension("transitions.faults"),
             extension("transitions.dynamic_oracle"),
             extension("engine.cpu.network"),
             extension("engine.cpu.instruction_sets", *sorted(glob(f"{KERNELS}/*.c"))),
@@ -81,6 +82,9 @@ setup(
             extension("text.tokenizer.native", *sorted(glob(f"{TOKENIZER}/*.c"))),
             extension("text.tokenizer.special_cases"),
             extension("training.tokenizer.svm"),
+            extension("morphology.lexicon"),
+            extension("morphology.context"),
+            extension("training.morphology.softmax"),
             extension("formats.conllu.rows"),
             extension("formats.conllu.writer"),
             # spaCy's declarations are C++.

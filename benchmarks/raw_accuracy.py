@@ -16,7 +16,7 @@ from udtools import udeval
 from spacy_fastdep import pretrained
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
-MEASURES = ["Tokens", "Words", "Sentences", "UPOS", "UAS", "LAS"]
+MEASURES = ("Tokens", "Words", "Sentences", "UPOS", "UFeats", "Lemmas", "UAS", "LAS")
 
 
 def fastdep(*arguments: object) -> None:

@@ -4,9 +4,9 @@ Documents hold sentences, sentences hold surface tokens, and tokens hold words, 
 array has an entry for each word, and the words of all the documents lie end to end.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy
@@ -29,6 +29,32 @@ COLUMNS = {
 ROOT = "root"
 
 
+class PackedStrings(Sequence[str]):
+    """Strings end to end in UTF-8, for a column that has too many to make an object of each.
+
+    Those of a column are never empty, and their only whitespace is the space.
+    """
+
+    def __init__(self, data: bytes, offsets: numpy.ndarray) -> None:
+        self.data, self.offsets = data, offsets  # int32, with one more than there are strings
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "PackedStrings":
+        data, ends = encoded(strings)
+        return cls(data, numpy.array([0, *ends], "int32"))
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(at := range(len(self))[index], range):
+            return [self[one] for one in at]
+        return self.data[self.offsets[at] : self.offsets[at + 1]].decode()
+
+    def __iter__(self) -> Iterator[str]:
+        return (self.data[start:end].decode() for start, end in pairwise(self.offsets.tolist()))
+
+
 class Column(NamedTuple):
     """A string for each word, held as an index into `values`. "" means that there is none."""
 
@@ -42,7 +68,9 @@ class Column(NamedTuple):
         return cls(numpy.array(codes, "int32"), list(indices))
 
     def strings(self) -> list[str]:
-        return numpy.array(self.values, object)[self.codes].tolist()
+        if len(self.codes) < len(self.values):
+            return [self.values[code] for code in self.codes.tolist()]
+        return numpy.array(list(self.values), object)[self.codes].tolist()
 
 
 class Document(NamedTuple):

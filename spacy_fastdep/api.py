@@ -121,7 +121,7 @@ def open_annotator(model: str, n_threads: int, gpu_id: int, tokenizer: str = "mo
         saved = storage.read_folder(lone.component)
         if saved.inventory and saved.settings.reads_only_words:
             core = ParserCore(saved, gpu_id)
-            return CoreAnnotator(core, _splitter(lone, core, tokenizer), n_threads, lone.sets_tags)
+            return CoreAnnotator(core, _splitter(lone, core, tokenizer), n_threads, lone.omitted)
     from .pipeline.annotator import annotator_for
     from .pipeline.devices import on_device
     from .pipeline.loading import load_pipeline

@@ -18,7 +18,7 @@ export ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0 PYTHONMALLOC=malloc PYT
 "$python" -c 'import spacy_fastdep.engine.cpu.network as built; print(built.__file__)' |
     xargs grep -q __asan_report
 "$python" -m pytest --quiet --numprocesses 2 --dist worksteal --capture=sys -m "not slow" \
-    tests/transitions tests/text tests/formats/test_conllu_rows.py \
+    tests/transitions tests/text tests/morphology/test_learning.py tests/formats/test_conllu_rows.py \
     tests/parser/test_own_tokenizer.py tests/pipeline/test_spacy_tokens.py \
     tests/jobs/test_formats.py::test_conllu_holds_every_text_and_id tests/engine/test_against_reference.py \
     tests/pipeline/test_sentences.py tests/pipeline/test_real_text.py \

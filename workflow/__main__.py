@@ -11,6 +11,7 @@ from spacy_fastdep.errors import UserError
 from . import distillation, ontonotes, ptb, steps, ud
 from .assets import local_copy
 from .corpus import Corpus, Splits
+from .morphology.bundling import relearn_bundled
 from .reproduction.runs import Plan
 from .reproduction.study import reproduce
 from .sentences.bundling import retrain_bundled
@@ -171,6 +172,14 @@ def sentences(max_steps: int = 0) -> None:
     if (data := local_copy()) is None:
         raise UserError("set FASTDEP_DATA to the folder that docs/sentences.md describes")
     retrain_bundled(data, max_steps)
+
+
+@app.command()
+@friendly
+def morphology() -> None:
+    if (data := local_copy()) is None:
+        raise UserError("set FASTDEP_DATA to the folder that docs/morphology.md describes")
+    relearn_bundled(data)
 
 
 if __name__ == "__main__":

@@ -51,6 +51,7 @@ def app() -> None:
 @option("--output", "-o", help="A file or a folder. Default: standard output.")
 @model
 @option("--tokenizer", default="model", help="model, for the model's own, or spacy, for spaCy's.")
+@option("--fill", is_flag=True, help="Fill the blank LEMMA and FEATS of CoNLL-U input.")
 @option(
     "--input-format",
     default="auto",

@@ -118,7 +118,7 @@ def run(request: Request) -> None:
         with kept_if_interrupted(request.output, lambda: student.best(data.dev)):
             _train(student, data)
             add_tokenizer(student.nlp, data.gold)
-            finish(student.nlp, data.gold, data.dev)
+            finish(student.nlp, data.treebank, data.dev)
         student.nlp.to_disk(draft)
     held_out = request.beside_output("held-out.conllu")
     with output_file(held_out, overwrite=True) as out:

@@ -3,7 +3,19 @@
 import html
 from collections import defaultdict
 
-from ..formats.conllu.sentence import BLANK, DEPREL, FORM, ID, UPOS, XPOS, Row, Sentence
+from ..formats.conllu.sentence import (
+    BLANK,
+    DEPREL,
+    FEATS,
+    FORM,
+    ID,
+    LEMMA,
+    UPOS,
+    XPOS,
+    Row,
+    Sentence,
+    value_of,
+)
 
 _LINES, _PLAIN_LINES = ("├─ ", "└─ ", "│  "), ("|- ", "`- ", "|  ")
 
@@ -19,7 +31,8 @@ def as_tree(sentence: Sentence, is_plain: bool = False) -> list[str]:
     waiting = [(row, "", "") for row in reversed(children[0])]
     while waiting:
         row, own_prefix, prefix = waiting.pop()
-        lines.append(f"{own_prefix}{row[FORM]}  {row[DEPREL]}  {_tag(row)}  {row[ID]}")
+        known = filter(None, map(value_of, [row[LEMMA], row[FEATS]]))
+        lines.append(own_prefix + "  ".join([row[FORM], row[DEPREL], _tag(row), row[ID], *known]))
         for rank, child in enumerate(reversed(children[int(row[ID])])):
             prefixes = (branch, trunk) if rank else (last_branch, "   ")
             waiting.append((child, prefix + prefixes[0], prefix + prefixes[1]))
@@ -29,15 +42,24 @@ def as_tree(sentence: Sentence, is_plain: bool = False) -> list[str]:
 def as_page(sentences: list[Sentence]) -> str:
     from spacy import displacy
 
+    options = {"add_lemma": any(row[LEMMA] != BLANK for one in sentences for row in one.words)}
     page = displacy.render(
-        list(map(_for_displacy, sentences)), manual=True, page=True, jupyter=False
+        list(map(_for_displacy, sentences)), manual=True, page=True, jupyter=False, options=options
     )
     return page.replace("<head>", '<head><meta charset="utf-8">', 1)
 
 
 def _for_displacy(sentence: Sentence) -> dict:
-    # displaCy escapes words, but neither tags nor labels.
-    words = [{"text": row[FORM], "tag": html.escape(_tag(row))} for row in sentence.words]
+    # displaCy escapes words, but not lemmas, tags or labels. Features show under the pointer.
+    words = [
+        {
+            "text": row[FORM],
+            "lemma": html.escape(row[LEMMA]),
+            "tag": html.escape(_tag(row))
+            + f"<title>{html.escape(row[FEATS])}</title>" * (row[FEATS] != BLANK),
+        }
+        for row in sentence.words
+    ]
     arcs = [
         {
             "start": min(word, head - 1),

@@ -17,11 +17,12 @@ from ..pipeline.sentences import parse_sentences
 from ..training.gold import GoldSentence, from_conllu
 from ..treebanks.scoring import score
 from .console import say
+from .last_parts import add_morphology, add_repairs
 from .train_config import bundled_configs
 
 
 def finish(nlp: Language, train: list[Sentence], dev: list[Sentence]) -> None:
-    """`train` is the gold treebank, and is empty for a student that had none."""
+    """`train` is the treebank or, for a student that had none, a sample of its teacher's parses."""
     paragraphs: list[list[GoldSentence]] = []
     for sentence in dev:
         if sentence.opens_paragraph or not paragraphs:
@@ -33,6 +34,8 @@ def finish(nlp: Language, train: list[Sentence], dev: list[Sentence]) -> None:
     for parser in trained_parsers(nlp):
         if parser.core.lowers_arcs:
             _settle_lowering(nlp, parser, dev)
+        add_repairs(nlp, parser, train)
+        add_morphology(nlp, parser, train)
 
 
 def _settle_lowering(nlp: Language, parser: FastDependencyParser, dev: list[Sentence]) -> None:

@@ -31,6 +31,7 @@ class Request:
     output: str | None
     model: str
     tokenizer: str
+    fill: bool
     input_format: str
     encoding: str | None
     text_field: str
@@ -98,6 +99,7 @@ def _recipe(request: Request) -> Recipe:
         model_fingerprint=fingerprint(request.model),
         **release_of(request.model),
         tokenizer=request.tokenizer,
+        fill=request.fill,
         input_format=request.input_format,
         encoding=request.encoding,
         text_field=request.text_field,

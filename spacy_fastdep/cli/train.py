@@ -14,6 +14,8 @@ from ..files.faults import Faults
 from ..files.outputs import output_pipeline, refuse_inputs_as_outputs
 from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
+from ..parser.parts import MORPHOLOGY, REPAIRS
+from ..pipeline.callbacks import trained_parsers
 from ..pipeline.devices import select_device
 from ..pipeline.loading import load_pipeline, needs_tags
 from ..treebanks.statistics import Statistics
@@ -65,6 +67,8 @@ def run(
             nlp = init_nlp(config, use_gpu=gpu_id)
         if base_nlp is None or base_nlp.lang != lang:
             add_tokenizer(nlp, sentences)
+            for parser in trained_parsers(nlp):
+                parser.trainable = parser.trainable.without_parts(MORPHOLOGY, REPAIRS)
 
         def for_saving(trained: Language) -> Language:
             trained.config["paths"].update(train=None, dev=None)

@@ -20,6 +20,7 @@ SHARED_RUN = 8
 # Each part that is held out takes this share of the silver sentences, up to a limit.
 HELD_OUT_SHARE, MAX_HELD_OUT = 0.05, 2000
 FOREIGN_SHARE = 0.15
+MAX_SAMPLE = 20_000
 # In scripts that have no spaces, from Thai to Chinese, each character counts as a word.
 _UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff"
 _MARKS = "".join(filter(lambda char: category(char)[0] == "M", map(chr, range(0x300, 0x1000))))
@@ -33,6 +34,8 @@ class DataSplit:
         self.corpus, self.dev = PackedCorpus(), dev
         self.gold: list[Sentence] = []
         self.held_out: list[Sentence] = []
+        # The first silver sentences, by their numbers in the corpus.
+        self._sample: dict[int, Sentence] = {}
         self.n_gold = self.n_in_dev = self.n_repeated = self._n_trees = 0
         self.is_used = numpy.zeros(0, bool)
         self._dev_keys = {_key(_words(sentence)) for sentence in dev}
@@ -71,8 +74,15 @@ class DataSplit:
                     push = heapq.heappushpop if is_full else heapq.heappush
                     push(self._candidates, (key, len(self.corpus), sentence))
                     self._n_trees += 1
+                    if not self.n_gold and len(self._sample) < MAX_SAMPLE:
+                        self._sample[len(self.corpus)] = sentence
                 # A treebank's boundaries are better than any that a model has guessed.
                 self.corpus.add(from_conllu(sentence, teaches_starts=not self.n_gold))
+
+    @property
+    def treebank(self) -> list[Sentence]:
+        """The gold sentences or, if there are none, some of the silver ones that are trained on."""
+        return self.gold or [one for number, one in self._sample.items() if self.is_used[number]]
 
     def hold_out(self) -> None:
         """Set silver sentences aside to measure agreement on, and as dev data if there is none."""

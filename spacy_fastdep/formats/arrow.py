@@ -7,7 +7,7 @@ from typing import IO, Any
 
 import numpy
 
-from ..annotations import Annotations, Column
+from ..annotations import Annotations, Column, PackedStrings
 from .field_choice import as_string
 from .fields import ListField, Spans, row_fields
 from .parquet import require
@@ -28,6 +28,9 @@ def to_arrow(parsed: Annotations, kept: Sequence[str] = ()) -> Any:
 
 
 def _array(pyarrow: Any, items: numpy.ndarray | Column | Spans) -> Any:
+    if isinstance(items, Column) and isinstance(packed := items.values, PackedStrings):
+        buffers = map(pyarrow.py_buffer, (packed.offsets, packed.data))
+        return pyarrow.StringArray.from_buffers(len(packed), *buffers).take(items.codes)
     if isinstance(items, Column):
         return pyarrow.array(items.values, pyarrow.string()).take(items.codes)
     if isinstance(items, Spans) and items.forms:

@@ -30,6 +30,7 @@ class Recipe:
     gpu_floats: bool = False
     keep_fields: tuple[str, ...] = ()
     tokenizer: str = "model"
+    fill: bool = False
 
     def __post_init__(self) -> None:
         for flag, value, choices in [

@@ -16,7 +16,13 @@ from ..files.compression import compressed
 from ..files.faults import Faults
 from ..files.lines import content_suffix
 from ..formats.conllu import reader as conllu_reader
-from ..formats.conllu.conversion import FILLED, as_own_document, fill_sentences, from_sentences
+from ..formats.conllu.conversion import (
+    FILLED,
+    FILLED_ON_REQUEST,
+    as_own_document,
+    fill_sentences,
+    from_sentences,
+)
 from ..formats.conllu.rows import read_rows, write_rows
 from ..formats.conllu.sentence import Sentence
 from ..formats.paragraphs import pieces
@@ -133,22 +139,25 @@ class _Work(Faults):
             self._set_aside(self.shard.records[0].line, str(content), "sentence", "")
         data = content if isinstance(content, bytes) else b""
         to_conllu = self.recipe.output_format == "conllu"
+        filled = FILLED + FILLED_ON_REQUEST * self.recipe.fill
         if to_conllu and isinstance(self.annotator, CoreAnnotator):
             if (rows := read_rows(data) if _is_text(data) else None) is None:
                 data = "".join(one.to_conllu() for one in self._sentences(data)).encode()
                 rows = read_rows(data, is_mended=True)
             assert rows is not None
-            parsed = self.annotator.parse_spans(data, rows.spans, rows.starts)
-            write_rows(data, rows, parsed, FILLED, out.write)
+            parsed = self.annotator.parse_spans(data, rows.spans, rows.starts, self.recipe.fill)
+            write_rows(data, rows, parsed, filled, out.write)
         else:
             sentences = list(self._sentences(data))
             parsed = self.annotator.parse_words(from_sentences(sentences, self.shard.label))
-            fill_sentences(sentences, parsed)
+            if not to_conllu and not isinstance(self.annotator, CoreAnnotator):
+                # These formats have always held whatever a whole pipeline's components assign.
+                filled = FILLED + FILLED_ON_REQUEST
+            fill_sentences(sentences, parsed, filled)
             if to_conllu:
                 out.write("".join(sentence.to_conllu() for sentence in sentences).encode())
             else:
-                filled = from_sentences(sentences).columns
-                parsed.columns |= {name: filled[name] for name in FILLED}
+                parsed.columns |= from_sentences(sentences).columns
                 output_formats.write_part(parsed, self.shard, self.recipe, out)
         self._count(parsed)
 

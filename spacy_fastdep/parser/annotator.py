@@ -1,7 +1,7 @@
 """From text, or from given words, to annotations."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain
@@ -12,6 +12,7 @@ import numpy
 from ..annotations import Annotations, Document, Surface, encoded
 from ..engine.arrays import Outputs
 from ..formats.paragraphs import pieces
+from ..morphology.analyzer import TextForms
 from ..text.tokenizer.native import split_at_spaces
 from ..text.tokenizer.tokens import Splitter, Tokens, concatenated
 from ..text.word_finder import WordFinder
@@ -44,6 +45,7 @@ class CoreAnnotator:
     """For a fast_dep model that reads nothing but words. It makes no Docs.
 
     `tokenizer` may be a function that makes one, which is called only when there is text to split.
+    The `omitted` columns are left out.
     """
 
     max_length = MAX_LENGTH
@@ -53,16 +55,17 @@ class CoreAnnotator:
         core: ParserCore,
         tokenizer: Splitter | Callable[[], Splitter],
         n_threads: int,
-        sets_tags: bool,
+        omitted: Collection[str] = (),
     ) -> None:
         self.core, self._given_tokenizer = core, tokenizer
-        self.n_threads, self.sets_tags = n_threads, sets_tags
+        self.n_threads, self.omitted = n_threads, omitted
+        self._word_columns = [name for name in core.word_columns if name not in omitted]
         self._finder = WordFinder(core.inventory.word_rows, core.inventory.affix_rows)
         # It guards the finder's cache.
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple:
-        return CoreAnnotator, (self.core, self._given_tokenizer, self.n_threads, self.sets_tags)
+        return CoreAnnotator, (self.core, self._given_tokenizer, self.n_threads, self.omitted)
 
     @cached_property
     def tokenizer(self) -> Splitter:
@@ -86,7 +89,8 @@ class CoreAnnotator:
         spans, token_starts, bounds, forms = concatenated(found, offsets[:-1])
         lasts = list(accumulate(map(len, texts)))
         outputs = {name: numpy.concatenate([part[name] for part in parts]) for name in parts[0]}
-        parsed = self._annotations(outputs, [0, *(bounds[last] for last in lasts)])
+        bounds = [0, *(bounds[last] for last in lasts)]
+        parsed = self._annotations(outputs, bounds, TextForms(data, spans, forms))
         ends = [ends[last - 1] for last in lasts]
         if layout == "paragraphs" and b"\n" in data:
             documents, data = [one.in_one_line() for one in documents], data.replace(b"\n", b" ")
@@ -103,16 +107,24 @@ class CoreAnnotator:
         parsed = self.parse_spans(given.surface.data, given.surface.spans, given.starts)
         return replace(parsed, bounds=given.bounds, surface=given.surface)
 
-    def parse_spans(self, data: bytes, spans: numpy.ndarray, starts: numpy.ndarray) -> Annotations:
+    def parse_spans(
+        self, data: bytes, spans: numpy.ndarray, starts: numpy.ndarray, analyzes: bool = True
+    ) -> Annotations:
         """Words that lie anywhere in `data`, with their sentence starts, as one document."""
         with self._lock:
             features = self._finder.spellings(data, spans)
         words = Words(features, numpy.zeros(len(features), "uint8"), starts)
-        return self._annotations(self.core.engine.parse(words, self.n_threads), [0, len(spans)])
+        outputs = self.core.engine.parse(words, self.n_threads)
+        forms = TextForms(data, spans) if analyzes else None
+        return self._annotations(outputs, [0, len(spans)], forms)
 
-    def _annotations(self, outputs: Outputs, bounds: list[int]) -> Annotations:
+    def _annotations(
+        self, outputs: Outputs, bounds: list[int], forms: TextForms | None
+    ) -> Annotations:
         parsed = self.core.annotations(outputs, bounds)
-        for name in () if self.sets_tags else ("upos", "xpos"):
+        if forms:
+            self.core.analyze(parsed, forms, self._word_columns)
+        for name in self.omitted:
             parsed.columns.pop(name, None)
         return parsed
 

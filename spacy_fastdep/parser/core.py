@@ -1,18 +1,25 @@
 """Words in, annotations out. Every way of parsing with a fast_dep model comes through here."""
 
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 import numpy
 
 from ..annotations import ROOT, Annotations, Column
 from ..engine.tables import build_tables
+from ..morphology.analyzer import Analyzer, HashedForms, TextForms
+from ..morphology.model import Morphology
 from ..text.tokenizer.model import Tokenizer
 from ..text.words import Words
 from ..transitions.projectivity import lower
+from . import repairs
 from .devices import engine_for
-from .parts import TOKENIZER
+from .parts import MORPHOLOGY, REPAIRS, TOKENIZER
 from .storage import SavedModel
 from .weights import export
+
+_Read = TypeVar("_Read")
 
 
 class ParserCore:
@@ -35,19 +42,42 @@ class ParserCore:
             for names in zip(*labels, strict=True)
         )
         self.lowers_arcs = bool((self._sought_by >= 0).any())
+        self.tags = tags if self.settings.predicts_tags else (("", ""),)
+        self.relations = self.columns["deprels"][1]
+        self.repairs = self._part(REPAIRS, repairs.from_saved)
+        self._mender = self.repairs and repairs.Mender(self.repairs, self.tags, self.relations)
+        self.morphology, self.analyzer = self._part(MORPHOLOGY, Morphology.from_saved), None
+        if self.morphology and self.settings.predicts_tags:
+            self.analyzer = Analyzer(self.morphology, self.inventory.cased_tags, self.relations)
 
     def __reduce__(self) -> tuple:
         return ParserCore, (self.saved, self.gpu_id)
 
     @cached_property
     def tokenizer(self) -> Tokenizer | None:
-        """None for a model that was saved without one."""
-        if TOKENIZER not in self.saved.parts:
+        return self._part(TOKENIZER, Tokenizer.from_saved)
+
+    def _part(self, name: str, read: Callable[..., _Read]) -> _Read | None:
+        """None for a model that was saved without it."""
+        if name not in self.saved.parts:
             return None
         try:
-            return Tokenizer.from_saved(*self.saved.parts[TOKENIZER])
+            return read(*self.saved.parts[name])
         except ValueError as error:
-            raise self.saved.damaged(f"{TOKENIZER}.json and .npz", error) from None
+            raise self.saved.damaged(f"{name}.json and .npz", error) from None
+
+    @property
+    def word_columns(self) -> Sequence[str]:
+        """Those of "lemmas" and "feats" that `analyze` can give."""
+        return self.analyzer.gives if self.analyzer else ()
+
+    def analyze(
+        self, parsed: Annotations, words: TextForms | HashedForms, names: Collection[str]
+    ) -> None:
+        """Adds the named `word_columns` to what `parse` gave for these words."""
+        if names and self.analyzer:
+            found = self.analyzer.analyze(words, parsed)
+            parsed.columns |= {name: found[name] for name in found if name in names}
 
     def parse(
         self, words: Words, bounds: list[int], n_threads: int = 1, with_probabilities: bool = False
@@ -58,6 +88,8 @@ class ParserCore:
     def annotations(self, outputs: dict[str, numpy.ndarray], bounds: list[int]) -> Annotations:
         if self.lowers_arcs:
             lower(outputs["heads"], outputs["labels"], self._relation_of, self._sought_by)
+        if self._mender:
+            self._mender.mend(outputs)
         columns = {
             name: Column(outputs[output].astype("int32"), values)
             for name, (output, values) in self.columns.items()

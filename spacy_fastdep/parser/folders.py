@@ -3,9 +3,10 @@
 import configparser
 import hashlib
 import json
+from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .. import pretrained
 from ..errors import UserError
@@ -18,8 +19,16 @@ class LoneParser(NamedTuple):
     component: Path
     lang: str
     tokenizer: Path | None = None  # None for a bundled model
-    sets_tags: bool = True
+    omitted: tuple[str, ...] = ()  # the columns that it is set not to give
     is_learned: bool = False  # whether that file holds our tokenizer
+
+
+# The component's setting that can turn each column off.
+SWITCHES = {"upos": "set_tags", "xpos": "set_tags", "lemmas": "set_lemmas", "feats": "set_morph"}
+
+
+def omitted_columns(config: Mapping[str, Any]) -> tuple[str, ...]:
+    return tuple(name for name, switch in SWITCHES.items() if config.get(switch) is False)
 
 
 def pipeline_folder(model: str) -> Path:
@@ -66,7 +75,7 @@ def lone_parser(model: str) -> LoneParser | None:
         nlp = {key: json.loads(value) for key, value in config["nlp"].items()}
         (name,) = nlp["pipeline"]
         own = {key: json.loads(value) for key, value in config[f"components.{name}"].items()}
-        found = LoneParser(folder / name, nlp["lang"], folder / "tokenizer", own["set_tags"])
+        found = LoneParser(folder / name, nlp["lang"], folder / "tokenizer", omitted_columns(own))
     except (OSError, ValueError, KeyError, TypeError, configparser.Error):
         return None
     hooks = ("before_creation", "after_creation", "after_pipeline_creation")

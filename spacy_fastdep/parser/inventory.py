@@ -45,6 +45,11 @@ class Inventory:
     def relations(self) -> tuple[str, ...]:
         return tuple(sorted({relation for relation, _ in self.labels}))
 
+    @property
+    def cased_tags(self) -> list[tuple[str, str, str]]:
+        cases = self.cases or [""] * len(self.tags)
+        return [(*tag, case) for tag, case in zip(self.tags, cases, strict=True)]
+
     @cached_property
     def word_rows(self) -> dict[str, int]:
         return {word: row for row, word in enumerate(self.words)}

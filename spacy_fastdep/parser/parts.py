@@ -11,8 +11,8 @@ import numpy
 from ..errors import UserError
 from . import compaction
 
-TOKENIZER = "tokenizer"
-# Its name in a pipeline's config.
+MORPHOLOGY, REPAIRS, TOKENIZER = "morphology", "repairs", "tokenizer"
+# The tokenizer's name in a pipeline's config.
 TOKENIZER_V1 = "spacy_fastdep.Tokenizer.v1"
 
 

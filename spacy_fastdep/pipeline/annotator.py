@@ -16,6 +16,7 @@ from ..annotations import Annotations, Document
 from ..errors import UserError
 from ..formats.paragraphs import pieces
 from ..parser.annotator import SENTENCE_LAYOUTS, Annotator, CoreAnnotator
+from ..parser.folders import omitted_columns
 from ..text.tokenizer.tokens import Splitter
 from .devices import on_device
 from .docs.conversion import from_docs
@@ -32,7 +33,8 @@ def annotator_for(nlp: Language, gpu_id: int = -1) -> Annotator:
         for parser in fast_parsers(nlp):
             if parser.settings.reads_only_words:
                 rules = _learned(nlp) or partial(SpacySplitter, nlp.tokenizer)
-                return CoreAnnotator(parser.core, rules, parser.n_threads, parser.set_tags)
+                omitted = omitted_columns(parser.options)
+                return CoreAnnotator(parser.core, rules, parser.n_threads, omitted)
     return PipelineAnnotator(nlp, gpu_id)
 
 

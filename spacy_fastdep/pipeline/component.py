@@ -11,6 +11,8 @@ from typing import Any
 import numpy
 import srsly
 from spacy.language import Language
+from spacy.pipeline.lemmatizer import lemmatizer_score
+from spacy.pipeline.morphologizer import morphologizer_score  # type: ignore[import-not-found]
 from spacy.pipeline.trainable_pipe import TrainablePipe
 from spacy.scorer import Scorer
 from spacy.tokens import Doc
@@ -39,6 +41,8 @@ from .examples import gold_batch, pack
 
 GetExamples = Callable[[], Iterable[Example]]
 _OPTIONS = ("n_threads", "set_tags", "overwrite_tags", "set_probabilities", "scorer")
+_OPTIONS += ("set_lemmas", "set_morph")  # type: ignore[assignment]
+_SCORERS = {"lemmas": lemmatizer_score, "feats": morphologizer_score}
 
 
 class FastDependencyParser(TrainablePipe):
@@ -61,6 +65,8 @@ class FastDependencyParser(TrainablePipe):
         set_probabilities: bool,
         scorer: Callable | None,
         bundled: str | None = None,
+        set_lemmas: bool | None = None,
+        set_morph: bool | None = None,
     ) -> None:
         if model.name != MAIN_V1:
             raise UserError(f"fast_dep needs the architecture {MAIN_V1}")
@@ -70,6 +76,8 @@ class FastDependencyParser(TrainablePipe):
         self.n_threads = n_threads
         self.set_tags = set_tags
         self.overwrite_tags = overwrite_tags
+        self.set_lemmas = set_lemmas
+        self.set_morph = set_morph
         self.set_probabilities = set_probabilities
         self.scorer = scorer
         self._name = name
@@ -79,6 +87,8 @@ class FastDependencyParser(TrainablePipe):
         self._added_labels: list[str] = []
         self._host: Callable[[], Language | None] = lambda: None
         self._host_is_checked = False
+        # As last seen. A copy that is pickled for a worker process has no pipeline to ask.
+        self._assigned_later: set[str] = set()
         self._adopt(model, None)
         # A bundled model that is loaded only if no saved weights come first.
         self._deferred: str | None = bundled
@@ -157,6 +167,24 @@ class FastDependencyParser(TrainablePipe):
         return self.set_tags and self.settings.predicts_tags
 
     @property
+    def options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _OPTIONS}
+
+    def _word_columns(self) -> list[str]:
+        """Which of lemmas and features to set."""
+        names, later = self.core.word_columns, self._later_attributes()
+        wanted = {
+            "lemmas": "token.lemma" not in later if self.set_lemmas is None else self.set_lemmas,
+            "feats": "token.morph" not in later if self.set_morph is None else self.set_morph,
+        }
+        return [name for name in names if wanted[name]]
+
+    def _later_attributes(self) -> set[str]:
+        if (nlp := self._host()) is not None:
+            self._assigned_later = host.assigned_later(nlp, self)
+        return self._assigned_later
+
+    @property
     def labels(self) -> tuple[str, ...]:
         inventory = self._loaded_inventory()
         return (ROOT, *inventory.relations) if inventory else tuple(self._added_labels)
@@ -208,7 +236,8 @@ class FastDependencyParser(TrainablePipe):
         self.set_annotations(docs, self.predict(docs))
 
     def predict(self, docs: Iterable[Doc]) -> Annotations:
-        return self.doc_parser.predict(list(docs), self.n_threads, self.set_probabilities)
+        options = self.n_threads, self.set_probabilities, self._word_columns()
+        return self.doc_parser.predict(list(docs), *options)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Annotations) -> None:
         tags = ("upos", "xpos") if self.sets_tags else ()
@@ -216,7 +245,12 @@ class FastDependencyParser(TrainablePipe):
             if tags and (nlp := self._host()) is not None:
                 host.warn_of_silenced_taggers(nlp, self.name)
             self._host_is_checked = True
-        self.doc_parser.write(list(docs), scores, dict.fromkeys(tags, self.overwrite_tags))
+        overwrites = dict.fromkeys(tags, self.overwrite_tags)
+        if "lemmas" in scores.columns:
+            overwrites["lemmas"] = bool(self.set_lemmas)
+        if "feats" in scores.columns:
+            overwrites["feats"] = bool(self.set_morph)
+        self.doc_parser.write(list(docs), scores, overwrites)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
@@ -224,6 +258,9 @@ class FastDependencyParser(TrainablePipe):
         if self.sets_tags and self.scorer is not None:
             scores |= Scorer.score_token_attr(examples, "pos")
             scores |= Scorer.score_token_attr(examples, "tag")
+        if self.scorer is not None and self._loaded_inventory():
+            for name in self._word_columns():
+                scores |= _SCORERS[name](examples)
         return scores
 
     def initialize(
@@ -344,9 +381,9 @@ class FastDependencyParser(TrainablePipe):
 
     def __reduce__(self) -> tuple:
         configured = self.configured, self._tok2vec
-        options = {name: getattr(self, name) for name in _OPTIONS}
         state = {"error_handler": self.get_error_handler(), "_added_labels": self._added_labels}
-        return _unpickle, (self.vocab, configured, self.name, options, self.to_bytes(), state)
+        state["_assigned_later"] = self._later_attributes()
+        return _unpickle, (self.vocab, configured, self.name, self.options, self.to_bytes(), state)
 
     @property
     def _tok2vec(self) -> Model | None:

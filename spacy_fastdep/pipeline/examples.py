@@ -70,7 +70,7 @@ def _outside_tags(example: Example, positions: numpy.ndarray, source: str) -> li
 
 def read_gold(doc: Doc) -> list[GoldSentence]:
     """The Doc's sentences, without its whitespace tokens."""
-    words, positions, _ = _reader().read([doc])
+    words, positions, *_ = _reader().read([doc])
     if not len(positions):
         return []
     columns = doc.to_array([HEAD, SENT_START, DEP, POS, TAG, MORPH])

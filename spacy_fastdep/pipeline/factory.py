@@ -11,13 +11,15 @@ from thinc.api import Model
 @Language.factory(
     "fast_dep",
     assigns=["token.dep", "token.head", "token.is_sent_start", "doc.sents"]
-    + ["token.pos", "token.tag"],
+    + ["token.pos", "token.tag", "token.lemma", "token.morph"],
     default_config={
         "model": {"@architectures": "spacy_fastdep.Main.v1"},
         "pretrained": "auto",
         "n_threads": 1,
         "set_tags": True,
         "overwrite_tags": False,
+        "set_lemmas": None,
+        "set_morph": None,
         "set_probabilities": False,
         "scorer": {"@scorers": "spacy.parser_scorer.v1"},
     },
@@ -40,6 +42,8 @@ def make_fast_dep(
     overwrite_tags: bool,
     set_probabilities: bool,
     scorer: Callable | None,
+    set_lemmas: bool | None = None,
+    set_morph: bool | None = None,
 ) -> Any:
     from ..parser.settings import Settings
     from ..pretrained import AUTO, choose
@@ -57,6 +61,8 @@ def make_fast_dep(
         overwrite_tags=overwrite_tags,
         set_probabilities=set_probabilities,
         scorer=scorer,
+        set_lemmas=set_lemmas,
+        set_morph=set_morph,
         bundled=choose(pretrained, nlp.vocab.lang),
     )
 

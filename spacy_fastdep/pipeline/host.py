@@ -29,6 +29,16 @@ def linking_pipeline(caller: FrameType) -> Link | None:
     return Link(nlp, builder is not None and builder.f_code.co_name == "from_config")
 
 
+def assigned_later(nlp: Language, pipe: object) -> set[str]:
+    """The attributes, such as "token.lemma", that the enabled components after `pipe` assign."""
+    assigned: set[str] = set()
+    for name, later in reversed(nlp.pipeline):
+        if later is pipe:
+            return assigned
+        assigned.update(nlp.get_pipe_meta(name).assigns)
+    return set()
+
+
 def warn_of_silenced_taggers(nlp: Language, name: str) -> None:
     if name not in nlp.pipe_names:
         return

@@ -62,6 +62,9 @@ class TrainableModel(NamedTuple):
     def with_part(self, name: str, part: Part) -> "TrainableModel":
         return self._replace(parts={**self.parts, name: part})
 
+    def without_parts(self, *names: str) -> "TrainableModel":
+        return self._replace(parts={n: part for n, part in self.parts.items() if n not in names})
+
     def rounded(self) -> "TrainableModel":
         """Rounds the weights in place, so that they are saved in about a quarter of the space."""
         parameters.load(self.model, compaction.rounded(parameters.dump(self.model)))

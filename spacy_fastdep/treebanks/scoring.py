@@ -63,7 +63,7 @@ class Report(NamedTuple):
 def score(
     gold_sentences: Iterable[Sentence], system_sentences: Iterable[Sentence], complete: bool = False
 ) -> Report:
-    """Tokens, Sentences, Words, UAS, LAS and the gold's tags or, if `complete`, every measure.
+    """Every measure if `complete`, or else the main ones of the columns that are there.
 
     Gold words with no head are left out of the measures of arcs.
     """
@@ -77,9 +77,11 @@ def score(
     for name, column, check in [("UPOS", UPOS, pair.same_upos), ("XPOS", XPOS, pair.same_xpos)]:
         if complete or any(word.row[column] != BLANK for word in gold.words):
             metrics[name] = pair.tally_words(check)
-    if complete:
+    if complete or pair.both_have(FEATS):
         metrics["UFeats"] = pair.tally_words(pair.same_features)
+    if complete:
         metrics["AllTags"] = pair.tally_words(pair.same_morphology, pair.same_xpos)
+    if complete or pair.both_have(LEMMA):
         metrics["Lemmas"] = pair.tally_words(pair.same_lemma)
     by_label = pair.tally_arcs(pair.same_arc)
     metrics["UAS"] = _total(pair.tally_arcs(pair.same_head).values())
@@ -99,6 +101,10 @@ class _Comparison:
     def __init__(self, gold: Analysis, system: Analysis) -> None:
         self.gold, self.system, self.gold_of = gold, system, align(gold, system)
         self.gold_children, self.system_children = map(_function_words, (gold, system))
+
+    def both_have(self, column: int) -> bool:
+        sides = self.gold.words, self.system.words
+        return all(any(word.row[column] != BLANK for word in words) for words in sides)
 
     def tally_words(self, *checks: Check) -> Tally:
         matches = list(self.gold_of.items())

@@ -7,10 +7,10 @@ from support.commands import error_of, succeeds
 def test_a_sentence_is_parsed_and_drawn():
     assert succeeds("show", "The dog barked.").stdout.splitlines()[:5] == [
         "The dog barked.",
-        "barked  root  VERB  3",
-        "├─ dog  nsubj  NOUN  2",
-        "│  └─ The  det  DET  1",
-        "└─ .  punct  PUNCT  4",
+        "barked  root  VERB  3  bark  Mood=Ind|Number=Sing|Person=3|Tense=Past|VerbForm=Fin",
+        "├─ dog  nsubj  NOUN  2  dog  Number=Sing",
+        "│  └─ The  det  DET  1  the  Definite=Def|PronType=Art",
+        "└─ .  punct  PUNCT  4  .",
     ]
 
 

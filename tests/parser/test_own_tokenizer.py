@@ -21,7 +21,7 @@ from spacy_fastdep.parser.annotator import CoreAnnotator
 @pytest.fixture(scope="module")
 def french_parser():
     """Its trees mean nothing."""
-    return Parser(CoreAnnotator(Parser.load()._annotator.core, tokenizer("french"), 1, True))
+    return Parser(CoreAnnotator(Parser.load()._annotator.core, tokenizer("french"), 1))
 
 
 def test_the_english_cases(bundled_name, edge_cases):

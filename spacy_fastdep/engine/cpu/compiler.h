@@ -52,6 +52,13 @@ static inline int fd_lowest_bit(uint64_t bits) {
 #define fd_prefetch(address) ((void)(address))
 #endif
 
+/* GCC would unroll a short loop first, and then fail to vectorise it. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define FD_KEEP_LOOP _Pragma("GCC unroll 1")
+#else
+#define FD_KEEP_LOOP
+#endif
+
 /* MSVC has no flag for this, and before 2022 /fp:precise could fuse a multiply and an add. */
 #ifdef _MSC_VER
 #pragma fp_contract(off)

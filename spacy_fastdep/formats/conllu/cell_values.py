@@ -4,7 +4,7 @@ from itertools import accumulate
 
 import numpy
 
-from ...annotations import Column
+from ...annotations import Column, PackedStrings
 from .sentence import BLANK
 
 
@@ -13,6 +13,8 @@ def pack(column: Column, n_words: int, key: str, padding: int) -> tuple[bytes, n
     codes = column.codes
     if len(codes) != n_words or codes.min() < 0 or codes.max() >= len(column.values):
         raise ValueError("a column does not fit the words")
+    if isinstance(packed := column.values, PackedStrings) and not key:
+        return packed.data + bytes(padding), packed.offsets, int(numpy.diff(packed.offsets).max())
     # Whitespace could end the column or the line.
     values = [" ".join(value.split()) for value in column.values]
     if key:

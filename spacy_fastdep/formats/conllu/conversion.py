@@ -15,6 +15,7 @@ from .writer import write_words
 
 # What a parse fills in where CoNLL-U input has a blank. In the other columns `_` may be meant.
 FILLED = ("upos", "xpos")
+FILLED_ON_REQUEST = ("lemmas", "feats")
 # In a comment: whatever would end it, or be lost from its ends.
 _UNSAFE = re.compile(r"[\\\x00-\x1f\x7f]|[^\S ]|^ | $")
 
@@ -108,7 +109,9 @@ def from_sentences(sentences: Sequence[Sentence], source: str | None = None) -> 
     return given
 
 
-def fill_sentences(sentences: Sequence[Sentence], parsed: Annotations) -> None:
+def fill_sentences(
+    sentences: Sequence[Sentence], parsed: Annotations, filled: Sequence[str] = FILLED
+) -> None:
     """Replace their trees with those of `parsed`, which has the same words, and fill in blanks."""
     rows = [row for sentence in sentences for row in sentence.words]
     if len(rows) != parsed.n_words:
@@ -119,8 +122,8 @@ def fill_sentences(sentences: Sequence[Sentence], parsed: Annotations) -> None:
     relations = parsed.columns["deprels"].strings()
     for row, head, relation in zip(rows, heads.tolist(), relations, strict=True):
         row[HEAD], row[DEPREL] = str(head), relation if head else ROOT
-    for name in parsed.columns.keys() & FILLED:
+    for name in parsed.columns.keys() & filled:
         at = conllu.COLUMNS.index(COLUMNS[name].conllu)
         for row, value in zip(rows, parsed.columns[name].strings(), strict=True):
             if row[at] == BLANK and value:
-                row[at] = value
+                row[at] = " ".join(value.split())

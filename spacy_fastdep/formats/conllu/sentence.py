@@ -53,8 +53,8 @@ class Sentence:
         return any(text[1:].lstrip().startswith(("newpar", "newdoc")) for text in self.comments)
 
     def untagged(self) -> "Sentence":
-        """A copy for a model to fill in."""
-        rows = [[*row[:UPOS], BLANK, BLANK, *row[XPOS + 1 :]] for row in self.rows]
+        """A copy for a model to fill in, with no lemmas or features either."""
+        rows = [[*row[:LEMMA], *[BLANK] * (HEAD - LEMMA), *row[HEAD:]] for row in self.rows]
         return Sentence(rows, [*self.comments], self.source, self.line)
 
     def tokens(self) -> Iterator[SurfaceToken]:
@@ -115,6 +115,11 @@ def tag_pairs(sentence: Sentence) -> list[tuple[str, str]]:
 
 def value_of(column: str) -> str:
     return "" if column == BLANK else column
+
+
+def in_ud_order(feats: str) -> str:
+    """UD sorts features without regard to case, and spaCy with."""
+    return "|".join(sorted(feats.split("|"), key=str.lower))
 
 
 def features_of(row: Row) -> str:

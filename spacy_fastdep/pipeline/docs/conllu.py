@@ -6,7 +6,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ...annotations import Document
-from ...formats.conllu.conversion import fill_sentences, to_sentences
+from ...formats.conllu.conversion import FILLED, FILLED_ON_REQUEST, fill_sentences, to_sentences
 from ...formats.conllu.sentence import (
     LEMMA,
     Sentence,
@@ -78,8 +78,8 @@ def _tags(sentences: list[Sentence]) -> dict:
 
 
 def fill_predictions(sentence: Sentence, doc: Doc) -> None:
-    """Write the tree of `doc`, which has the sentence's words, and the tags that it lacks."""
-    fill_sentences([sentence], from_docs([Document(doc.text)], [[doc]]))
+    """Write the tree of `doc`, which has the sentence's words, and the columns that it lacks."""
+    fill_sentences([sentence], from_docs([Document(doc.text)], [[doc]]), FILLED + FILLED_ON_REQUEST)
 
 
 def sentences_of(doc: Doc) -> Iterator[Sentence]:

@@ -11,6 +11,7 @@ from spacy.vocab import Vocab
 
 from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface, encoded
 from ...errors import UserError
+from ...formats.conllu.sentence import in_ud_order, value_of
 from .. import noun_chunks
 from . import multiword
 from .builder import DocBuilder
@@ -77,7 +78,8 @@ def _strings(doc: Doc, name: str, positions: list[int]) -> list[str]:
     keys = doc.to_array(COLUMNS[name].spacy)[positions].tolist()
     values = [doc.vocab.strings[key] for key in keys]
     if name == "feats":
-        return ["" if value == "_" else value for value in values]
+        ordered = {value: in_ud_order(value_of(value)) for value in set(values)}
+        return [ordered[value] for value in values]
     if name == "entities" and any(keys):
         firsts = {next((t.i for t in entity if not t.is_space), None) for entity in doc.ents}
         pairs = zip(positions, values, strict=True)

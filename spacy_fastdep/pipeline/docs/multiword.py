@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy
+from spacy.strings import get_string_id
 from spacy.tokens import Doc, Token
 
 from ...annotations import Annotations, Column
@@ -17,6 +18,8 @@ from ...text.words import OPENS_PARAGRAPH, SPACE_AFTER, Words
 from .reader import DocWords
 
 EXTENSION = "mwt_words"
+# A word's fields, where they differ from the columns' names.
+_FIELDS = {"deprels": "deprel", "lemmas": "lemma"}
 WordList = list[dict[str, Any]]
 
 
@@ -70,13 +73,16 @@ def expanded(docs: list[Doc], read: DocWords, spell: Callable[[list[str]], Any])
     firsts, token_of = numpy.append(0, counts.cumsum()), numpy.arange(len(counts)).repeat(counts)
     words = Words(*[one if one is None else one[token_of] for one in read.words])  # type: ignore[arg-type]
     distinct = Column.of(forms)
-    words.features[numpy.isin(token_of, tokens)] = spell(list(distinct.values))[distinct.codes]
+    is_listed, orths = numpy.isin(token_of, tokens), read.orths[token_of]
+    words.features[is_listed] = spell(list(distinct.values))[distinct.codes]
+    by_orth = {get_string_id(form): form for form in distinct.values}
+    orths[is_listed] = numpy.array(list(by_orth), "uint64")[distinct.codes]
     later = 1 + numpy.flatnonzero(token_of[1:] == token_of[:-1])
     words.starts[later] = -1
     # What opens the token stays with its first word, and what follows it with its last.
     words.flags[later] &= ~numpy.uint8(OPENS_PARAGRAPH)
     words.flags[later - 1] = words.flags[later - 1] & OPENS_PARAGRAPH | SPACE_AFTER
-    return DocWords(words, read.positions[token_of], firsts[read.bounds].tolist())
+    return DocWords(words, read.positions[token_of], firsts[read.bounds].tolist(), orths, by_orth)
 
 
 def collapsed(docs: list[Doc], parsed: Annotations) -> Annotations:
@@ -118,10 +124,9 @@ def _describe(
     words = numpy.flatnonzero(numpy.diff(edges)[token_of] > 1)
     heads = parsed.heads[words]
     fields = {
-        name: Column(codes[words], values).strings()
+        _FIELDS.get(name, name): Column(codes[words], values).strings()
         for name, (codes, values) in parsed.columns.items()
     }
-    fields["deprel"] = fields.pop("deprels")
     fields["head"] = parsed.positions[heads].tolist()
     fields["is_head"] = (chosen[token_of[words]] == words).tolist()
     places = zip(
@@ -158,7 +163,7 @@ def restored(parsed: Annotations, listed: dict[int, WordList]) -> Annotations:
             if word["is_head"]:
                 continue
             for name in strings.keys() - {"entities"}:
-                strings[name][at] = word.get("deprel" if name == "deprels" else name, "")
+                strings[name][at] = word.get(_FIELDS.get(name, name), "")
             is_sound = head is not None and sentences[head] == sentences[token]
             heads[at] = head_words[head if is_sound else token]
     is_first = numpy.append(True, token_of[1:] != token_of[:-1])

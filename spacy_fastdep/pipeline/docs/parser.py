@@ -1,6 +1,6 @@
 """The parser core with Docs at both ends."""
 
-from dataclasses import replace
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy
@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ...annotations import Annotations
+from ...morphology.analyzer import HashedForms
 from ...parser.core import ParserCore
 from ...parser.storage import SavedModel
 from .. import noun_chunks
@@ -43,10 +44,18 @@ class DocParser:
             read = read._replace(words=read.words._replace(vectors=self._vectors(docs, read)))
         return multiword.expanded(docs, read, self.reader.spellings)
 
-    def predict(self, docs: list[Doc], n_threads: int, with_probabilities: bool) -> Annotations:
-        words, positions, bounds = self.read(docs)
-        parsed = self.core.parse(words, bounds, n_threads, with_probabilities)
-        return replace(parsed, positions=positions)
+    def predict(
+        self,
+        docs: list[Doc],
+        n_threads: int,
+        with_probabilities: bool,
+        word_columns: Collection[str] = (),
+    ) -> Annotations:
+        read = self.read(docs)
+        parsed = self.core.parse(read.words, read.bounds, n_threads, with_probabilities)
+        parsed.positions = read.positions
+        self.core.analyze(parsed, HashedForms(read.orths, _speller(docs, read)), word_columns)
+        return parsed
 
     def write(self, docs: list[Doc], parsed: Annotations, overwrites: dict[str, bool]) -> None:
         """Sets the trees and the columns in `overwrites`, which says whether each replaces."""
@@ -65,3 +74,10 @@ class DocParser:
         ops = self.model.ops
         by_token = ops.xp.concatenate([moved(ops, vectors) for vectors in by_doc if len(vectors)])
         return by_token[ops.xp.asarray(tokens)]
+
+
+def _speller(docs: list[Doc], read: DocWords) -> Callable[[int], str]:
+    stores: list[Any] = list({id(doc.vocab): doc.vocab.strings for doc in docs}.values())
+    if len(stores) == 1 and not read.forms:
+        return stores[0].__getitem__
+    return lambda orth: next(own[orth] for own in (read.forms, *stores) if orth in own)

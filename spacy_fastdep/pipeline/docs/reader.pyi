@@ -9,6 +9,8 @@ class DocWords(NamedTuple):
     words: Words
     positions: numpy.ndarray
     bounds: list[int]
+    orths: numpy.ndarray
+    forms: dict[int, str]
 
 class DocReader:
     def __new__(cls, word_rows: dict[str, int], affix_rows: dict[str, int]) -> DocReader: ...

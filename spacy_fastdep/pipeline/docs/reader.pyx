@@ -20,7 +20,8 @@ from ...text.words import Words
 from ...errors import UserError
 
 # `positions` gives each word's token index, and Doc i has the words bounds[i]:bounds[i + 1].
-DocWords = namedtuple("DocWords", "words positions bounds")
+# `orths` holds each word's key in spaCy, and `forms` the strings of those that no Doc spells.
+DocWords = namedtuple("DocWords", "words positions bounds orths forms")
 
 cdef enum:
     CACHE_SIZE = 1 << 17
@@ -67,6 +68,8 @@ cdef class DocReader:
         all_flags = numpy.empty(n_tokens, numpy.uint8)
         all_starts = numpy.empty(n_tokens, numpy.int8)
         all_positions = numpy.empty(n_tokens, numpy.int32)
+        all_orths = numpy.empty(n_tokens, numpy.uint64)
+        cdef uint64_t[::1] orths = all_orths
         cdef int32_t[:, ::1] features = all_features
         cdef uint8_t[::1] flags = all_flags
         cdef int8_t[::1] starts = all_starts
@@ -101,14 +104,14 @@ cdef class DocReader:
                         &flags[n_words], &starts[n_words], is_spaced, line_breaks,
                         1 if start_is_due else -(token.sent_start < 0),
                     )
-                positions[n_words] = i
+                positions[n_words], orths[n_words] = i, entry.orth
                 n_words += 1
                 line_breaks, start_is_due, is_spaced = 0, False, token.spacy
             if first_word < n_words and has_line_break(&flags[0], first_word, n_words):
                 _unwrap(doc, &positions[0], &flags[0], first_word, n_words)
             bounds.append(n_words)
         words = Words(all_features[:n_words], all_flags[:n_words], all_starts[:n_words])
-        return DocWords(words, all_positions[:n_words], bounds)
+        return DocWords(words, all_positions[:n_words], bounds, all_orths[:n_words], {})
 
     def spellings(self, list forms not None):
         """The features of words that are in no Doc."""

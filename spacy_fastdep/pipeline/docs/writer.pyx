@@ -1,21 +1,28 @@
 """Annotations into Docs, in linear time whatever the shape of the tree."""
 from libc.stdint cimport int8_t, int32_t, uint64_t
 from libcpp.vector cimport vector
-from spacy.attrs cimport ENT_TYPE, MORPH, POS, attr_id_t
+from murmurhash.mrmr cimport hash64
+from preshed.maps cimport MapStruct, map_get
+from spacy.attrs cimport ENT_TYPE, LEMMA, MORPH, POS, attr_id_t
 from spacy.structs cimport TokenC
 from spacy.tokens.doc cimport Doc
 from spacy.tokens.token cimport Token
 from spacy.vocab cimport Vocab
 
+from ...text.spelling cimport fd_prefetch
+
 from spacy.attrs import IDS as ATTRIBUTE_IDS
 from spacy.parts_of_speech import IDS as POS_IDS
 from spacy.strings import get_string_id
 
-from ...annotations import COLUMNS
+from ...annotations import COLUMNS, PackedStrings
 
 ROOT = "ROOT"
 # What spaCy's own pipelines give to whitespace.
 SPACE_VALUES = {"deprels": "dep", "upos": "SPACE", "xpos": "_SP"}
+
+cdef enum:
+    AHEAD = 16
 
 # A token's ent_iob.
 cdef enum:
@@ -30,13 +37,21 @@ cdef class Values:
     cdef readonly object source
     cdef list strings
     cdef attr_id_t attribute
+    cdef bint is_packed
     cdef vector[uint64_t] keys
     cdef vector[int] places  # for entities
 
     def __init__(self, str name, values):
         self.source, self.attribute = values, ATTRIBUTE_IDS[COLUMNS[name].spacy]
+        self.is_packed = isinstance(values, PackedStrings)
+        if self.is_packed:
+            self.keys.resize(len(values) + 1)
+            return
         has_values = name == "deprels" or any(values)
         self.strings = [*values, SPACE_VALUES.get(name, "") if has_values else ""]
+        if self.attribute == MORPH and has_values:
+            # To spaCy, having no features differs from not having been given any.
+            self.strings = [one or "_" for one in self.strings]
         if self.attribute == ENT_TYPE:
             self.places = [{"B": BEGINS, "I": INSIDE}.get(one[:1], OUTSIDE) for one in self.strings]
             self.strings = [one[2:] for one in self.strings]
@@ -45,6 +60,8 @@ cdef class Values:
 
     cdef int add_to(self, Vocab vocab) except -1:
         cdef size_t i
+        if self.is_packed:
+            return self._add_packed(vocab)
         for i in range(self.keys.size()):
             if self.attribute == MORPH:
                 if self.keys[i] and vocab.morphology.tags.get(self.keys[i]) == NULL:
@@ -52,6 +69,22 @@ cdef class Values:
             # Small keys are spaCy's built-in symbols, which every StringStore knows.
             elif self.keys[i] >> 16 and vocab.strings._map.get(self.keys[i]) == NULL:
                 vocab.strings.add(self.strings[i], allow_transient=False)
+        return 0
+
+    cdef int _add_packed(self, Vocab vocab) except -1:
+        # These are as many as a text's words, so a memory zone may free them.
+        cdef bytes data = self.source.data
+        cdef const char* text = data
+        cdef const int32_t[::1] offsets = self.source.offsets
+        cdef MapStruct* known = vocab.strings._map.c_map
+        cdef Py_ssize_t i, count = offsets.shape[0] - 1
+        for i in range(count):
+            self.keys[i] = hash64(<char*>text + offsets[i], offsets[i + 1] - offsets[i], 1)
+        for i in range(count):
+            if i + AHEAD < count:
+                fd_prefetch(&known.cells[self.keys[i + AHEAD] & (known.length - 1)])
+            if map_get(known, self.keys[i]) == NULL:
+                self.keys[i] = vocab.strings.add(text[offsets[i]:offsets[i + 1]].decode())
         return 0
 
 
@@ -128,7 +161,9 @@ cdef class DocWriter:
     cdef Values _values(self, str name, strings):
         cdef Values values = self.known.get(name)
         if values is None or values.source is not strings:
-            values = self.known[name] = Values(name, strings)
+            values = Values(name, strings)
+            if not values.is_packed:
+                self.known[name] = values
         return values
 
 
@@ -187,6 +222,7 @@ cdef void _write_column(
 ) noexcept:
     cdef attr_id_t attribute = values.attribute
     cdef int i, code, space_code = values.keys.size() - 1
+    cdef uint64_t key
     for i in range(length):
         code = space_code
         if word < end and positions[word] == i:
@@ -194,8 +230,11 @@ cdef void _write_column(
             word += 1
         elif attribute == ENT_TYPE and word < end and values.places[codes[word]] == INSIDE:
             code = codes[word]
-        if values.keys[code] and (overwrite or not Token.get_struct_attr(&tokens[i], attribute)):
-            Token.set_struct_attr(&tokens[i], attribute, values.keys[code])
+        key = values.keys[code]
+        if code == space_code and attribute == LEMMA and values.is_packed:
+            key = tokens[i].lex.orth
+        if key and (overwrite or not Token.get_struct_attr(&tokens[i], attribute)):
+            Token.set_struct_attr(&tokens[i], attribute, key)
         if attribute == ENT_TYPE and (overwrite or not tokens[i].ent_iob):
             tokens[i].ent_iob = values.places[code]
 

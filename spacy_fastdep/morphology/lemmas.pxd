@@ -1,0 +1,113 @@
+# Choosing a word's lemma among the edits and letter cases that its keys allow.
+from libc.stdint cimport INT32_MIN, int32_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy
+
+from .forms cimport (
+    BY_UPOS, CASELESS, EXACT, LONGEST_SUFFIX, LOWER, MAX_FORM, N_LEVELS, SHAPE, TITLE, UNCHANGED,
+    UPPER, Form, hash_bytes, key_of, starts_character,
+)
+from .tables cimport Table, count_of, find, find_first, first_of, prefetch_slots
+
+
+cdef enum:
+    MAX_LEMMA = 3 * MAX_FORM
+    MAX_CANDIDATES = 15
+
+# The parts of an edit, as in model.py.
+cdef enum:
+    OLD_PREFIX, NEW_PREFIX, OLD_SUFFIX, NEW_SUFFIX, N_PARTS
+
+
+cdef struct Lemmatizer:
+    Table edits, casings, known
+    # Part p of edit e lies from offsets[N_PARTS * e + p] to the next offset.
+    const uint8_t* parts
+    const int32_t* offsets
+
+
+cdef inline int32_t choose_lemma(
+    const Lemmatizer* model, const Form* form, int upos, uint8_t* lemma
+) noexcept:
+    # Returns its size.
+    cdef uint32_t edits = find_first(&model.edits, form.keys, SHAPE)
+    if not edits:
+        edits = find_first(&model.edits, form.keys + LONGEST_SUFFIX, N_LEVELS - LONGEST_SUFFIX)
+    cdef uint32_t casings = find(&model.casings, form.keys[EXACT])
+    if not casings:
+        casings = find(&model.casings, form.keys[SHAPE])
+    cdef uint8_t[MAX_LEMMA] candidate
+    cdef int32_t size, score, edit_score, best_size = form.sizes[UNCHANGED], best = INT32_MIN
+    cdef int i, j, casing
+    cdef uint32_t edit
+    cdef uint64_t hashed
+    cdef uint64_t[MAX_CANDIDATES][2] keys
+    # Sent for together, so that the waits for memory overlap.
+    for i in range(count_of(edits) if count_of(edits) > 1 else 0):
+        size = _edited(model, model.edits.classes[first_of(edits) + i], form, LOWER, candidate)
+        hashed = hash_bytes(candidate, size)
+        keys[i][0], keys[i][1] = key_of(hashed, CASELESS, 0), key_of(hashed, BY_UPOS, upos)
+        prefetch_slots(&model.known, keys[i], 2)
+    memcpy(lemma, form.cased[UNCHANGED], best_size)
+    for i in range(count_of(edits)):
+        edit = first_of(edits) + i
+        edit_score = model.edits.scores[edit]
+        if count_of(edits) > 1:
+            edit_score += _bonus(&model.known, keys[i][0]) + _bonus(&model.known, keys[i][1])
+        if edit_score + 127 * (count_of(casings) > 1) <= best:
+            continue
+        for j in range(max(count_of(casings), 1)):
+            casing = model.casings.classes[first_of(casings) + j] if casings else UNCHANGED
+            size = _edited(model, model.edits.classes[edit], form, casing, candidate)
+            if not size:
+                break
+            score = edit_score + (model.casings.scores[first_of(casings) + j] if casings else 0)
+            if count_of(casings) > 1:
+                score += _bonus(&model.known, key_of(hash_bytes(candidate, size), EXACT, upos))
+            if score > best:
+                best, best_size = score, size
+                memcpy(lemma, candidate, size)
+    return best_size
+
+
+cdef inline int _bonus(const Table* known, uint64_t key) noexcept:
+    cdef uint32_t found = find(known, key)
+    return known.scores[first_of(found)] if found else 0
+
+
+cdef inline int32_t _edited(
+    const Lemmatizer* model, int32_t edit, const Form* form, int casing, uint8_t* out
+) noexcept:
+    # The size of the result, or 0 if the edit doesn't fit the word.
+    cdef const int32_t* at = model.offsets + N_PARTS * edit
+    cdef const uint8_t* parts = model.parts
+    cdef int32_t[N_PARTS] sizes
+    cdef int32_t part, start = 0, end = form.sizes[LOWER]
+    for part in range(N_PARTS):
+        sizes[part] = at[part + 1] - at[part]
+    if sizes[OLD_PREFIX] + sizes[OLD_SUFFIX] > end:
+        return 0
+    end -= sizes[OLD_SUFFIX]
+    if memcmp(form.cased[LOWER], parts + at[OLD_PREFIX], sizes[OLD_PREFIX]):
+        return 0
+    if memcmp(form.cased[LOWER] + end, parts + at[OLD_SUFFIX], sizes[OLD_SUFFIX]):
+        return 0
+    # "INDUSTRIES" must not give "INDUSTRy".
+    if sizes[NEW_SUFFIX] and (casing == UPPER or (casing == UNCHANGED and form.shape == UPPER)):
+        casing = TITLE
+    # A letter's size may depend on its case, so the stem is found by counting characters.
+    cdef const uint8_t* word = form.cased[casing]
+    end = form.sizes[casing]
+    for part in range(at[OLD_PREFIX], at[OLD_PREFIX + 1]):
+        if starts_character(parts[part]) and start < end:
+            start += 1
+            while start < end and not starts_character(word[start]):
+                start += 1
+    for part in range(at[OLD_SUFFIX], at[OLD_SUFFIX + 1]):
+        if starts_character(parts[part]) and start < end:
+            end -= 1
+            while start < end and not starts_character(word[end]):
+                end -= 1
+    memcpy(out, parts + at[NEW_PREFIX], sizes[NEW_PREFIX])
+    memcpy(out + sizes[NEW_PREFIX], word + start, end - start)
+    memcpy(out + sizes[NEW_PREFIX] + end - start, parts + at[NEW_SUFFIX], sizes[NEW_SUFFIX])
+    return sizes[NEW_PREFIX] + end - start + sizes[NEW_SUFFIX]

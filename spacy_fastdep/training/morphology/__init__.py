@@ -1,0 +1,1 @@
+"""Learning lemmas and features from a treebank."""

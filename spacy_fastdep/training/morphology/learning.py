@@ -1,0 +1,81 @@
+"""The whole of learning lemmas and features."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy
+
+from ...formats.conllu.sentence import base_relation
+from ...morphology.model import N_COLUMNS, TABLES, Analysis, Morphology, Role, Table
+from . import features, lemmas
+from .features import Parses
+from .lemmas import TaggedText
+from .words import GoldWord
+
+# In UD's names, and then in ClearNLP's and Stanford's.
+_RELATIONS = {
+    Role.SUBJECT: ["nsubj", "csubj", "expl:subj", "nsubjpass", "csubjpass"],
+    Role.OBJECT: ["obj", "dobj"],
+    Role.AUXILIARY: ["aux", "cop", "auxpass"],
+    Role.MARKER: ["case", "mark"],
+    Role.DETERMINER: ["det", "nummod"],
+    Role.MODIFIER: ["amod"],
+    Role.CONJUNCT: ["conj"],
+    Role.SEQUEL: ["fixed", "flat", "mwe"],
+}
+_ROLES = {relation: int(role) for role, own in _RELATIONS.items() for relation in own}
+
+
+def columns_of(words: Sequence[GoldWord]) -> list[str]:
+    """Those that a treebank has."""
+    has = {"lemmas": (word.lemma for word in words), "feats": (word.feats for word in words)}
+    return [name for name, values in has.items() if any(values)]
+
+
+def learn(
+    words: Sequence[GoldWord],
+    parses: Parses,
+    text: TaggedText | None = None,
+    listed: Sequence[GoldWord] = (),
+    exceptions: Sequence[GoldWord] = (),
+) -> Morphology:
+    """The last three only help with lemmas. `exceptions` teach no rule, as `listed` words do."""
+    tags = [tag for tag, _ in Counter(word.tag for word in words).most_common()]
+    roles = [_ROLES.get(name, _ROLES.get(base_relation(name), 0)) for name in parses.relations]
+    model = Morphology(
+        gives=columns_of(words),
+        tags=tags,
+        upos=list(dict.fromkeys(upos for upos, _ in tags)),
+        cases=sorted({case for _, _, case in parses.tags}),
+        relations=list(dict(zip(parses.relations, roles, strict=True)).items()),
+        edits=[],
+        analyses=[Analysis("")],
+        tables=dict.fromkeys(TABLES, Table.of({})),
+        columns=numpy.zeros(1, "uint32"),
+        weights=numpy.zeros((1, N_COLUMNS), "int8"),
+    )
+    by_type = lemmas.lemmas_by_type([*words, *listed, *exceptions])
+    model = lemmas.with_rules(model, [*words, *listed])
+    if text:
+        # So that no irregular form in the text passes for a lemma.
+        known = lemmas.with_known(lemmas.with_exceptions(model, by_type), by_type, text)
+        model = model._replace(tables={**model.tables, "known": known.tables["known"]})
+    else:
+        model = lemmas.with_known(model, by_type, {})
+    model, classes = features.with_analyses(lemmas.with_exceptions(model, by_type), words)
+    model = features.with_weights(model, words, classes, parses)
+    return features.with_candidates(model, words, classes, range(len(words)))
+
+
+def adapt(model: Morphology, words: Sequence[GoldWord]) -> Morphology | None:
+    """A model that keeps what it knows, and follows `words` where they differ.
+
+    None if they hold a column that it lacks, or most of their tags are new to it.
+    """
+    columns, tags = columns_of(words), set(model.tags)
+    has_new_tags = 2 * sum(word.tag not in tags for word in words if all(word.tag)) > len(words)
+    if has_new_tags or not set(columns) <= set(model.gives):
+        return None
+    by_type = lemmas.lemmas_by_type(words)
+    model = lemmas.with_exceptions(lemmas.with_known(model, by_type, {}), by_type)
+    return features.with_exceptions(model, words) if "feats" in columns else model

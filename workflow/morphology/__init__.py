@@ -1,0 +1,1 @@
+"""The lemmas and features of the bundled EWT models."""
