@@ -40,11 +40,16 @@ vars:
   student: "student"
   max_words: 10000000
   int8: 0
-  # For `bundle`: a name in training/, and the name in the package.
+  # For `language`, beside those: a name such as fr_news, or "" for one from the treebank; and the
+  # teacher's steps.
+  name: ""
+  teacher_steps: 0
+  # For `bundle`: a name in training/, the name in the package, and the bits of its word tables.
   bundled_from: "ud"
   bundled_name: "en_ewt_fast"
+  bundled_bits: 8
 
-directories: ["assets", "corpus", "training", "metrics"]
+directories: ["assets", "corpus", "training", "metrics", "packages"]
 
 workflows:
   all: [check-paths, ud-convert, ud-train, ud-evaluate, ud-benchmark, ptb-if-set, ontonotes-if-set]
@@ -151,6 +156,17 @@ commands:
         "${vars.student}" "${vars.config}" ${vars.with_gold} ${vars.max_steps} ${vars.max_words}
         ${vars.int8} --gpu-id ${vars.gpu_id}
 
+  - name: language
+    help: "From a treebank and plain text to a distilled model, its scores and its wheel"
+    script:
+      - >-
+        python -m workflow language "${vars.treebank}" "${vars.text}" --release "${vars.release}"
+        --url "${vars.ud_url}" --name "${vars.name}" --lang "${vars.lang}"
+        --skip-bad ${vars.skip_bad} --teacher "${vars.teacher}"
+        --teacher-config "${vars.teacher_config}" --teacher-steps ${vars.teacher_steps}
+        --config "${vars.config}" --max-steps ${vars.max_steps} --max-words ${vars.max_words}
+        --int8 ${vars.int8} --gpu-id ${vars.gpu_id}
+
   - name: reproduce-convert
     help: "Convert the corpus that the variable `corpus` names"
     script:
@@ -169,7 +185,10 @@ commands:
 
   - name: bundle
     help: "Copy a trained parser into the package"
-    script: ['python -m workflow bundle "${vars.bundled_from}" "${vars.bundled_name}"']
+    script:
+      - >-
+        python -m workflow bundle "${vars.bundled_from}" "${vars.bundled_name}"
+        --bits ${vars.bundled_bits}
   - name: bundle-sentences
     help: "Train the bundled models' segmenters again, from the data in FASTDEP_DATA"
     script: ["python -m workflow sentences --max-steps ${vars.max_steps}"]

@@ -76,6 +76,8 @@ setup(
             extension("engine.cpu.instruction_sets", *sorted(glob(f"{KERNELS}/*.c"))),
             extension("engine.cpu.job"),
             extension("engine.cpu.bilstm"),
+            extension("engine.cpu.scan"),
+            extension("engine.cpu.beam_search"),
             extension("text.spelling"),
             extension("distillation.teacher.row_scaling"),
             extension("text.word_finder"),

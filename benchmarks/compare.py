@@ -49,7 +49,7 @@ class Row:
         self, name: str, contender: Contender, setting: Setting, *scored_on: Path | None
     ) -> None:
         self.name, self.contender, self.setting = name, contender, setting
-        self.scores = [contender.ask("las", path) for path in scored_on if path]
+        self.scores = [contender.ask("las", path, setting) for path in scored_on if path]
         self.timings: list[float] = []
 
     @property
@@ -70,7 +70,11 @@ def spacy_rows(name: str, model: str, gold: Path, *scored_on: Path | None) -> li
 
 def our_rows(model: str, gold: Path, *scored_on: Path | None) -> list[Row]:
     name, ours, batched = Path(model).name, Contender(Ours, model, gold), Setting(passes=OUR_PASSES)
-    rows = [Row(name, ours, batched, *scored_on)]
+    rows = [
+        Row(name, ours, batched, *scored_on),
+        Row(f"{name}, beam 4", ours, batched._replace(beam=4), *scored_on),
+        Row(f"{name}, no lemmas", ours, batched._replace(analyzes=False)),
+    ]
     if "avx2" in supported_kernels() and choose_kernel() != "avx2":
         rows.append(Row(f"{name}, AVX2", Contender(Ours, model, gold, "avx2"), batched))
     rows.append(Row(f"{name}, two threads", ours, batched._replace(threads=2)))
@@ -128,7 +132,8 @@ def main() -> None:
     print(f"\nspaCy's tokenizer, first pass: {rows[3].contender.ask('tokenizer_speed'):,.0f}")
     if args.plot:
         scored = (row for row in rows if row.scores)
-        draw([Point(r.name, r.speed, r.scores[0], r.name in DISTILLED) for r in scored], args.plot)
+        points = [Point(r.name, r.speed, r.scores[0], r.name.startswith(DISTILLED)) for r in scored]
+        draw(points, args.plot)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,8 @@ class Setting(NamedTuple):
     batch_size: int | None = 1000  # None: one sentence a call of nlp(doc)
     threads: int = 1
     passes: int = 1
+    beam: int = 1
+    analyzes: bool = True  # whether ours also gives lemmas and features
 
 
 class Pipeline:
@@ -37,8 +39,7 @@ class Pipeline:
 
     def words_a_second(self, setting: Setting) -> float:
         nlp, size, seconds, n_words = self.nlp, setting.batch_size, 0.0, 0
-        for parser in fast_parsers(nlp):
-            parser.n_threads = setting.threads
+        self._apply(setting)
         for _ in range(setting.passes):
             docs = fresh_docs(nlp, self.texts if size else self.sentences)
             started = time.perf_counter()
@@ -48,11 +49,17 @@ class Pipeline:
             n_words += sum(map(len, docs))
         return n_words / seconds
 
+    def _apply(self, setting: Setting) -> None:
+        for parser in fast_parsers(self.nlp):
+            parser.n_threads, parser.beam = setting.threads, setting.beam
+            parser.set_lemmas = parser.set_morph = setting.analyzes
+
     def costs(self) -> tuple[float, float]:
         """The megabytes added to the process so far, and the seconds that loading took."""
         return (psutil.Process().memory_info().rss - self.memory_before) / 1e6, self.load_seconds
 
-    def las(self, gold: Path) -> float:
+    def las(self, gold: Path, setting: Setting) -> float:
+        self._apply(setting)
         self.nlp.batch_size = 256
         return agreement(self.nlp, read_gold(gold)).metrics["LAS"].f1
 
@@ -95,7 +102,7 @@ class Udpipe:
     def words_a_second(self, setting: Setting) -> float:
         return sum(len(one.words) for one in self.sentences) / self._parse(self.sentences)
 
-    def las(self, gold: Path) -> float:
+    def las(self, gold: Path, setting: Setting) -> float:
         self._parse(parsed := read_gold(gold))
         return score(read_gold(gold), parsed).metrics["LAS"].f1
 

@@ -10,7 +10,8 @@ from common import gold_and_model, read_gold
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_fastdep.engine.reference import parse_sentence, split_transitions
+from spacy_fastdep.engine.reference import split_transitions
+from spacy_fastdep.engine.search_reference import parse_sentence
 from spacy_fastdep.formats.conllu.sentence import DEPREL, HEAD, Sentence, base_relation
 from spacy_fastdep.model.arrays import schedule
 from spacy_fastdep.model.classifier import States
@@ -37,8 +38,11 @@ def parse_in_floats(parser: FastDependencyParser, doc: Doc) -> Doc:
         tokens=read.positions,
     )
     vectors, tags, tag_rows = encoder.predict(inputs), None, None
+    context = None
     if parser.model.has_ref("tagger"):
         tags = parser.model.get_ref("tagger").predict((window.predict(inputs), inputs))
+        if settings.encoder.kind == "scan":
+            tags, context = tags
         tag_rows = guess_tags(numpy, tags, RUNNER_UP_MARGIN)
     if read.words.tags is not None:
         tag_rows = read.words.tags[:, None]
@@ -46,7 +50,7 @@ def parse_in_floats(parser: FastDependencyParser, doc: Doc) -> Doc:
         tags = parser.model.get_ref("scaffold").predict((vectors, inputs))
 
     def score_state(slot_words: list[int], labels: numpy.ndarray) -> tuple:
-        states = States(vectors, tag_rows, labels[:, None], numpy.array([slot_words]))
+        states = States(vectors, tag_rows, labels[:, None], numpy.array([slot_words]), context)
         actions, labels = classifier.predict(states)
         return split_transitions(actions[0]) if labels is None else (actions[0], labels[0])
 

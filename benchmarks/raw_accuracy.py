@@ -58,7 +58,7 @@ def main() -> None:
     print(f"{'':44}{''.join(f'{name:>10}' for name in MEASURES)}{'missed':>8}{'wrong':>8}")
     with tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
-        for model in args.model or pretrained.UNIVERSAL:
+        for model in args.model or pretrained.EWT:
             for name, files in english.items():
                 report(f"{name}, {model}", files, work, "--model", model)
                 with_spacy = "--model", model, "--tokenizer", "spacy"

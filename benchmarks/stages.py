@@ -12,6 +12,7 @@ from typing import Any
 from common import fresh_docs, gold_and_model, read_gold, ten_sentence_texts
 
 from spacy_fastdep.engine.cpu.job import Job
+from spacy_fastdep.morphology.analyzer import HashedForms
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
 
 PASSES = 15
@@ -41,11 +42,12 @@ def main() -> None:
             timed(run, "find sentences", job.segment, begin, begin + chunk)
         for begin in range(0, n_words, chunk):
             span = job.sentences(begin, begin + chunk)
-            timed(run, "tag and encode", job.tag, *span)
             encoded = timed(run, "tag and encode", doc_parser.core.engine.encode, job, *span)
             timed(run, "parse", job.parse, *span, encoded)
         parsed = timed(run, "write the Docs", parser.core.annotations, job.outputs, read.bounds)
         parsed.positions = read.positions
+        forms = HashedForms(read.orths, nlp.vocab.strings.__getitem__)
+        timed(run, "morphology", parser.core.analyze, parsed, forms, parser.core.word_columns)
         timed(run, "write the Docs", parser.set_annotations, docs, parsed)
 
     medians = {stage: statistics.median(runs) * 1e9 / n_words for stage, runs in seconds.items()}

@@ -12,7 +12,7 @@ from .formats.conllu.conversion import from_words, write_conllu
 from .parser import storage, tokenizer_file
 from .parser.annotator import TOKENIZERS, Annotator, CoreAnnotator
 from .parser.core import ParserCore
-from .parser.folders import LoneParser, lone_parser
+from .parser.folders import LoneParser, lone_parser, resolved
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -32,11 +32,14 @@ class ParseResult:
     def __len__(self) -> int:
         return len(self._annotations.bounds) - 1
 
-    def to_arrow(self) -> Any:
-        """A `pyarrow.Table` with a row for each document, as in the Parquet output."""
+    def to_arrow(self, layout: str = "documents") -> Any:
+        """A `pyarrow.Table` as in the Parquet output, whose rows are "documents" or "words"."""
         from .formats.arrow import to_arrow
+        from .formats.word_rows import LAYOUTS
 
-        return to_arrow(self._annotations)
+        if layout not in LAYOUTS:
+            raise UserError(f"the layout must be {' or '.join(LAYOUTS)}, not {layout!r}")
+        return to_arrow(self._annotations, layout=layout)
 
     def to_conllu(self) -> str:
         parts: list[bytes] = []
@@ -66,15 +69,17 @@ class Parser:
         threads: int = 1,
         gpu_id: int = -1,
         tokenizer: str = "model",
+        beam: int | None = None,
     ) -> "Parser":
-        """`model` is a bundled model, an installed pipeline or a pipeline's folder.
+        """`model` is a bundled model or its language, an installed pipeline or a pipeline's folder.
 
-        `tokenizer` is "model" for the model's own, or "spacy" for spaCy's.
+        `tokenizer` is "model" for the model's own, or "spacy" for spaCy's. `beam` is the most
+        states to keep. By default it is the pipeline's own setting.
         """
         _check_threads(threads)
         name = _name(model)
-        bundled = (name, threads, gpu_id, tokenizer) if name in pretrained.LANGUAGES else None
-        return cls(open_annotator(name, threads, gpu_id, tokenizer), bundled)
+        given = name, threads, gpu_id, tokenizer, beam
+        return cls(open_annotator(*given), given if name in pretrained.LANGUAGES else None)
 
     def __reduce__(self) -> tuple:
         # A bundled model is on every machine that can unpickle it. A folder may not be.
@@ -104,16 +109,22 @@ class Parser:
         return ParseResult(self._annotator.parse_words(given), "tokens")
 
 
-def load(model: str | os.PathLike = pretrained.DEFAULT, threads: int | None = None) -> "Language":
-    """A whole spaCy pipeline, with the model's own tokenizer. `model` is as in `Parser.load`."""
+def load(
+    model: str | os.PathLike = pretrained.DEFAULT,
+    threads: int | None = None,
+    beam: int | None = None,
+) -> "Language":
+    """A whole spaCy pipeline, with the model's own tokenizer. See `Parser.load` for the rest."""
     from .pipeline.loading import load_pipeline
 
     if threads is not None:
         _check_threads(threads)
-    return load_pipeline(_name(model), threads)
+    return load_pipeline(_name(model), threads, beam=beam)
 
 
-def open_annotator(model: str, n_threads: int, gpu_id: int, tokenizer: str = "model") -> Annotator:
+def open_annotator(
+    model: str, n_threads: int, gpu_id: int, tokenizer: str = "model", beam: int | None = None
+) -> Annotator:
     """Imports spaCy only for a pipeline that needs it."""
     if tokenizer not in TOKENIZERS:
         raise UserError(f"the tokenizer must be {' or '.join(TOKENIZERS)}, not {tokenizer!r}")
@@ -121,13 +132,14 @@ def open_annotator(model: str, n_threads: int, gpu_id: int, tokenizer: str = "mo
         saved = storage.read_folder(lone.component)
         if saved.inventory and saved.settings.reads_only_words:
             core = ParserCore(saved, gpu_id)
-            return CoreAnnotator(core, _splitter(lone, core, tokenizer), n_threads, lone.omitted)
+            options = n_threads, lone.omitted, lone.beam if beam is None else beam
+            return CoreAnnotator(core, _splitter(lone, core, tokenizer), *options)
     from .pipeline.annotator import annotator_for
     from .pipeline.devices import on_device
     from .pipeline.loading import load_pipeline
 
     with on_device(gpu_id):
-        return annotator_for(load_pipeline(model, n_threads, tokenizer), gpu_id)
+        return annotator_for(load_pipeline(model, n_threads, tokenizer, beam), gpu_id)
 
 
 def _splitter(lone: LoneParser, core: ParserCore, tokenizer: str) -> Any:
@@ -147,7 +159,7 @@ def _spacy_splitter(lang: str, saved: bytes | None) -> Any:
 
 
 def _name(model: str | os.PathLike) -> str:
-    return model if isinstance(model, str) else os.path.abspath(model)
+    return resolved(model) if isinstance(model, str) else os.path.abspath(model)
 
 
 def _check_threads(threads: object) -> None:

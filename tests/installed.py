@@ -12,6 +12,13 @@ from spacy_fastdep.engine.cpu.instruction_sets import supported_kernels
 from spacy_fastdep.pretrained import LANGUAGES
 
 TEXT = "She reads books."
+# Each has three words and a stop, of which this one is the root.
+SENTENCES = {
+    "en": (TEXT, "reads"),
+    "fr": ("Elle aime Paris.", "aime"),
+    "pt": ("Ela comprou livros.", "comprou"),
+    "ja": ("本を読む。", "読む"),
+}
 
 
 def main() -> None:
@@ -22,11 +29,12 @@ def main() -> None:
     nlp.add_pipe("fast_dep")
     assert [token.dep_ for token in nlp(TEXT)] == ["nsubj", "ROOT", "obj", "punct"]
 
-    for model in LANGUAGES:
+    for model, lang in LANGUAGES.items():
+        text, root = SENTENCES[lang]
         command = [sys.executable, "-m", "spacy_fastdep", "parse", "-", "--model", model]
-        conllu = subprocess.check_output(command, input=TEXT, text=True)
-        heads = [line.split("\t")[6] for line in conllu.splitlines() if "\t" in line]
-        assert heads == ["2", "0", "2", "2"], conllu
+        conllu = subprocess.check_output(command, input=text, encoding="utf-8")
+        rows = [line.split("\t") for line in conllu.splitlines() if "\t" in line]
+        assert len(rows) == 4 and [row[1] for row in rows if row[6] == "0"] == [root], conllu
     print(f"ok: spaCy {spacy.__version__}, kernels {', '.join(supported_kernels())}")
 
 

@@ -8,6 +8,8 @@ copy="$(mktemp -d)"
 trap 'rm -rf "$copy"' EXIT
 tar -c --exclude='*.so' --exclude=__pycache__ \
     spacy_fastdep configs benchmarks tests setup.py pyproject.toml README.md LICENSE | tar -x -C "$copy"
+# Cython's output doesn't depend on the flags, so it is reused if it is there.
+test ! -d build/cython || tar -c build/cython | tar -x -C "$copy"
 cd "$copy"
 FASTDEP_SANITIZE=1 "$python" setup.py --quiet build_ext --inplace
 

@@ -20,6 +20,7 @@ def files_in(root: Path, pattern: str) -> set[Path]:
     return {path.relative_to(root) for path in (root / "spacy_fastdep").rglob(pattern)}
 
 
+@pytest.mark.slow
 def test_a_wheel_built_from_the_sdist_parses_and_trains(tmp_path):
     source = tmp_path / "source"
     source.mkdir()
@@ -27,16 +28,9 @@ def test_a_wheel_built_from_the_sdist_parses_and_trains(tmp_path):
         shutil.copy(CHECKOUT / name, source)
     for name in ("spacy_fastdep", "configs"):
         shutil.copytree(CHECKOUT / name, source / name, ignore=shutil.ignore_patterns("*.so"))
-    python(
-        "-m",
-        "build",
-        "--no-isolation",
-        "--outdir",
-        tmp_path,
-        source,
-        env=os.environ | {"FASTDEP_DEBUG": "1"},
-    )
+    python("-m", "build", "--no-isolation", "--outdir", tmp_path, source)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
+    assert next(tmp_path.glob("*.whl")).stat().st_size < 25e6
     for pattern in ("py.typed", "*.pyi", "*.cu", "*.cuh", "*.npz"):
         assert files_in(tmp_path / "site", pattern) == files_in(source, pattern)
 
@@ -50,13 +44,14 @@ print(nlp("She reads books.")[0].dep_)
 app(sys.argv[1:], standalone_mode=False)
 for name, module in sys.modules.items():
     if name.startswith("spacy_fastdep"):
-        print(module.__file__)
+        print("module", module.__file__)
 """
     train = ["train", treebank, "--dev", treebank, "--lang", "xx", "--max-steps", 2, "-o", "model"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    label, *files = python("-c", script, *train, cwd=tmp_path, env=environment).stdout.splitlines()
+    label, *lines = python("-c", script, *train, cwd=tmp_path, env=environment).stdout.splitlines()
+    files = [line.removeprefix("module ") for line in lines if line.startswith("module ")]
     assert label == "nsubj" and (tmp_path / "model" / "fast_dep" / "network.npz").exists()
-    assert all(Path(file).is_relative_to(tmp_path / "site") for file in files)
+    assert files and all(Path(file).is_relative_to(tmp_path / "site") for file in files)
 
 
 @pytest.mark.slow

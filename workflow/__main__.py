@@ -8,7 +8,7 @@ import typer
 from spacy_fastdep.cli.console import friendly, say
 from spacy_fastdep.errors import UserError
 
-from . import distillation, ontonotes, ptb, steps, ud
+from . import distillation, language, ontonotes, ptb, steps, ud
 from .assets import local_copy
 from .corpus import Corpus, Splits
 from .morphology.bundling import relearn_bundled
@@ -147,6 +147,31 @@ def distill(
         steps.evaluate(Corpus("ud"), Corpus(student))
 
 
+@app.command("language")
+@friendly
+def make_language(
+    treebank: str,
+    text: str,
+    release: str = "",
+    url: str = "",
+    name: str = "",
+    lang: str = "auto",
+    skip_bad: int = 0,
+    teacher: str = "",
+    teacher_config: str = "teacher",
+    teacher_steps: int = 0,
+    config: str = "fast",
+    max_steps: int = 0,
+    max_words: int = 10_000_000,
+    int8: int = 0,
+    gpu_id: int = -1,
+) -> None:
+    teaching = teacher, teacher_config, teacher_steps
+    learning = config, max_steps, max_words, int8, gpu_id
+    recipe = language.Recipe(text, name, lang, skip_bad, *teaching, *learning)
+    language.make(ud.locate(treebank, release, url, ASSETS), recipe)
+
+
 @app.command("reproduce")
 @friendly
 def reproduce_papers(
@@ -157,8 +182,8 @@ def reproduce_papers(
 
 @app.command()
 @friendly
-def bundle(corpus: str, name: str) -> None:
-    steps.bundle(Corpus(corpus), name)
+def bundle(corpus: str, name: str, bits: int = 8) -> None:
+    steps.bundle(Corpus(corpus), name, bits)
 
 
 def unquoted(arguments: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The steps of the `distill` workflow."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from .corpus import Corpus
 from .steps import run_module
 
 OWN_TEACHER = Path("training", "teacher")
+_ABOUT_THE_TEXT = re.compile(r"^(licen[cs]e|copying|readme)(\b|_)|\.md$", re.IGNORECASE)
 
 
 @dataclass
@@ -32,10 +34,17 @@ class Sources:
             raise UserError(
                 "there is nothing to learn from: set --vars.text, --vars.silver or both"
             )
-        files = visible_files(path) if path.is_dir() else [path] * path.exists()
-        if not (files := [file for file in files if file.suffix.lower() != ".md"]):
-            raise UserError(f"{path} is no text file, nor a folder with any")
-        return files
+        return text_files(path)
+
+
+def text_files(path: Path) -> list[Path]:
+    """A folder's licences and notes are not its text."""
+    files = [path] * path.exists()
+    if path.is_dir():
+        files = [file for file in visible_files(path) if not _ABOUT_THE_TEXT.search(file.name)]
+    if not files:
+        raise UserError(f"{path} is no text file, nor a folder with any")
+    return files
 
 
 def train_teacher(sources: Sources, config: str, gpu_id: int) -> None:

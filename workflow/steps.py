@@ -7,6 +7,7 @@ from pathlib import Path
 
 from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.parser import compaction, storage
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline, needs_tags
 
 from .corpus import Corpus
@@ -52,7 +53,10 @@ def benchmark(corpus: Corpus, batch_size: int, gpu_id: int) -> None:
         run_module("spacy", "benchmark", "speed", corpus.pipeline, test, *options)
 
 
-def bundle(corpus: Corpus, name: str) -> None:
+def bundle(corpus: Corpus, name: str, bits: int) -> None:
+    if not 2 <= bits <= 8:
+        raise UserError(f"bundled_bits must be from 2 to 8, not {bits}")
     folder = Path("spacy_fastdep", "pretrained", name)
-    fast_parsers(load_pipeline(str(corpus.pipeline)))[0].to_disk(folder)
+    saved = fast_parsers(load_pipeline(str(corpus.pipeline)))[0].trainable.to_saved()
+    storage.write_folder(saved._replace(arrays=compaction.rounded(saved.arrays, bits)), folder)
     say(f"Wrote {folder}. Bring its model card up to date.")

@@ -3,11 +3,10 @@
 import re
 from pathlib import Path
 
-import spacy
-
 from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.outputs import output_folder
+from spacy_fastdep.pipeline.spacy_tokens import rule_tokenizer
 
 from .assets import archive_files, local_copy, verify
 from .corpus import Corpus, split_files
@@ -54,13 +53,13 @@ def convert(folder: Path, lang: str, corpus: Corpus) -> None:
     for split in ("train", "test"):
         if not parts[split]:
             raise UserError(f"{folder} has no {split} file; {LAYOUT}")
-    corpus.write(parts, _language(parts["train"][0]) if lang == "auto" else lang)
+    corpus.write(parts, language_of(parts["train"][0]) if lang == "auto" else lang)
 
 
-def _language(path: Path) -> str:
+def language_of(path: Path) -> str:
     code = re.match(r"([a-z]{2,3})[-_]", path.name)
     try:
-        return spacy.blank(code[1] if code else "xx").lang or "xx"
+        return rule_tokenizer(code[1] if code else "xx").vocab.lang or "xx"
     except ImportError:
-        say(f"spaCy has no tokenizer installed for {path.name}, so the language is xx.")
+        say(f"spaCy doesn't know the language of {path.name}, so it is xx.")
         return "xx"

@@ -10,10 +10,9 @@ import click
 from click import IntRange, argument, option
 
 from ..errors import UserError
-from ..pretrained import DEFAULTS
+from ..pretrained import DEFAULT, DEFAULTS, default_for
 from .console import friendly
 
-DEFAULT_MODEL = DEFAULTS["en"]
 # The commands say what is wrong with a path, in their own words.
 PATH = click.Path(readable=False, path_type=Path)
 DEV_HELP = "CoNLL-U to choose the best checkpoint on."
@@ -21,10 +20,15 @@ DEV_HELP = "CoNLL-U to choose the best checkpoint on."
 model = option(
     "--model",
     "-m",
-    default=DEFAULT_MODEL,
-    help="A bundled model, an installed pipeline or a folder.",
+    help=f"A bundled model, an installed pipeline or a folder. Default: {DEFAULT}.",
 )
+language = option("--lang", help=f"Use the bundled model for {', '.join(DEFAULTS)}.")
 threads = option("--threads", type=IntRange(1), default=1, help="Threads to parse on.")
+beam = option(
+    "--beam",
+    type=IntRange(1, 32),
+    help="The most states to keep while parsing. Default: the model's own, which is usually 1.",
+)
 config = option(
     "--config", default="fast", help="fast, accurate, another bundled config, or a file."
 )
@@ -41,6 +45,14 @@ skip_bad = option(
 )
 
 
+def _chosen(model: str | None, lang: str | None) -> str | None:
+    from ..parser.folders import resolved
+
+    if lang is not None and model is not None:
+        raise UserError("--lang chooses a bundled model, so give it or --model, and not both")
+    return model and resolved(model) if lang is None else default_for(lang)
+
+
 @click.group(context_settings={"show_default": True, "max_content_width": 100})
 def app() -> None:
     """Parse, train and evaluate with fast_dep."""
@@ -50,6 +62,7 @@ def app() -> None:
 @argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @option("--output", "-o", help="A file or a folder. Default: standard output.")
 @model
+@language
 @option("--tokenizer", default="model", help="model, for the model's own, or spacy, for spaCy's.")
 @option("--fill", is_flag=True, help="Fill the blank LEMMA and FEATS of CoNLL-U input.")
 @option(
@@ -72,8 +85,10 @@ def app() -> None:
     help="A field to carry into the output. Repeatable.",
 )
 @option("--output-format", help="conllu, jsonl, parquet or spacy. Default: by -o, or conllu.")
+@option("--layout", default="documents", help="In Parquet, a row for each of: documents, words.")
 @option("--compress", help="gz, bz2, xz or zst. Default: by -o, or none.")
 @threads
+@beam
 @option("--processes", type=IntRange(1), default=1, help="Processes to share the work.")
 @option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to run the work on.")
 @option(
@@ -87,7 +102,7 @@ def app() -> None:
 @overwrite
 @skip_bad
 @friendly
-def parse(**given: Any) -> None:
+def parse(model: str | None, lang: str | None, **given: Any) -> None:
     """Parse text, CSV, JSONL, Parquet or CoNLL-U.
 
     Each INPUT is a file, a folder, a glob, a URL, or - for standard input. If a job is cut off, run
@@ -95,7 +110,8 @@ def parse(**given: Any) -> None:
     """
     from .parse import Request, run
 
-    run(Request(**given))
+    chosen = _chosen(model, lang)
+    run(Request(model=DEFAULT if chosen is None else chosen, **given))
 
 
 @app.command()
@@ -104,21 +120,30 @@ def parse(**given: Any) -> None:
 @option("--html", is_flag=True, help="A displaCy page, as for -o X.html.")
 @option("--output", "-o", type=PATH, help="Default: standard output.")
 @model
+@language
+@beam
 @overwrite
 @friendly
-def show(**given: Any) -> None:
+def show(model: str | None, lang: str | None, **given: Any) -> None:
     """Draw trees in the terminal, or as a page.
 
     SOURCE is a sentence to parse, or a CoNLL-U file.
     """
     from .show import run
 
-    run(**given)
+    chosen = _chosen(model, lang)
+    run(model=DEFAULT if chosen is None else chosen, **given)
 
 
 @app.command()
-@argument("treebank", metavar="TRAIN", type=PATH)
-@option("--dev", type=PATH, required=True, help=DEV_HELP)
+@argument("treebanks", metavar="TRAIN...", nargs=-1, required=True, type=PATH)
+@option(
+    "--dev",
+    "devs",
+    type=PATH,
+    multiple=True,
+    help=f"{DEV_HELP} Repeatable. Default: a twentieth of TRAIN is held out.",
+)
 @option("--output", "-o", type=PATH, required=True, help="The pipeline's folder.")
 @option("--lang", help="A spaCy language code, or xx for any.")
 @config
@@ -128,11 +153,11 @@ def show(**given: Any) -> None:
 @skip_bad
 @gpu_id
 @friendly
-def train(config: str, **given: Any) -> None:
-    """Train a pipeline on the CoNLL-U file TRAIN."""
+def train(config: str, base: str | None, **given: Any) -> None:
+    """Train a pipeline on one or more CoNLL-U files."""
     from .train import run
 
-    run(config_name=config, **given)
+    run(config_name=config, base=_chosen(base, None), **given)
 
 
 @app.command()
@@ -151,6 +176,13 @@ def train(config: str, **given: Any) -> None:
     help="Where to keep the teacher's parses. Default: OUTPUT.silver.conllu.",
 )
 @option("--lang", help="Default: the teacher's.")
+@option(
+    "--silver-weight",
+    type=IntRange(1, 100),
+    default=1,
+    help="Draw --silver sentences this many times as often as the teacher's.",
+)
+@beam
 @config
 @option("--max-words", type=IntRange(1), default=10_000_000, help="Label about this many.")
 @max_steps
@@ -170,20 +202,22 @@ def distill(text: tuple[Path, ...], more_texts: tuple[Path, ...], **given: Any) 
 
 @app.command()
 @argument("gold_path", metavar="GOLD", type=PATH)
-@option("--model", "-m", help=f"As for parse. Default: {DEFAULT_MODEL}.")
+@model
+@language
 @option("--raw", is_flag=True, help="Start from plain text, not gold words and sentences.")
 @option("--system", type=PATH, help="Score this CoNLL-U file instead of a model.")
 @threads
+@beam
 @skip_bad
 @friendly
-def evaluate(**given: Any) -> None:
+def evaluate(model: str | None, lang: str | None, **given: Any) -> None:
     """Score a model, or any parser's output, as CoNLL 2018 does.
 
     GOLD is CoNLL-U with the right trees.
     """
     from .evaluate import run
 
-    run(**given)
+    run(model=_chosen(model, lang), **given)
 
 
 @app.command()

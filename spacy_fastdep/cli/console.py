@@ -102,6 +102,10 @@ class Meter:
         if self.bar is not None:
             self.bar.close()
 
+    def restart_clock(self) -> None:
+        """After a slow start, which would spoil the estimate of the time left."""
+        self.started, self.done_before = time.perf_counter(), self.done
+
     def add(self, amount: int) -> None:
         self.done += amount
         if self.bar is not None:
@@ -123,7 +127,8 @@ class Meter:
         elif now - self.last_line > _SECONDS_BETWEEN_LINES:
             self.last_line = now
             rate = (self.done - self.done_before) / (now - self.started)
-            line = f"{self.action}: {self.done:,} {self.unit} ({rate:,.0f} {self.unit}/s)"
+            speed = f"{rate:.1f}" if rate < 10 else f"{rate:,.0f}"
+            line = f"{self.action}: {self.done:,} {self.unit} ({speed} {self.unit}/s)"
             if self.total and rate and self.total > self.done:
                 line += f", about {timedelta(seconds=round((self.total - self.done) / rate))} left"
             say(line)

@@ -6,6 +6,7 @@ from spacy.vocab import Vocab
 from ..errors import UserError
 from ..files.lines import content_suffix
 from ..files.outputs import STDOUT, output_file, refuse_inputs_as_outputs
+from ..formats.conllu.entities import with_entity_comments
 from ..formats.conllu.sentence import Sentence
 from ..pipeline.docs.conllu import gold_docs
 from ..pipeline.docs.docbin import write_docbin
@@ -51,6 +52,6 @@ def write_treebank(
         raise UserError(f"cannot tell what format {path} should have: end it in .conllu or .spacy")
     with output_file(path, overwrite) as out:
         if is_docbin:
-            write_docbin(gold_docs(Vocab(), sentences, per_doc), out)
+            write_docbin(gold_docs(Vocab(), with_entity_comments(sentences), per_doc), out)
         else:
             out.writelines(sentence.to_conllu().encode() for sentence in sentences)

@@ -11,7 +11,7 @@ from spacy.language import Language
 from ..distillation import passages, teacher_pipeline
 from ..distillation.data_split import DataSplit
 from ..distillation.labelling import Labelling, batches_by_length, labelling_recipe
-from ..distillation.student import Student, agreement
+from ..distillation.student import Student, agreement, entity_agreement
 from ..errors import UserError
 from ..files.faults import Faults
 from ..files.outputs import (
@@ -21,6 +21,7 @@ from ..files.outputs import (
     output_pipeline,
     refuse_inputs_as_outputs,
 )
+from ..formats.conllu.entities import with_entity_comments
 from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
 from ..parser.folders import fingerprint
@@ -31,6 +32,7 @@ from . import train_config
 from .console import Meter, Progress, count, reported_faults, say
 from .finishing import finish, kept_if_interrupted, named_files
 from .tokenizer_training import add_tokenizer
+from .training_report import say_how_to_load, say_step
 
 # Generous, so that the sampled text holds --max-words in any language.
 CHARACTERS_A_WORD = 12
@@ -56,6 +58,8 @@ class Request:
     gpu_id: int
     overwrite: bool
     skip_bad: bool
+    beam: int | None = None
+    silver_weight: int = 1
 
     def beside_output(self, suffix: str) -> Path:
         folder = self.output.resolve()
@@ -92,7 +96,7 @@ def run(request: Request) -> None:
         for path in request.silver:
             sentences = _noting_openings(_read(path, faults), openings)
             _warn_of_scheme(data, head := list(islice(sentences, PROBE_SIZE)), path)
-            data.add_silver(chain(head, sentences))
+            data.add_silver(chain(head, sentences), request.silver_weight)
         if request.teacher:
             job = Labelling(request.labelled or request.beside_output("silver.conllu"))
             with job.claimed():
@@ -125,6 +129,7 @@ def run(request: Request) -> None:
         out.writelines(sentence.to_conllu().encode() for sentence in data.held_out)
     say(f"Saved the student to {request.output}, and the held-out sentences to {held_out}")
     _report(student.nlp, data.held_out, met)
+    say_how_to_load(request.output)
 
 
 def _check(request: Request) -> None:
@@ -132,8 +137,8 @@ def _check(request: Request) -> None:
         raise UserError("--teacher and --text each need the other")
     if not request.teacher and not request.silver:
         raise UserError("give --teacher and --text, or --silver, or both")
-    if not request.teacher and (request.int8 or request.labelled):
-        raise UserError("--int8 and --labelled need --teacher")
+    if not request.teacher and (request.int8 or request.labelled or request.beam):
+        raise UserError("--beam, --int8 and --labelled need --teacher")
     if request.int8 and request.gpu_id >= 0:
         raise UserError("--int8 is for the CPU: leave it or --gpu-id out")
     check_output_pipeline(request.output, request.overwrite)
@@ -167,7 +172,9 @@ def _warn_of_scheme(data: DataSplit, sentences: Iterable[Sentence], source: obje
 
 
 def _read(path: Path | None, faults: Faults) -> Iterator[Sentence]:
-    return Progress(f"Reading {path.name}")(read_conllu(path, faults)) if path else iter(())
+    if path is None:
+        return iter(())
+    return Progress(f"Reading {path.name}")(with_entity_comments(read_conllu(path, faults)))
 
 
 def _noting_openings(sentences: Iterable[Sentence], openings: set[int]) -> Iterator[Sentence]:
@@ -183,12 +190,12 @@ def _label(
     texts = passages.sample(request.texts, size, openings)
     if not texts:
         raise UserError("the --text files hold no text, or none that --silver lacks")
-    nlp = teacher_pipeline.open_teacher(name)
+    nlp = teacher_pipeline.open_teacher(name, request.beam)
     if request.int8:
         teacher_pipeline.quantize(nlp, texts)
     probe = (one for doc in nlp.pipe(texts[:PROBE_SIZE]) for one in sentences_of(doc))
     _warn_of_scheme(data, probe, name)
-    recipe = labelling_recipe(name, fingerprint(name), request.int8)
+    recipe = labelling_recipe(name, fingerprint(name), request.int8, request.beam)
     state = job.resume(recipe, texts, request.max_words, request.overwrite)
     if state.n_words:
         say(f"{job.path} has {count(state.n_words, 'word')} from an earlier run.")
@@ -224,7 +231,7 @@ def _train(student: Student, data: DataSplit) -> None:
         losses.append(loss)
         meter.add(1)
         if las is not None:
-            say(f"Step {step:,}: loss {sum(losses) / len(losses):.3f}, dev LAS {las:.2f}")
+            say_step(step, sum(losses) / len(losses), las)
             losses.clear()
 
     with Meter("Training", "steps", student.recipe["max_steps"]) as meter:
@@ -237,6 +244,8 @@ def _report(nlp: Language, held_out: list[Sentence], met: TeacherFacts | None) -
     for name in ("UPOS", "XPOS", "UAS", "LAS"):
         if name in metrics:
             print(f"{name:<10}{metrics[name].f1:>10.2f}")
+    if (entities := entity_agreement(nlp, held_out)) is not None:
+        print(f"{'Entities':<10}{entities:>10.2f}")
     texts = met.timed_texts if met else [sentence.text() for sentence in held_out]
     # The first pass fills the cache of spellings, as labelling has filled the teacher's.
     speed = [_speed(nlp, texts)[0] for _ in range(2)][-1]

@@ -10,17 +10,25 @@ from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
 from ..pipeline.docs.conllu import fill_predictions, unparsed_doc
 from ..pipeline.loading import load_pipeline, needs_tags
-from ..pretrained import DEFAULTS
+from ..pretrained import DEFAULT
 from ..treebanks.raw_text import raw_paragraphs
 from ..treebanks.scoring import Report, Tally, score
 from .console import Progress, count, printable, reported_faults, say
 
 
 def run(
-    gold_path: Path, model: str | None, raw: bool, system: Path | None, threads: int, skip_bad: bool
+    gold_path: Path,
+    model: str | None,
+    raw: bool,
+    system: Path | None,
+    threads: int,
+    skip_bad: bool,
+    beam: int | None = None,
 ) -> None:
-    if system and (model or raw or skip_bad):
-        raise UserError("--system scores a whole file, so it takes no --model, --raw or --skip-bad")
+    if system and (model or raw or skip_bad or beam):
+        raise UserError(
+            "--system scores a whole file, so it takes no --model, --raw, --beam or --skip-bad"
+        )
     refuse_inputs_as_outputs([gold_path, system], [STDOUT])
     with reported_faults(skip_bad) as faults:
         gold = list(Progress("Reading")(read_conllu(gold_path, faults)))
@@ -31,17 +39,19 @@ def run(
             say(f"UAS and LAS leave out {count(heads.count(None), 'word')} with no gold head.")
         if system:
             report = score(gold, read_conllu(system, faults, one_root=False), complete=True)
-            _print_metrics(report.metrics)
+            print_metrics(report.metrics)
             _print_labels(report)
             return
-    measure = _from_text if raw else _from_words
-    metrics, speed = measure(DEFAULTS["en"] if model is None else model, threads, gold)
-    _print_metrics(metrics)
+    measure = score_from_text if raw else score_from_words
+    metrics, speed = measure(DEFAULT if model is None else model, threads, beam, gold)
+    print_metrics(metrics)
     print(f"{'words/s':<10}{speed:>10,.0f}")
 
 
-def _from_words(model: str, threads: int, gold: list[Sentence]) -> tuple[dict[str, Tally], float]:
-    nlp = load_pipeline(model, threads)
+def score_from_words(
+    model: str, threads: int, beam: int | None, gold: list[Sentence]
+) -> tuple[dict[str, Tally], float]:
+    nlp = load_pipeline(model, threads, beam=beam)
     if with_tags := needs_tags(nlp):
         say("This model reads outside tags, so it is given the file's.")
     docs = [unparsed_doc(nlp.vocab, sentence, with_tags) for sentence in gold]
@@ -56,8 +66,10 @@ def _from_words(model: str, threads: int, gold: list[Sentence]) -> tuple[dict[st
     return {name: tally for name, tally in metrics.items() if name not in given}, speed
 
 
-def _from_text(model: str, threads: int, gold: list[Sentence]) -> tuple[dict[str, Tally], float]:
-    annotator = open_annotator(model, threads, -1)
+def score_from_text(
+    model: str, threads: int, beam: int | None, gold: list[Sentence], gpu_id: int = -1
+) -> tuple[dict[str, Tally], float]:
+    annotator = open_annotator(model, threads, gpu_id, beam=beam)
     documents = list(map(Document, raw_paragraphs(gold)))
     # The first call loads the tokenizer.
     annotator.parse_text([Document("")], "paragraphs")
@@ -67,7 +79,7 @@ def _from_text(model: str, threads: int, gold: list[Sentence]) -> tuple[dict[str
     return score(gold, to_sentences(parsed), complete=True).metrics, speed
 
 
-def _print_metrics(metrics: dict[str, Tally]) -> None:
+def print_metrics(metrics: dict[str, Tally]) -> None:
     """Where words may differ between the two sides, each figure is an F1."""
     for name, tally in metrics.items():
         print(f"{name:<10}{tally.f1:>10.2f}")

@@ -8,22 +8,29 @@ from spacy.language import Language
 from thinc.api import Config
 
 from ..errors import UserError
+from ..formats.conllu.entities import add_entities, entity_tags
 from ..formats.conllu.sentence import BLANK, UPOS, XPOS, Sentence
 from ..pipeline.corpus import create_corpus_v1
+from ..pipeline.docs.conllu import fill_predictions, unparsed_doc
 from ..pipeline.loading import fast_parsers
-from ..pipeline.sentences import parse_sentences
 from . import train_config
 from .console import say
 
 
 def tagged_by(base: Language, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
-    """Untagged words get the base model's tags, or fine-tuning would let its tagger drift."""
+    """Missing tags and entities are taken from the base model, or they would drift."""
     originals, twins = tee(sentences)
-    copies = map(Sentence.untagged, twins)
-    for sentence, parsed in zip(originals, parse_sentences(base, copies), strict=True):
+    has_entities = any(parser.core.entity_spans for parser in fast_parsers(base))
+    docs = base.pipe(unparsed_doc(base.vocab, sentence) for sentence in twins)
+    for sentence, doc in zip(originals, docs, strict=True):
+        fill_predictions(parsed := sentence.untagged(), doc)
         for row, guess in zip(sentence.words, parsed.words, strict=True):
             if row[UPOS] == row[XPOS] == BLANK:
                 row[UPOS], row[XPOS] = guess[UPOS], guess[XPOS]
+        if has_entities and entity_tags(sentence) is None:
+            add_entities(
+                sentence, [one.ent_type_ and f"{one.ent_iob_}-{one.ent_type_}" for one in doc]
+            )
         yield sentence
 
 

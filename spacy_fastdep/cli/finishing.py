@@ -17,7 +17,7 @@ from ..pipeline.sentences import parse_sentences
 from ..training.gold import GoldSentence, from_conllu
 from ..treebanks.scoring import score
 from .console import say
-from .last_parts import add_morphology, add_repairs
+from .last_parts import LastParts
 from .train_config import bundled_configs
 
 
@@ -34,8 +34,9 @@ def finish(nlp: Language, train: list[Sentence], dev: list[Sentence]) -> None:
     for parser in trained_parsers(nlp):
         if parser.core.lowers_arcs:
             _settle_lowering(nlp, parser, dev)
-        add_repairs(nlp, parser, train)
-        add_morphology(nlp, parser, train)
+        parts = LastParts(nlp, parser, train)
+        parts.add_repairs()
+        parts.add_morphology()
 
 
 def _settle_lowering(nlp: Language, parser: FastDependencyParser, dev: list[Sentence]) -> None:

@@ -35,5 +35,6 @@ def _gpus() -> list[tuple[str, str]]:
 def _model(name: str) -> str:
     size = sum(file.stat().st_size for file in pretrained.folder(name).glob("*"))
     labels = "Universal Dependencies" if name in pretrained.UNIVERSAL else "spaCy's English labels"
-    is_default = name in pretrained.DEFAULTS.values()
-    return f"{name} ({labels}, {size / 1e6:.1f} MB{', the default' * is_default})"
+    lang = pretrained.LANGUAGES[name]
+    role = f", the default for {lang}" * (pretrained.DEFAULTS[lang] == name)
+    return f"{name} ({labels}, {size / 1e6:.1f} MB{role})"

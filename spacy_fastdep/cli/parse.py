@@ -32,12 +32,14 @@ class Request:
     model: str
     tokenizer: str
     fill: bool
+    beam: int | None
     input_format: str
     encoding: str | None
     text_field: str
     id_field: str | None
     keep_field: Sequence[str]
     output_format: str | None
+    layout: str
     compress: str | None
     threads: int
     processes: int
@@ -62,6 +64,8 @@ def run(request: Request) -> None:
         recipe = _for_file(recipe, request, name)
     if recipe.output_format == "parquet":
         parquet.require()
+    elif recipe.layout == "words":
+        raise UserError(f"--layout words is for Parquet, and the output is {recipe.output_format}")
     outputs = plan.folder_outputs(inputs, recipe.suffix) if is_folder else []
     # A worker may have another working folder.
     is_path = request.model not in pretrained.LANGUAGES and os.path.exists(request.model)
@@ -100,12 +104,15 @@ def _recipe(request: Request) -> Recipe:
         **release_of(request.model),
         tokenizer=request.tokenizer,
         fill=request.fill,
+        beam=request.beam,
+        layout=request.layout,
         input_format=request.input_format,
         encoding=request.encoding,
         text_field=request.text_field,
         id_field=request.id_field,
         keep_fields=tuple(dict.fromkeys(request.keep_field)),
-        output_format=request.output_format or "conllu",
+        output_format=request.output_format
+        or ("parquet" if request.layout == "words" else "conllu"),
         compression=request.compress,
         shard_bytes=1024 * request.shard_size,
     )

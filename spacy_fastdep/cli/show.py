@@ -19,14 +19,21 @@ DEFAULT_COUNT = 10
 
 
 def run(
-    source: str, chosen: str | None, html: bool, output: Path | None, model: str, overwrite: bool
+    source: str,
+    chosen: str | None,
+    html: bool,
+    output: Path | None,
+    model: str,
+    overwrite: bool,
+    beam: int | None = None,
 ) -> None:
     refuse_inputs_as_outputs([Path(source if _is_file(source) else model)], [output or STDOUT])
     check_output_file(output, overwrite)
     is_page = output is not None and content_suffix(output) in (".html", ".htm")
     if output and not is_page:
         refuse_foreign_name(output, ".html or .txt")
-    sentences = _from_file(Path(source), chosen) if _is_file(source) else _parsed(source, model)
+    is_file = _is_file(source)
+    sentences = _from_file(Path(source), chosen) if is_file else _parsed(source, model, beam)
     if html or is_page:
         text = drawing.as_page(sentences)
     else:
@@ -48,12 +55,13 @@ def _is_file(source: str) -> bool:
         return False
 
 
-def _parsed(text: str, model: str) -> list[Sentence]:
+def _parsed(text: str, model: str, beam: int | None) -> list[Sentence]:
     from ..api import open_annotator
 
     if not text.strip() or re.search("[\ud800-\udfff]", text):
         raise UserError("give a sentence in the terminal's encoding, or a CoNLL-U file")
-    return list(to_sentences(open_annotator(model, 1, -1).parse_text([Document(text)], "lines")))
+    annotator = open_annotator(model, 1, -1, beam=beam)
+    return list(to_sentences(annotator.parse_text([Document(text)], "lines")))
 
 
 def _from_file(path: Path, chosen: str | None) -> list[Sentence]:

@@ -1,36 +1,39 @@
-import sys
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import spacy
 from spacy.language import Language
 from spacy.training.initialize import init_nlp
-from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST, create_evaluation_callback, train
+from spacy.training.loop import DIR_MODEL_BEST, DIR_MODEL_LAST, create_evaluation_callback
 from spacy.util import resolve_dot_names
 
 from ..errors import UserError
 from ..files.faults import Faults
 from ..files.outputs import output_pipeline, refuse_inputs_as_outputs
+from ..formats.conllu.entities import entity_tags, with_entity_comments
 from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
 from ..parser.parts import MORPHOLOGY, REPAIRS
 from ..pipeline.callbacks import trained_parsers
 from ..pipeline.devices import select_device
 from ..pipeline.loading import load_pipeline, needs_tags
+from ..treebanks.holding_out import hold_out
 from ..treebanks.statistics import Statistics
 from . import fine_tuning, train_config
 from .console import Progress, count, reported_faults, say
 from .convert import write_treebank
 from .finishing import finish, kept_if_interrupted, named_files
 from .tokenizer_training import add_tokenizer
+from .training_report import conclude, train_aloud
 
 SENTENCES_PER_DOC = 10
 
 
 def run(
-    treebank: Path,
-    dev: Path,
+    treebanks: Sequence[Path],
+    devs: Sequence[Path],
     output: Path,
     lang: str | None,
     config_name: str,
@@ -41,7 +44,7 @@ def run(
     gpu_id: int = -1,
 ) -> None:
     # Fine-tuning a pipeline in place is allowed: it is an update, and needs --overwrite.
-    refuse_inputs_as_outputs([treebank, dev, *named_files(config_name, None)], [output])
+    refuse_inputs_as_outputs([*treebanks, *devs, *named_files(config_name, None)], [output])
     select_device(gpu_id)
     config = train_config.read_config(config_name)
     base_nlp = None if base is None else load_pipeline(base)
@@ -52,13 +55,16 @@ def run(
     with output_pipeline(output, overwrite) as draft, tempfile.TemporaryDirectory() as folder:
         work = Path(folder)
         with reported_faults(skip_bad) as faults:
-            sentences = _stage(treebank, work / "train.spacy", faults, base_nlp)
-            dev_sentences = _stage(dev, work / "dev.spacy", faults)
+            sentences, dev = _read_all(treebanks, devs, faults, base_nlp)
+        for name, part in (("train", sentences), ("dev", dev)):
+            write_treebank(part, work / f"{name}.spacy", SENTENCES_PER_DOC, overwrite=False)
         config["paths"].update(train=str(work / "train.spacy"), dev=str(work / "dev.spacy"))
         if config_name in train_config.bundled_configs():
             n_words = sum(len(sentence.words) for sentence in sentences)
             scaled = train_config.scale_steps(config, n_words, base is not None)
             max_steps = max_steps or scaled
+            if base is None and any(map(entity_tags, sentences)):
+                config["initialize"]["components"]["fast_dep"]["entities"] = True
         with train_config.reported_errors(config_name):
             train_config.set_steps(config, max_steps)
         if base_nlp is not None:
@@ -75,25 +81,41 @@ def run(
             return trained if base_nlp is None else fine_tuning.put_back(trained, base_nlp)
 
         with kept_if_interrupted(output, lambda: (best := _salvaged(work)) and for_saving(best)):
-            train(nlp, work, use_gpu=gpu_id, stdout=sys.stderr)
+            train_aloud(nlp, work, gpu_id)
             best = _best_of([spacy.load(work / name) for name in _checkpoints(nlp)])
-            finish(best, sentences, dev_sentences)
+            finish(best, sentences, dev)
         for_saving(best).to_disk(draft)
     say(f"Saved the best checkpoint to {output}")
+    conclude(best, output, dev, gpu_id)
 
 
-def _stage(
-    path: Path, docbin: Path, faults: Faults, base: Language | None = None
-) -> list[Sentence]:
-    """Read a treebank, and convert it for spaCy's loop."""
+def _read_all(
+    treebanks: Sequence[Path], devs: Sequence[Path], faults: Faults, base: Language | None
+) -> tuple[list[Sentence], list[Sentence]]:
+    """The sentences to train on, and the dev data."""
+    sentences: list[Sentence] = []
+    dev: list[Sentence] = []
+    for path in treebanks:
+        own = _read(path, faults, base)
+        kept, held = (own, []) if devs else hold_out(own)
+        sentences += kept
+        dev += held
+    if devs:
+        return sentences, [sentence for path in devs for sentence in _read(path, faults)]
+    if not all(any(any(sentence.heads) for sentence in part) for part in (sentences, dev)):
+        raise UserError("there are too few trees to hold any out as dev data: give --dev")
+    say(f"There is no --dev, so {count(len(dev), 'sentence')} will be held out in its place.")
+    return sentences, dev
+
+
+def _read(path: Path, faults: Faults, base: Language | None = None) -> list[Sentence]:
     statistics = Statistics()
-    read = statistics.count(Progress("Reading")(read_conllu(path, faults)))
+    read = statistics.count(Progress("Reading")(with_entity_comments(read_conllu(path, faults))))
     sentences = list(
         read if base is None or needs_tags(base) else fine_tuning.tagged_by(base, read)
     )
     if not statistics.n_labelled_arcs:
         raise UserError(f"{path} has no labelled arcs: it needs HEAD and DEPREL values")
-    write_treebank(sentences, docbin, SENTENCES_PER_DOC, overwrite=False)
     say(
         f"{path}: {count(statistics.n_sentences, 'sentence')}, {count(statistics.n_words, 'word')}"
         f"; {statistics.n_non_projective:,} non-projective; "

@@ -38,6 +38,7 @@ class DataSplit:
         self._sample: dict[int, Sentence] = {}
         self.n_gold = self.n_in_dev = self.n_repeated = self._n_trees = 0
         self.is_used = numpy.zeros(0, bool)
+        self.silver_parts: list[range] = []  # of the corpus's sentences
         self._dev_keys = {_key(_words(sentence)) for sentence in dev}
         self._dev_runs = set(_runs([word for sentence in dev for word in _words(sentence)]))
         self._labels = {label for sentence in dev for label in _labels(sentence)}
@@ -60,7 +61,9 @@ class DataSplit:
         is_foreign = known and foreign.total() > FOREIGN_SHARE * labels.total()
         return [label for label, _ in foreign.most_common()] if is_foreign else []
 
-    def add_silver(self, sentences: Iterable[Sentence]) -> None:
+    def add_silver(self, sentences: Iterable[Sentence], weight: int = 1) -> None:
+        """They are drawn `weight` times in each pass over the silver sentences."""
+        first = len(self.corpus)
         for sentence in sentences:
             key = _key(words := _words(sentence))
             if key in self._dev_keys or not self._dev_runs.isdisjoint(_runs(words)):
@@ -78,6 +81,7 @@ class DataSplit:
                         self._sample[len(self.corpus)] = sentence
                 # A treebank's boundaries are better than any that a model has guessed.
                 self.corpus.add(from_conllu(sentence, teaches_starts=not self.n_gold))
+        self.silver_parts += [range(first, len(self.corpus))] * weight
 
     @property
     def treebank(self) -> list[Sentence]:

@@ -15,6 +15,7 @@ from spacy.language import Language
 from ..errors import UserError
 from ..files.locations import Location
 from ..files.locks import claimed
+from ..formats.conllu.entities import ENTITIES_COMMENT
 from ..jobs.ledger import Ledger, Part, Receipt, json_object, refuse_newer
 from ..jobs.releases import choices_changed, from_format_1, release_of
 from ..pipeline.docs.conllu import sentences_of
@@ -31,8 +32,11 @@ class Progress(NamedTuple):
     n_bytes: int = 0
 
 
-def labelling_recipe(teacher: str, fingerprint: str, int8: bool) -> dict[str, Any]:
-    return {"model_fingerprint": fingerprint, "int8": int8, **release_of(teacher)}
+def labelling_recipe(
+    teacher: str, fingerprint: str, int8: bool, beam: int | None = None
+) -> dict[str, Any]:
+    recipe = {"model_fingerprint": fingerprint, "int8": int8, **release_of(teacher)}
+    return recipe | ({"beam": beam} if beam else {})
 
 
 class Labelling:
@@ -209,10 +213,12 @@ def _labelled(nlp: Language, passages: Sequence[str], n_before: int) -> list[tup
         docs = nlp.pipe([passages[index] for index in batch], batch_size=len(batch))
         for index, doc in zip(batch, docs, strict=True):
             sentences = list(sentences_of(doc))
+            has_entities = doc.has_annotation("ENT_IOB")
             for number, sentence in enumerate(sentences, 1):
                 sentence.comments = ["# newpar"] * (number == 1) + [
                     f"# sent_id = model-labelled-{n_before + index + 1}-{number}",
                     f"# text = {sentence.text().rstrip()}",
+                    *[f"{ENTITIES_COMMENT} model-labelled"] * has_entities,
                 ]
             text = "".join(sentence.to_conllu() for sentence in sentences)
             parsed[index] = text, sum(len(sentence.rows) for sentence in sentences)

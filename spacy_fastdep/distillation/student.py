@@ -6,11 +6,15 @@ from typing import Any
 import numpy
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
+from spacy.scorer import get_ner_prf
+from spacy.training import Example
 from spacy.util import fix_random_seed, load_model_from_config, registry
 from thinc.api import Config
 
 from ..errors import UserError
+from ..formats.conllu.entities import entity_tags
 from ..formats.conllu.sentence import Sentence
+from ..pipeline.docs.conllu import gold_docs, unparsed_doc
 from ..pipeline.loading import fast_parsers
 from ..pipeline.registered_callbacks import dynamic_oracle_v1
 from ..pipeline.sentences import parse_sentences
@@ -50,6 +54,7 @@ class Student:
         names = "labels", "pseudo_projective", "max_words"
         self.options = {name: options.get(name) for name in names}
         choose_inventory(CorpusCounts(), **self.options)
+        self.options["entities"] = options.get("entities", True)
         if not isinstance(self.recipe["dropout"], int | float):
             raise UserError("a student's training.dropout must be a number")
         if self.recipe["max_steps"] < 1:
@@ -104,10 +109,24 @@ def agreement(nlp: Language, sentences: list[Sentence]) -> Report:
     return score(sentences, parse_sentences(nlp, map(Sentence.untagged, sentences)))
 
 
+def entity_agreement(nlp: Language, sentences: list[Sentence]) -> float | None:
+    """The F-score, from the sentences' own words. None unless both sides have entities."""
+    known = [sentence for sentence in sentences if entity_tags(sentence)]
+    found = list(nlp.pipe(unparsed_doc(nlp.vocab, sentence) for sentence in known))
+    if not any(doc.has_annotation("ENT_IOB") for doc in found):
+        return None
+    examples = map(Example, found, gold_docs(nlp.vocab, known, 1))
+    return 100 * (get_ner_prf(examples)["ents_f"] or 0.0)
+
+
 def _mixed(data: DataSplit) -> Iterator[range]:
     """Runs of words without end, with gold and silver in a steady ratio."""
-    parts = numpy.split(numpy.flatnonzero(data.is_used), [data.n_gold])
-    gold, silver = (data.corpus.runs(part, SENTENCES_A_RUN) for part in parts)
+
+    def runs(part: range) -> numpy.ndarray:
+        used = part.start + numpy.flatnonzero(data.is_used[part.start : part.stop])
+        return data.corpus.runs(used, SENTENCES_A_RUN)
+
+    gold, silver = runs(range(data.n_gold)), numpy.concatenate([*map(runs, data.silver_parts)])
     n_gold, n_silver = (int(numpy.diff(runs).sum()) for runs in (gold, silver))
     share = max(GOLD_WEIGHT * n_gold / (GOLD_WEIGHT * n_gold + n_silver), MIN_GOLD_SHARE)
     gold_runs, silver_runs, gold_due = shuffled(gold), shuffled(silver), 0.0

@@ -9,12 +9,12 @@ from ..errors import UserError
 from ..pipeline.loading import load_pipeline, needs_tags
 
 # A student learns nothing of what these set.
-_IDLE_FACTORIES = {"ner", "lemmatizer", "trainable_lemmatizer", "textcat", "textcat_multilabel"}
+_IDLE_FACTORIES = {"textcat", "textcat_multilabel"}
 _PASSAGES_TO_CALIBRATE = 32
 
 
-def open_teacher(name: str) -> Language:
-    nlp = load_pipeline(name)
+def open_teacher(name: str, beam: int | None = None) -> Language:
+    nlp = load_pipeline(name, beam=beam)
     if needs_tags(nlp):
         raise UserError(f"the teacher {name} reads tags that nothing in its pipeline sets")
     for pipe in nlp.pipe_names:

@@ -11,6 +11,11 @@ from ..transitions.slots import Slot
 # In the order of kernels.h.
 ACTIVATIONS = ("identity", "quadratic", "cubic", "quartic", "quintic", "sextic")
 ACTIVATIONS += ("relu", "tanh", "sigmoid", "tanh-cube")  # type: ignore[assignment]
+# A scan is read in four slots, and each turns its units by this many more than the last.
+SCAN_SLOTS, TURN = 4, 32
+# The greatest size of a scan's state, which is held in 64ths.
+SCAN_LIMIT = 127 / 64
+MAX_BEAM = 32
 
 
 # What an engine decides, as an array for each name, with an entry for each word.
@@ -23,18 +28,27 @@ OUTPUT_TYPES = {
 }
 
 
-def blank_outputs(xp: Any, starts: numpy.ndarray, with_probabilities: bool) -> Outputs:
+def blank_outputs(
+    xp: Any, starts: numpy.ndarray, with_probabilities: bool, with_entities: bool = False
+) -> Outputs:
     """For an engine to fill in, as NumPy or CuPy arrays. The preset `starts` are copied."""
     outputs = {name: xp.zeros(len(starts), kind) for name, kind in OUTPUT_TYPES.items()}
     outputs["starts"] = xp.array(starts)
     if with_probabilities:
         outputs["probabilities"] = xp.ones(len(starts), "float32")
+    if with_entities:
+        outputs["entities"] = xp.zeros(len(starts), "uint16")
     return outputs
 
 
 class Engine(Protocol):
     def parse(
-        self, words: Words, n_threads: int = 1, with_probabilities: bool = False
+        self,
+        words: Words,
+        n_threads: int = 1,
+        with_probabilities: bool = False,
+        beam: int = 1,
+        with_entities: bool = False,
     ) -> Outputs: ...
 
 
@@ -81,6 +95,23 @@ class Encoder(NamedTuple):
     layers: Sequence[Sequence[Output]]
 
 
+class Scan(NamedTuple):
+    """Gives each word a vector in context, which the tagger and the parser add to their sums."""
+
+    # Of the gates: how much to take in, and what, forwards and then backwards.
+    features: dict[str, Feature]
+    bias: numpy.ndarray
+    projection: Output  # from the states to the vector
+    tagger_gains: numpy.ndarray
+    feedback: Output  # from the tagger's hidden units, added before the parser reads it
+    slot_gains: numpy.ndarray  # (SCAN_SLOTS, units)
+
+
+def turned_units(width: int) -> numpy.ndarray:
+    """For each slot of a scan, the unit of the vector that each of the parser's units reads."""
+    return (numpy.arange(width) + TURN * numpy.arange(SCAN_SLOTS)[:, None]) % width
+
+
 class Weights(NamedTuple):
     """A trained model as float arrays.
 
@@ -96,3 +127,5 @@ class Weights(NamedTuple):
     classifier: Classifier
     slots: Sequence[Slot]
     runner_up_margin: float
+    scan: Scan | None = None
+    entities: Output | None = None  # over the tagger's hidden units

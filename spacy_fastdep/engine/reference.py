@@ -3,43 +3,38 @@
 Sums of rows wrap at 16 bits, so their order doesn't matter. A tie goes to the lower index.
 """
 
-from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import numpy
 
 from ..text.words import FIRST_AFFIX, OPENS_PARAGRAPH, SHAPE, WORD, Words, spacings
-from ..transitions.slots import (
-    Action,
-    Area,
-    Relation,
-    Slot,
-    child_columns,
-    tag_columns,
-    word_columns,
-)
+from ..transitions.slots import child_columns, scan_columns, tag_columns, word_columns
 from . import float_reference as floats
-from .arrays import Outputs, blank_outputs
+from .arrays import Outputs, blank_outputs, turned_units
+from .beam import Beam
 from .fixed_point import BYTE_ZERO, FULL_RANGE, ByteLayer, Rows, Scorer
-from .tables import EncoderTables, HeadTables, Tables, project_vectors
-
-# (the word in each slot, every word's label so far) to (action scores, label scores)
-ScoreState = Callable[[list[int], numpy.ndarray], tuple[numpy.ndarray, numpy.ndarray]]
+from .search_reference import ScoreState, parse_sentence, search_sentence
+from .tables import EncoderTables, HeadTables, ScanTables, Tables, project_vectors
 
 
-def parse(tables: Tables, words: Words) -> Outputs:
-    outputs = blank_outputs(numpy, words.starts, with_probabilities=False)
+def parse(tables: Tables, words: Words, beam: int = 1) -> Outputs:
+    outputs = blank_outputs(numpy, words.starts, with_probabilities=False, with_entities=True)
     length, starts = len(words.starts), outputs["starts"]
-    hidden = _window(tables.segmenter, words, words.flags & OPENS_PARAGRAPH > 0)
+    hidden = _window(tables.segmenter, words, words.flags & OPENS_PARAGRAPH > 0).clip(0)
     guesses = numpy.where(_score(tables.starts, hidden).argmax(axis=1), 1, -1)
     starts[:] = numpy.where(words.starts, words.starts, guesses)
     starts[:1] = 1
 
-    tag_rows = numpy.zeros((length, 2), int)
+    tag_rows, scan_rows = numpy.zeros((length, 2), int), None
     if tables.tagger and tables.tags:
-        scores = _score(tables.tags, _window(tables.tagger, words, starts == 1))
+        sums = _window(tables.tagger, words, starts == 1)
+        if tables.scan:
+            sums, scan_rows = _scan(tables.scan, words, starts == 1, sums)
+        scores = _score(tables.tags, sums.clip(0))
         tag_rows = _tag_rows(scores, tables.runner_up_margin)
         outputs["tags"][:] = tag_rows[:, 0] - 1
+        if tables.entities:
+            outputs["entities"][:] = _score(tables.entities, sums.clip(0)).argmax(axis=1)
     elif words.tags is not None:
         tag_rows[:, 0] = words.tags
 
@@ -50,66 +45,27 @@ def parse(tables: Tables, words: Words) -> Outputs:
             slot_rows = encoded[:, : encoder.slots_end].reshape(
                 end - start, -1, tables.parser.width
             )
-            for name, classes in encoder.best_classes(encoded).items():
+            for name, classes in encoder.best_classes(encoded, outputs).items():
                 outputs[name][sentence] = classes
         else:
             slot_rows = tables.parser.of("words")[words.features[sentence, WORD]]
-        score = _state_scorer(tables, slot_rows, tag_rows[sentence])
-        heads, outputs["labels"][sentence] = parse_sentence(end - start, tables.slots, score)
+        own_rows = None if scan_rows is None else scan_rows[sentence]
+        score = _state_scorer(tables, slot_rows, tag_rows[sentence], own_rows)
+        if beam == 1:
+            heads, labels = parse_sentence(end - start, tables.slots, score)
+        else:
+            heads, labels = search_sentence(
+                end - start, tables.slots, score, Beam.of(tables.head, beam)
+            )
+        outputs["labels"][sentence] = labels
         outputs["heads"][sentence] = start + heads
     return outputs
 
 
-def parse_sentence(
-    length: int, slots: Sequence[Slot], score: ScoreState
-) -> tuple[numpy.ndarray, numpy.ndarray]:
-    """Greedy arc-standard parsing under any scorer. Returns heads and labels."""
-    heads, labels = numpy.arange(length), numpy.zeros(length, "int32")
-    stack: list[int] = []
-    left: list[list[int]] = [[] for _ in range(length)]
-    right: list[list[int]] = [[] for _ in range(length)]
-    next_word = 0
-    paths = {
-        Relation.SELF: (left, []),
-        Relation.LEFT_1: (left, [1]),
-        Relation.LEFT_2: (left, [2]),
-        Relation.RIGHT_1: (right, [1]),
-        Relation.RIGHT_2: (right, [2]),
-        Relation.LEFT_OF_LEFT: (left, [1, 1]),
-        Relation.RIGHT_OF_RIGHT: (right, [1, 1]),
-    }
-
-    def read(slot: Slot) -> int:
-        if slot.area == Area.BUFFER:
-            return next_word + slot.depth if next_word + slot.depth < length else -1
-        if slot.depth >= len(stack):
-            return -1
-        word = stack[-1 - slot.depth]
-        side, ranks = paths[slot.relation]
-        for rank in ranks:
-            word = side[word][-rank] if word >= 0 and rank <= len(side[word]) else -1
-        return word
-
-    while next_word < length or len(stack) > 1:
-        action = Action.SHIFT
-        if len(stack) > 1:
-            action_scores, label_scores = score([read(slot) for slot in slots], labels)
-            first_legal = 0 if next_word < length else 1
-            action = Action(first_legal + int(action_scores[first_legal:].argmax()))
-        if action == Action.SHIFT:
-            stack.append(next_word)
-            next_word += 1
-        else:
-            dependent = stack.pop(-2 if action == Action.LEFT_ARC else -1)
-            (left if action == Action.LEFT_ARC else right)[stack[-1]].append(dependent)
-            heads[dependent], labels[dependent] = stack[-1], 1 + label_scores.argmax()
-    return heads, labels
-
-
 def split_transitions(scores: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
-    """A combined output as action scores, and the label scores of the better kind of arc."""
+    """A combined output as action scores, and the label scores of each kind of arc."""
     arcs = scores[1:].reshape(2, -1)
-    return numpy.append(scores[0], arcs.max(axis=1)), arcs[arcs.max(axis=1).argmax()]
+    return numpy.append(scores[0], arcs.max(axis=1)), arcs
 
 
 def quartic(sums: numpy.ndarray) -> numpy.ndarray:
@@ -142,7 +98,7 @@ def _spellings(rows: Rows, features: numpy.ndarray, place: int) -> numpy.ndarray
 
 
 def _window(rows: Rows, words: Words, opens: numpy.ndarray) -> numpy.ndarray:
-    """Each word's ReLU layer, over a window that stops wherever `opens` is set."""
+    """Each word's sums, over a window that stops wherever `opens` is set."""
     length, places = len(opens), rows.shapes["words"][1]
     spans = numpy.cumsum(opens)
     sums = numpy.tile(rows.table[: rows.width], (length, 1))
@@ -153,7 +109,33 @@ def _window(rows: Rows, words: Words, opens: numpy.ndarray) -> numpy.ndarray:
         sums[seen] += _spellings(rows, words.features[neighbours[seen]], place)
         if "spaces" in rows.offsets:
             sums[seen] += rows.of("spaces")[spacings(words.flags[neighbours[seen]]), place]
-    return numpy.maximum(sums, 0)
+    return sums
+
+
+def _scan(
+    scan: ScanTables, words: Words, opens: numpy.ndarray, sums: numpy.ndarray
+) -> tuple[numpy.ndarray, numpy.ndarray]:
+    """The tagger's sums with the scan added, and each word's row for each of the scan's slots."""
+    gates = _window(scan.gates, words, opens).astype("int64").reshape(len(opens), 2, 2, -1)
+    takes = (gates[:, :, 0].clip(-2048, 2047) + 2048) * 8
+    offers, states = gates[:, :, 1].clip(-2032, 2032) * 4, numpy.zeros_like(takes)
+    for start, end in pairwise([*numpy.flatnonzero(opens), len(opens)]):
+        for direction, order in enumerate([range(start, end), reversed(range(start, end))]):
+            state = numpy.zeros_like(states[0, 0])
+            for word in order:
+                state += _times(offers[word, direction] - state, takes[word, direction])
+                states[word, direction] = state
+    width, states = scan.slot_gains.shape[1], (states.reshape(len(opens), -1) + 32) >> 6
+    context = floats.narrow(floats.multiply_bytes(scan.projection, states + BYTE_ZERO))[:, :width]
+    sums = sums + _times(context, scan.tagger_gains)[:, : sums.shape[1]]
+    feedback = _score(scan.feedback, sums.clip(0)).astype(floats.F)
+    context = context + floats.narrow(feedback * floats.F(1 / scan.feedback.per_logit))
+    return sums, _times(context[:, turned_units(width)], scan.slot_gains)
+
+
+def _times(values: numpy.ndarray, fractions: numpy.ndarray) -> numpy.ndarray:
+    """The `fractions` are in 32768ths."""
+    return ((values.astype("int64") * fractions + 2**14) >> 15).astype("int16")
 
 
 def _tok2vec(encoder: EncoderTables, words: Words, sentence: slice) -> numpy.ndarray:
@@ -188,7 +170,12 @@ def _lstm(layer: ByteLayer, below: numpy.ndarray, rows: numpy.ndarray) -> numpy.
     return numpy.array(states[1:])
 
 
-def _state_scorer(tables: Tables, slot_rows: numpy.ndarray, tag_rows: numpy.ndarray) -> ScoreState:
+def _state_scorer(
+    tables: Tables,
+    slot_rows: numpy.ndarray,
+    tag_rows: numpy.ndarray,
+    scan_rows: numpy.ndarray | None,
+) -> ScoreState:
     rows, words, children = tables.parser, word_columns(tables.slots), child_columns(tables.slots)
     tagged = tag_columns(tables.slots) if "tags" in rows.offsets else []
 
@@ -201,6 +188,9 @@ def _state_scorer(tables: Tables, slot_rows: numpy.ndarray, tag_rows: numpy.ndar
                 sums += rows.of("tags")[tag_rows[word], tagged.index(column)].sum(0, "int16")
             if word >= 0 and column in children and "labels" in rows.offsets:
                 sums += rows.of("labels")[labels[word], children.index(column)]
+        for place, column in enumerate(scan_columns(tables.slots)):
+            if scan_rows is not None and slot_words[column] >= 0:
+                sums += scan_rows[slot_words[column], place]
         with numpy.errstate(over="ignore", invalid="ignore"):
             return _score_head(tables.head, sums)
 

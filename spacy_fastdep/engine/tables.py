@@ -1,17 +1,27 @@
 """A whole model in the engine's form. `fixed_point` says why it is the same on every machine."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
 import numpy
 
 from ..errors import UserError
-from ..transitions.slots import Slot
+from ..transitions.slots import Slot, scan_columns, word_columns
 from . import fixed_point
-from .arrays import OUTPUT_TYPES, Classifier, Encoder, Hidden, Output, Outputs, Weights
+from .arrays import (
+    SCAN_LIMIT,
+    Classifier,
+    Encoder,
+    Hidden,
+    Output,
+    Outputs,
+    Scan,
+    Weights,
+    turned_units,
+)
 from .fixed_point import FULL_RANGE, ByteLayer, Rows, Scorer, unit_range
 
-# What one unit of a BiLSTM's table is worth, as in kernels.h: a gate's sum may reach 32.
+# What one unit of a table of gates is worth, as in kernels.h: a gate's sum may reach 32.
 GATE_STEP = 2.0**-10
 HEAD_PER_LOGIT = 256
 
@@ -39,12 +49,23 @@ class EncoderTables(NamedTuple):
     slots_end: int
     heads: dict[str, slice]
 
-    def best_classes(self, encoded: Any) -> Outputs:
-        """What each head chooses, from encoded rows on either device."""
+    def best_classes(self, encoded: Any, wanted: Container[str]) -> Outputs:
+        """What each wanted head chooses, from encoded rows on either device."""
         return {
-            name: encoded[:, scores].argmax(axis=1).astype(OUTPUT_TYPES[name])
+            name: encoded[:, scores].argmax(axis=1).astype("uint16")
             for name, scores in self.heads.items()
+            if name in wanted
         }
+
+
+class ScanTables(NamedTuple):
+    """A word's vector is held in 16 bits, on a scale that makes every gain less than 1."""
+
+    gates: Rows
+    projection: ByteLayer
+    tagger_gains: numpy.ndarray  # int16, in 32768ths
+    feedback: Scorer  # whose `per_logit` is one unit of the vector
+    slot_gains: numpy.ndarray
 
 
 class Tables(NamedTuple):
@@ -57,20 +78,27 @@ class Tables(NamedTuple):
     head: HeadTables
     slots: Sequence[Slot]
     runner_up_margin: int
+    scan: ScanTables | None = None
+    entities: Scorer | None = None
+
+    @property
+    def encoded_columns(self) -> list[int]:
+        """The slots that read a word's encoded row, in the order of their parts of it."""
+        if self.scan:
+            return scan_columns(self.slots)
+        return word_columns(self.slots) if self.encoder else []
 
 
 def build_tables(weights: Weights) -> Tables:
-    def over_relu(hidden: Hidden, output: Output) -> tuple[Rows, Scorer]:
-        return fixed_point.rows(hidden), fixed_point.scorer(output, unit_range(hidden) / FULL_RANGE)
+    def over_relu(hidden: Hidden | None, output: Output | None) -> Any:
+        return hidden and output and fixed_point.scorer(output, unit_range(hidden) / FULL_RANGE)
 
-    tagger = tags = None
-    if weights.tagger and weights.tags:
-        tagger, tags = over_relu(weights.tagger, weights.tags)
-    segmenter, starts = over_relu(weights.segmenter, weights.starts)
+    tagger = fixed_point.rows(weights.tagger) if weights.tagger else None
+    tags = over_relu(weights.tagger, weights.tags)
     parser, ranges = fixed_point.rows(weights.parser), unit_range(weights.parser)
     return Tables(
-        segmenter=segmenter,
-        starts=starts,
+        segmenter=fixed_point.rows(weights.segmenter),
+        starts=over_relu(weights.segmenter, weights.starts),
         tagger=tagger,
         tags=tags,
         encoder=_encoder(weights.encoder, ranges, parser.width) if weights.encoder else None,
@@ -78,6 +106,34 @@ def build_tables(weights: Weights) -> Tables:
         head=_head(weights.classifier, ranges, parser.width),
         slots=weights.slots,
         runner_up_margin=min(int(weights.runner_up_margin * tags.per_logit), 2**32) if tags else 0,
+        scan=_scan(weights.scan, weights.tagger, ranges)
+        if weights.scan and weights.tagger
+        else None,
+        entities=over_relu(weights.tagger, weights.entities),
+    )
+
+
+def _scan(scan: Scan, tagger: Hidden, ranges: numpy.ndarray) -> ScanTables:
+    width, tagger_ranges = len(ranges), unit_range(tagger)
+    units = numpy.vstack([turned_units(width), numpy.arange(width)])
+    to_tagger = fixed_point.padded(scan.tagger_gains * (FULL_RANGE / tagger_ranges), width)
+    gains = numpy.vstack([scan.slot_gains * (FULL_RANGE / ranges), to_tagger])
+    scales = numpy.full(width, 1e-6)
+    numpy.maximum.at(scales, units, abs(gains))
+    rounded = fixed_point.aligned_zeros(gains.shape, "int16")
+    rounded[:] = numpy.rint(gains / scales[units] * 32767)
+    weights, bias = scan.projection
+    n_columns = fixed_point.round_up(width, fixed_point.BYTE_BLOCK)
+    projection = [
+        fixed_point.padded(one * scales, n_columns) for one in (weights * SCAN_LIMIT, bias)
+    ]
+    feedback = Output(*(one * scales for one in scan.feedback))
+    return ScanTables(
+        gates=fixed_point.rows_at_scale(scan.features, scan.bias, 1 / GATE_STEP),
+        projection=fixed_point.byte_layer(Output(*projection)),
+        tagger_gains=rounded[-1],
+        feedback=fixed_point.scorer(feedback, tagger_ranges / FULL_RANGE),
+        slot_gains=rounded[:-1],
     )
 
 

@@ -11,9 +11,10 @@ from ..annotations import Annotations, Column, PackedStrings
 from .field_choice import as_string
 from .fields import ListField, Spans, row_fields
 from .parquet import require
+from .word_rows import renumbered, word_rows
 
 
-def to_arrow(parsed: Annotations, kept: Sequence[str] = ()) -> Any:
+def to_arrow(parsed: Annotations, kept: Sequence[str] = (), layout: str = "documents") -> Any:
     pyarrow, arrays = require(), {}
     for name, field in row_fields(parsed, kept).items():
         if isinstance(field, ListField):
@@ -24,7 +25,8 @@ def to_arrow(parsed: Annotations, kept: Sequence[str] = ()) -> Any:
             arrays[name] = pyarrow.array(list(map(as_string, field)), pyarrow.string())
         else:
             arrays[name] = pyarrow.array(field, "int32" if name == "part" else "string")
-    return pyarrow.table(arrays)
+    table = pyarrow.table(arrays)
+    return word_rows(table, parsed, kept) if layout == "words" else table
 
 
 def _array(pyarrow: Any, items: numpy.ndarray | Column | Spans) -> Any:
@@ -49,16 +51,16 @@ def _array(pyarrow: Any, items: numpy.ndarray | Column | Spans) -> Any:
     return pyarrow.array(items, pyarrow.int32())
 
 
-def write_parquet(parsed: Annotations, out: IO[bytes], kept: Sequence[str] = ()) -> None:
-    require().parquet.write_table(to_arrow(parsed, kept), out, compression="zstd")
+def write_parquet(parsed: Annotations, out: IO[bytes], kept: Sequence[str], layout: str) -> None:
+    require().parquet.write_table(to_arrow(parsed, kept, layout), out, compression="zstd")
 
 
-def join_parquet(parts: Iterable[bytes], out: IO[bytes]) -> None:
+def join_parquet(parts: Iterable[bytes], out: IO[bytes], layout: str) -> None:
     """A row group for each part."""
     parquet, file = require().parquet, None
+    tables = (parquet.ParquetFile(io.BytesIO(part)).read(use_threads=False) for part in parts)
     with ExitStack() as stack:
-        for part in parts:
-            table = parquet.ParquetFile(io.BytesIO(part)).read(use_threads=False)
+        for table in renumbered(tables) if layout == "words" else tables:
             if file is None:
                 options = {"compression": "zstd", "write_statistics": False}
                 file = stack.enter_context(parquet.ParquetWriter(out, _schema(table), **options))

@@ -18,7 +18,7 @@ def write_part(parsed: Annotations, shard: Shard, recipe: Recipe, out: IO[bytes]
     elif output_format == "jsonl":
         write_jsonl(parsed, out, kept)
     elif output_format == "parquet":
-        write_parquet(parsed, out, kept)
+        write_parquet(parsed, out, kept, recipe.layout)
     else:
         from ..pipeline.docs.docbin import write_annotations
 
@@ -27,7 +27,7 @@ def write_part(parsed: Annotations, shard: Shard, recipe: Recipe, out: IO[bytes]
 
 def join(parts: Iterable[bytes], recipe: Recipe, out: IO[bytes]) -> None:
     if recipe.output_format == "parquet":
-        join_parquet(parts, out)
+        join_parquet(parts, out, recipe.layout)
     elif recipe.output_format == "spacy":
         from ..pipeline.docs.docbin import join_parts
 

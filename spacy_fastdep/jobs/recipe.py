@@ -7,6 +7,7 @@ from typing import Any
 from ..errors import UserError
 from ..files.compression import COMPRESSIONS
 from ..formats.field_choice import FieldChoice
+from ..formats.word_rows import LAYOUTS
 from ..parser.annotator import TOKENIZERS
 
 _WITHOUT_FIELDS = ("paragraphs", "lines", "sentences", "tokens", "conllu")
@@ -31,12 +32,15 @@ class Recipe:
     keep_fields: tuple[str, ...] = ()
     tokenizer: str = "model"
     fill: bool = False
+    beam: int | None = None
+    layout: str = "documents"
 
     def __post_init__(self) -> None:
         for flag, value, choices in [
             ("--input-format", self.input_format, INPUT_FORMATS),
             ("--tokenizer", self.tokenizer, TOKENIZERS),
             ("--output-format", self.output_format, OUTPUT_FORMATS),
+            ("--layout", self.layout, LAYOUTS),
             ("--compress", self.compression or COMPRESSIONS[0], COMPRESSIONS),
         ]:
             if value not in choices:
@@ -56,6 +60,8 @@ class Recipe:
     def to_json(self) -> dict[str, Any]:
         """As the job state holds it."""
         values = asdict(self) | {"keep_fields": list(self.keep_fields) or False}
+        values["layout"] = self.layout != "documents" and self.layout
+        values["beam"] = self.beam or False
         values["tokenizer"] = self.tokenizer != "model" and self.tokenizer
         return {name: value for name, value in values.items() if value is not False}
 

@@ -49,17 +49,13 @@ class Tally:
 def job_annotator(recipe: Recipe, options: RunOptions) -> Annotator:
     """Loads the model once a process."""
     with _loading:
-        wanted, tokenizer = recipe.model_fingerprint, recipe.tokenizer
-        return _load(
-            options.model, wanted, options.threads, options.gpu_id, tokenizer, choose_kernel()
-        )
+        given = options.model, options.threads, options.gpu_id, recipe.tokenizer, recipe.beam
+        return _load(given, recipe.model_fingerprint, choose_kernel())
 
 
 @lru_cache(maxsize=1)
-def _load(
-    model: str, wanted: str, threads: int, gpu_id: int, tokenizer: str, kernel: str
-) -> Annotator:
-    annotator = open_annotator(model, threads, gpu_id, tokenizer)
+def _load(given: tuple, wanted: str, kernel: str) -> Annotator:
+    annotator, model = open_annotator(*given), given[0]
     if fingerprint(model) != wanted:
         raise UserError(f"the model {model} differs from the one that this job started with")
     return annotator

@@ -76,18 +76,30 @@ def _forward(model: Model, inputs: Inputs, is_train: bool) -> tuple[Scores, Call
     for name, head in heads.items():
         given = vectors[head.source], inputs
         scores[name], callbacks[name] = model.get_ref(name)(given, is_train)
-    tag_rows = inputs.tags
+    tag_rows, context = inputs.tags, None
+    if model.attrs["settings"].encoder.kind == "scan":
+        scores["tagger"], context = scores["tagger"]
+    tag_head, n_tags = "tagger" if "tagger" in scores else "scaffold", model.attrs["sizes"].tags
+    if model.attrs["sizes"].entities:
+        both = scores[tag_head]
+        scores[tag_head], scores["entities"] = both[:, :n_tags], both[:, n_tags:]
     if "tagger" in scores:
         # The parser learns from guesses made under dropout, and so learns to survive bad tags.
         tag_rows = guess_tags(model.ops.xp, scores["tagger"], RUNNER_UP_MARGIN)
-    states = States(vectors["encoder"], tag_rows, inputs.labels, inputs.slot_words)
+    states = States(vectors["encoder"], tag_rows, inputs.labels, inputs.slot_words, context)
     (scores["actions"], labels), backprop_classifier = model.get_ref("classifier")(states, is_train)
     if labels is not None:
         scores["labels"] = labels
 
     def backprop(d_scores: Scores) -> None:
         d_transitions = d_scores["actions"], d_scores.get("labels")
-        d_vectors = dict.fromkeys(vectors, 0) | {"encoder": backprop_classifier(d_transitions)}
+        d_vectors: dict[str, Any] = dict.fromkeys(vectors, 0)
+        d_vectors["encoder"], d_context = backprop_classifier(d_transitions)
+        if "entities" in d_scores:
+            d_both = model.ops.xp.hstack([d_scores[tag_head], d_scores["entities"]])
+            d_scores = d_scores | {tag_head: d_both}
+        if context is not None:
+            d_scores = d_scores | {"tagger": (d_scores["tagger"], d_context)}
         for name, head in heads.items():
             d_vectors[head.source] += callbacks[name](d_scores[name])
         for source, gradient in d_vectors.items():

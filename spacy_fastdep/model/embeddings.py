@@ -29,7 +29,9 @@ def _embed_forward(model: Model, ids: Array, is_train: bool) -> Forward:
         if not model.has_grad("E"):
             model.set_grad("E", xp.zeros_like(table))
         d_table: Array = model.get_grad("E")
-        model.ops.scatter_add(d_table, ids.ravel(), xp.repeat(d_vectors, ids.shape[1], axis=0))
+        # Not `repeat`, which CuPy runs as a loop over the rows.
+        for_each_id = d_vectors.take(xp.arange(ids.size) // ids.shape[1], axis=0)
+        model.ops.scatter_add(d_table, ids.ravel(), for_each_id)
         if model.attrs["blank_first"]:
             d_table[0] = 0
 

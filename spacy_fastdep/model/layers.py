@@ -8,6 +8,7 @@ is about three times as fast as Thinc's BLIS `gemm`.
 from collections.abc import Callable
 from typing import Any
 
+import numpy
 from thinc.api import Model
 
 Array = Any  # a NumPy or a CuPy array
@@ -71,7 +72,7 @@ def _gather_forward(model: Model, inputs: tuple[Array, Array], is_train: bool) -
 
 
 def dense(
-    name: str, n_in: int, n_out: int, *, bias: tuple[float, float] = (0.0, 0.0), gain: float = 1.0
+    name: str, n_in: int, n_out: int, *, bias: tuple[Any, Any] = (0.0, 0.0), gain: float = 1.0
 ) -> Model:
     """An affine layer whose bias starts uniform in the range `bias`. `gain` scales its weights."""
     shapes = {"W": (n_in, n_out), "b": (n_out,)}
@@ -80,9 +81,10 @@ def dense(
 
 def _dense_init(model: Model, X: Any = None, Y: Any = None) -> None:
     n_in, n_out = model.attrs["shapes"]["W"]
-    low, high = model.attrs["bias"]
+    low, high = map(model.ops.xp.asarray, model.attrs["bias"])
     model.set_param("W", normal(model, "W", n_in**-0.5) * model.attrs["gain"])
-    model.set_param("b", model.ops.xp.random.uniform(low, high, n_out).astype("float32"))
+    bias = low + (high - low) * model.ops.xp.random.random(n_out)
+    model.set_param("b", bias.astype("float32"))
 
 
 def _dense_forward(model: Model, X: Array, is_train: bool) -> Forward:
@@ -107,6 +109,30 @@ def _identity_init(model: Model, X: Any = None, Y: Any = None) -> None:
     (width,) = model.attrs["shapes"]["b"]
     model.set_param("W", model.ops.xp.eye(width, dtype="float32"))
     model.set_param("b", model.ops.xp.zeros(width, "float32"))
+
+
+def scaled_copies(name: str, units: numpy.ndarray) -> Model:
+    """For each row of `units`, which holds no unit twice, those units times learned gains."""
+    return parametric(name, _scaled_forward, _scaled_init, {"gains": units.shape}, units=units)
+
+
+def _scaled_init(model: Model, X: Any = None, Y: Any = None) -> None:
+    model.set_param("gains", model.ops.xp.ones(model.attrs["shapes"]["gains"], "float32"))
+
+
+def _scaled_forward(model: Model, X: Array, is_train: bool) -> Forward:
+    xp, gains = model.ops.xp, model.get_param("gains")
+    units = xp.asarray(model.attrs["units"])
+    copies = X.take(units, axis=1)
+
+    def backprop(dY: Array) -> Array:
+        model.inc_grad("gains", (dY * copies).sum(axis=0))
+        dX = xp.zeros_like(X)
+        for number, own in enumerate(units):
+            dX[:, own] += dY[:, number] * gains[number]
+        return dX
+
+    return copies * gains, backprop
 
 
 def sparse_relu(penalty: float) -> Model:

@@ -53,7 +53,7 @@ def joint_loss(
     ).items():
         mask = targets[HEADS[name].target if name in HEADS else name]
         loss, gradient = set_cross_entropy(xp, logits, mask)
-        if smoothing and name not in HEADS:
+        if smoothing and name in ("actions", "labels"):
             allowed = legal if name == "actions" else xp.ones_like(mask[:1])
             even_loss, even_gradient = _smoothing(xp, logits, mask, allowed)
             loss += smoothing * (even_loss - loss)

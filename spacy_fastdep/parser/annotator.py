@@ -17,7 +17,7 @@ from ..text.tokenizer.native import split_at_spaces
 from ..text.tokenizer.tokens import Splitter, Tokens, concatenated
 from ..text.word_finder import WordFinder
 from ..text.words import Words
-from .core import ParserCore
+from .core import ParserCore, checked_beam
 
 # The input formats whose documents are single sentences.
 SENTENCE_LAYOUTS = ("sentences", "tokens")
@@ -56,16 +56,19 @@ class CoreAnnotator:
         tokenizer: Splitter | Callable[[], Splitter],
         n_threads: int,
         omitted: Collection[str] = (),
+        beam: int = 1,
     ) -> None:
         self.core, self._given_tokenizer = core, tokenizer
-        self.n_threads, self.omitted = n_threads, omitted
+        self.n_threads, self.omitted, self.beam = n_threads, omitted, checked_beam(beam)
         self._word_columns = [name for name in core.word_columns if name not in omitted]
+        self._finds_entities = core.entity_spans is not None and "entities" not in omitted
         self._finder = WordFinder(core.inventory.word_rows, core.inventory.affix_rows)
         # It guards the finder's cache.
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple:
-        return CoreAnnotator, (self.core, self._given_tokenizer, self.n_threads, self.omitted)
+        options = self.n_threads, self.omitted, self.beam
+        return CoreAnnotator, (self.core, self._given_tokenizer, *options)
 
     @cached_property
     def tokenizer(self) -> Splitter:
@@ -82,7 +85,7 @@ class CoreAnnotator:
             found.append(self._split(own, [end - start for end in batch], layout))
             with self._lock:
                 words = self._finder.words(own, found[-1], layout not in SENTENCE_LAYOUTS)
-            parts.append(self.core.engine.parse(words, self.n_threads))
+            parts.append(self._decide(words, self._finds_entities))
             parts[-1]["heads"] += n_words
             n_words += len(words.starts)
             offsets.append(batch[-1])
@@ -114,9 +117,12 @@ class CoreAnnotator:
         with self._lock:
             features = self._finder.spellings(data, spans)
         words = Words(features, numpy.zeros(len(features), "uint8"), starts)
-        outputs = self.core.engine.parse(words, self.n_threads)
+        outputs = self._decide(words, self._finds_entities and analyzes)
         forms = TextForms(data, spans) if analyzes else None
         return self._annotations(outputs, [0, len(spans)], forms)
+
+    def _decide(self, words: Words, with_entities: bool) -> Outputs:
+        return self.core.engine.parse(words, self.n_threads, False, self.beam, with_entities)
 
     def _annotations(
         self, outputs: Outputs, bounds: list[int], forms: TextForms | None

@@ -12,12 +12,15 @@ _TABLES = (".E", ".vectors")
 _SMALL_TABLE_ROWS = 1000
 
 
-def rounded(arrays: Arrays) -> dict[str, numpy.ndarray]:
-    """Large tables to 8 bits a weight, and other matrices to 16."""
+def rounded(arrays: Arrays, bits: int = 8) -> dict[str, numpy.ndarray]:
+    """Large tables to so many bits a weight, and other matrices to 16.
+
+    Fewer than 8 are still saved in 8, but compress better.
+    """
     result = dict(arrays)
     for name, array in arrays.items():
         if name.endswith(_TABLES) and len(array) > _SMALL_TABLE_ROWS:
-            result[name] = _from_steps(*_to_steps(array))
+            result[name] = _from_steps(*_to_steps(array, bits))
         elif array.ndim > 1 and numpy.isfinite(halves := _to_halves(array)).all():
             result[name] = halves.astype("float32")
     return result
@@ -56,11 +59,12 @@ def unpacked(arrays: Arrays) -> dict[str, numpy.ndarray]:
     return result
 
 
-def _to_steps(array: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:
+def _to_steps(array: numpy.ndarray, bits: int = 8) -> tuple[numpy.ndarray, numpy.ndarray]:
     # A power of two as the step makes every product exact, on every machine.
     largest = numpy.abs(array).max(axis=-1, keepdims=True, initial=0)
-    exponents = (numpy.frexp(largest)[1] - 7).clip(-120, 120)
-    steps = numpy.rint(numpy.ldexp(array, -exponents)).clip(-127, 127)
+    exponents = (numpy.frexp(largest)[1] - (bits - 1)).clip(-120, 120)
+    limit = 2 ** (bits - 1) - 1
+    steps = numpy.rint(numpy.ldexp(array, -exponents)).clip(-limit, limit)
     return steps.astype("int8"), exponents.astype("int8")
 
 

@@ -7,7 +7,9 @@ from typing import TypeVar
 import numpy
 
 from ..annotations import ROOT, Annotations, Column
+from ..engine.arrays import MAX_BEAM
 from ..engine.tables import build_tables
+from ..errors import UserError
 from ..morphology.analyzer import Analyzer, HashedForms, TextForms
 from ..morphology.model import Morphology
 from ..text.tokenizer.model import Tokenizer
@@ -15,11 +17,18 @@ from ..text.words import Words
 from ..transitions.projectivity import lower
 from . import repairs
 from .devices import engine_for
+from .entities import SpanDecoder
 from .parts import MORPHOLOGY, REPAIRS, TOKENIZER
 from .storage import SavedModel
 from .weights import export
 
 _Read = TypeVar("_Read")
+
+
+def checked_beam(beam: object) -> int:
+    if type(beam) is not int or not 1 <= beam <= MAX_BEAM:
+        raise UserError(f"the beam must be a whole number from 1 to {MAX_BEAM}, not {beam!r}")
+    return beam
 
 
 class ParserCore:
@@ -46,6 +55,8 @@ class ParserCore:
         self.relations = self.columns["deprels"][1]
         self.repairs = self._part(REPAIRS, repairs.from_saved)
         self._mender = self.repairs and repairs.Mender(self.repairs, self.tags, self.relations)
+        types = self.inventory.entity_types
+        self.entity_spans = SpanDecoder(types) if types else None
         self.morphology, self.analyzer = self._part(MORPHOLOGY, Morphology.from_saved), None
         if self.morphology and self.settings.predicts_tags:
             self.analyzer = Analyzer(self.morphology, self.inventory.cased_tags, self.relations)
@@ -80,10 +91,17 @@ class ParserCore:
             parsed.columns |= {name: found[name] for name in found if name in names}
 
     def parse(
-        self, words: Words, bounds: list[int], n_threads: int = 1, with_probabilities: bool = False
+        self,
+        words: Words,
+        bounds: list[int],
+        n_threads: int = 1,
+        with_probabilities: bool = False,
+        beam: int = 1,
+        with_entities: bool = False,
     ) -> Annotations:
         """Document i has the words bounds[i]:bounds[i + 1]."""
-        return self.annotations(self.engine.parse(words, n_threads, with_probabilities), bounds)
+        outputs = self.engine.parse(words, n_threads, with_probabilities, beam, with_entities)
+        return self.annotations(outputs, bounds)
 
     def annotations(self, outputs: dict[str, numpy.ndarray], bounds: list[int]) -> Annotations:
         if self.lowers_arcs:
@@ -95,4 +113,7 @@ class ParserCore:
             for name, (output, values) in self.columns.items()
         }
         starts, heads = outputs["starts"], outputs["heads"]
+        if self.entity_spans and "entities" in outputs:
+            codes = self.entity_spans.decode(outputs["entities"], starts)
+            columns["entities"] = Column(codes, self.entity_spans.tags)
         return Annotations(bounds, starts, heads, columns, outputs.get("probabilities"))

@@ -21,14 +21,23 @@ class LoneParser(NamedTuple):
     tokenizer: Path | None = None  # None for a bundled model
     omitted: tuple[str, ...] = ()  # the columns that it is set not to give
     is_learned: bool = False  # whether that file holds our tokenizer
+    beam: int = 1
 
 
 # The component's setting that can turn each column off.
 SWITCHES = {"upos": "set_tags", "xpos": "set_tags", "lemmas": "set_lemmas", "feats": "set_morph"}
+SWITCHES["entities"] = "set_ents"
 
 
 def omitted_columns(config: Mapping[str, Any]) -> tuple[str, ...]:
     return tuple(name for name, switch in SWITCHES.items() if config.get(switch) is False)
+
+
+def resolved(model: str) -> str:
+    """A language's code means its bundled model, unless a pipeline has that name."""
+    if model not in pretrained.DEFAULTS or Path(model, "config.cfg").exists() or _is_package(model):
+        return model
+    return pretrained.DEFAULTS[model]
 
 
 def pipeline_folder(model: str) -> Path:
@@ -81,7 +90,7 @@ def lone_parser(model: str) -> LoneParser | None:
     hooks = ("before_creation", "after_creation", "after_pipeline_creation")
     is_plain = not nlp.get("disabled") and not any(f"nlp.{hook}" in config for hook in hooks)
     maker = config.get("nlp.tokenizer", "@tokenizers", fallback=str(nlp.get("tokenizer")))
-    found = found._replace(is_learned=TOKENIZER_V1 in maker)
+    found = found._replace(is_learned=TOKENIZER_V1 in maker, beam=own.get("beam", 1))
     is_plain &= found.is_learned or "spacy.Tokenizer.v1" in maker
     is_plain &= (folder / "tokenizer").is_file()
     return found if is_plain and own.get("factory") == "fast_dep" else None

@@ -10,6 +10,10 @@ import numpy
 
 from ..formats.conllu.sentence import UD_TAGS
 from ..text.spelling import Speller
+from .entities import class_names
+
+# Saved only if they are not empty.
+_OPTIONAL = ("cases", "entity_types")
 
 
 class Sizes(NamedTuple):
@@ -21,6 +25,7 @@ class Sizes(NamedTuple):
     labels: int
     vector_width: int = 0  # of the pretrained vectors, if there are any
     tok2vec_width: int = 0
+    entities: int = 0  # classes; with none there is no such head
 
 
 @dataclass(frozen=True)
@@ -36,10 +41,12 @@ class Inventory:
     affixes: tuple[str, ...] = ("",)
     # Empty, or each tag's grammatical case or "". A tag then appears once for each of its cases.
     cases: tuple[str, ...] = ()
+    entity_types: tuple[str, ...] = ()
 
     @property
     def sizes(self) -> Sizes:
-        return Sizes(len(self.words), len(self.affixes), len(self.tags), len(self.labels))
+        counts = map(len, (self.words, self.affixes, self.tags, self.labels))
+        return Sizes(*counts)._replace(entities=len(class_names(self.entity_types)))
 
     @cached_property
     def relations(self) -> tuple[str, ...]:
@@ -80,17 +87,18 @@ class Inventory:
         return {
             name: [list(item) if isinstance(item, tuple) else item for item in items]
             for name, items in named
-            if items or name != "cases"
+            if items or name not in _OPTIONAL
         }
 
     @classmethod
     def from_json(cls, data: Any) -> "Inventory":
         """Raises a ValueError that says what is wrong with `data`."""
-        has_cases = isinstance(data, Mapping) and "cases" in data
-        names = [field.name for field in fields(cls) if has_cases or field.name != "cases"]
+        absent = [name for name in _OPTIONAL if not isinstance(data, Mapping) or name not in data]
+        names = [field.name for field in fields(cls) if field.name not in absent]
         if not isinstance(data, Mapping) or set(data) != set(names):
             raise ValueError(f"the inventory must have exactly the keys {', '.join(names)}")
         checks = {"labels": _is_label, "tags": _is_tag, "word_counts": _is_count}
+        checks["entity_types"] = _is_name
         for name in names:
             if not isinstance(data[name], list) or not data[name]:
                 raise ValueError(f"the inventory's {name} must be a list, and not empty")
@@ -98,12 +106,16 @@ class Inventory:
                 raise ValueError(f"the inventory's {name} cannot hold {item!r}")
         if len(data["words"]) != len(data["word_counts"]):
             raise ValueError("the inventory's words and word_counts differ in length")
-        if has_cases and len(data["cases"]) != len(data["tags"]):
+        if "cases" in names and len(data["cases"]) != len(data["tags"]):
             raise ValueError("the inventory's tags and cases differ in length")
         if data["words"][0] or data["affixes"][0]:
             raise ValueError("the inventory's words and affixes must start with an empty string")
         pairs: dict[str, Any] = {name: tuple(map(tuple, data[name])) for name in ("labels", "tags")}
         return cls(**{name: tuple(data[name]) for name in names} | pairs)
+
+
+def _is_name(item: Any) -> bool:
+    return isinstance(item, str) and item != ""
 
 
 def _is_string(item: Any) -> bool:

@@ -8,7 +8,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
-from ..engine.arrays import ACTIVATIONS
+from ..engine.arrays import ACTIVATIONS, TURN
+from ..engine.arrays import SCAN_LIMIT as SCAN_LIMIT
+from ..engine.arrays import turned_units as turned_units
 from ..errors import UserError
 from ..transitions.slots import SLOT_SETS, Slot, child_columns, tag_columns, word_columns
 
@@ -86,13 +88,14 @@ class WindowSettings:
 
 @dataclass(frozen=True)
 class EncoderSettings:
-    kind: str = _choice("none", "none", "bilstm", "tok2vec")
+    kind: str = _choice("none", "none", "scan", "bilstm", "tok2vec")
     width: int = _whole(128, high=1024)
     depth: int = _whole(2, high=16)
     affix_width: int = _whole(48, low=0)
     dropout: float = _real(0.3)
     recurrent_dropout: float = _real(0.0)
     scaffold: bool = _switch(False)
+    size: int = _whole(3, high=9, step=2)  # of the window that feeds a scan
 
 
 @dataclass(frozen=True)
@@ -161,10 +164,25 @@ class Settings:
             raise UserError("tags.noise needs outside tags: set tags.source to upos or xpos")
         if self.encoder.scaffold and self.encoder.kind == "none":
             raise UserError("encoder.scaffold needs an encoder: set encoder.kind")
+        if self.encoder.kind == "scan":
+            self._check_scan()
         if self.words.pretrained and self.encoder.kind == "tok2vec":
             raise UserError(
                 "words.pretrained has no effect under a tok2vec: give the vectors to the tok2vec"
             )
+
+    def _check_scan(self) -> None:
+        encoder, window, width = self.encoder, self.window, self.classifier.width
+        for is_met, need in [
+            (self.tags.source == "tagger", 'tags.source = "tagger"'),
+            (not encoder.scaffold, "no encoder.scaffold, as the tagger reads the scan"),
+            (encoder.size <= window.size, "an encoder.size of at most window.size"),
+            (window.tagger_width <= width, "a window.tagger_width of at most classifier.width"),
+            (encoder.width % TURN == 0, f"an encoder.width that is a multiple of {TURN}"),
+            (width % TURN == 0, f"a classifier.width that is a multiple of {TURN}"),
+        ]:
+            if not is_met:
+                raise UserError(f'encoder.kind = "scan" needs {need}')
 
 
 def _read(name: str, kind: Any, values: Any) -> Any:

@@ -2,7 +2,7 @@
 
 import numpy
 
-from ..engine.arrays import Classifier, Encoder, Feature, Hidden, Output, Weights
+from ..engine.arrays import SCAN_SLOTS, Classifier, Encoder, Feature, Hidden, Output, Scan, Weights
 from ..engine.fixed_point import exact_product
 from ..text.words import N_SPACINGS
 from ..transitions.slots import Action
@@ -23,10 +23,12 @@ class _Exporter:
     def weights(self) -> Weights:
         settings, sizes, window = self.settings, self.sizes, self.settings.window
         spellings = self._window_spellings("window", window.embed_width)
-        tagger = tags = None
+        tagger = tags = entities = None
         if settings.tags.source == "tagger":
             tagger = self._window("tagger", spellings, window.size, window.tagger_width)
             tags = self._output("tagger.output", window.tagger_width, sizes.tags)
+            if sizes.entities:
+                entities = self._output("entities", window.tagger_width, sizes.entities)
         parser, encoder = self._parser()
         weights = Weights(
             segmenter=self._segmenter(spellings),
@@ -38,6 +40,8 @@ class _Exporter:
             classifier=self._classifier(),
             slots=settings.slots,
             runner_up_margin=RUNNER_UP_MARGIN,
+            scan=self._scan(spellings) if settings.encoder.kind == "scan" else None,
+            entities=entities,
         )
         if self.unread:
             cause = f"the architecture has no parameter {min(self.unread)}"
@@ -119,7 +123,7 @@ class _Exporter:
             name: Feature(self._take(f"parser.{name}.E", *shapes[name]), weights[name])
             for name in weights
         }
-        if settings.encoder.kind == "none":
+        if settings.encoder.kind in ("none", "scan"):
             tables["words"] = Feature(self._word_vectors(), word_weights)
             return self._hidden("parser", tables, own.width), None
         heads = self._encoder_heads(word_width)
@@ -131,6 +135,8 @@ class _Exporter:
         heads = {}
         if self.settings.encoder.scaffold:
             heads["tags"] = self._output("scaffold", width, self.sizes.tags)
+            if self.sizes.entities and self.settings.tags.source != "tagger":
+                heads["entities"] = self._output("entities", width, self.sizes.entities)
         return heads
 
     def _bilstm(self) -> tuple[int, dict[str, Feature], list[list[Output]]]:
@@ -147,6 +153,19 @@ class _Exporter:
             layers.append(list(map(Output, weights, self._take(f"encoder.{depth}.b", 2, n_gates))))
         first = self._take("encoder.0.W", 2, _input_width(vectors), n_gates)
         return 2 * own.width, _features(vectors, first), layers
+
+    def _scan(self, spellings: dict[str, numpy.ndarray]) -> Scan:
+        own, n_in = self.settings.encoder, _input_width(spellings)
+        width, n_hidden = self.settings.classifier.width, self.settings.window.tagger_width
+        weights, bias = self._output("scan.gates", own.size * n_in, 4 * own.width)
+        return Scan(
+            _features(spellings, weights.reshape(own.size, n_in, -1)),
+            bias,
+            self._output("scan.projection", 2 * own.width, width),
+            self._take("scan.tagger.gains", 1, n_hidden)[0],
+            self._output("scan.feedback", n_hidden, width),
+            self._take("scan.slots.gains", SCAN_SLOTS, width),
+        )
 
     def _classifier(self) -> Classifier:
         own, n_labels = self.settings.classifier, self.sizes.labels
@@ -174,6 +193,7 @@ class _Exporter:
 # Each gives the width of a word's vector, and the `features` and `layers` of an `Encoder`.
 _ENCODERS = {
     "none": lambda exporter: (exporter.settings.words.width, {}, []),
+    "scan": lambda exporter: (exporter.settings.words.width, {}, []),
     "bilstm": _Exporter._bilstm,
     "tok2vec": lambda exporter: (exporter.saved.tok2vec_width, {}, []),
 }

@@ -34,7 +34,7 @@ def annotator_for(nlp: Language, gpu_id: int = -1) -> Annotator:
             if parser.settings.reads_only_words:
                 rules = _learned(nlp) or partial(SpacySplitter, nlp.tokenizer)
                 omitted = omitted_columns(parser.options)
-                return CoreAnnotator(parser.core, rules, parser.n_threads, omitted)
+                return CoreAnnotator(parser.core, rules, parser.n_threads, omitted, parser.beam)
     return PipelineAnnotator(nlp, gpu_id)
 
 

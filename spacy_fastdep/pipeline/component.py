@@ -14,7 +14,7 @@ from spacy.language import Language
 from spacy.pipeline.lemmatizer import lemmatizer_score
 from spacy.pipeline.morphologizer import morphologizer_score  # type: ignore[import-not-found]
 from spacy.pipeline.trainable_pipe import TrainablePipe
-from spacy.scorer import Scorer
+from spacy.scorer import Scorer, get_ner_prf
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
 from spacy.util import minibatch
@@ -26,8 +26,9 @@ from ..annotations import Annotations
 from ..errors import UserError
 from ..model.architectures import build
 from ..parser import storage
-from ..parser.core import ParserCore
+from ..parser.core import ParserCore, checked_beam
 from ..parser.inventory import Inventory
+from ..parser.parts import TOKENIZER
 from ..parser.settings import MAIN_V1, Settings
 from ..training import weights, word_vectors
 from ..training.counts import CorpusCounts
@@ -41,8 +42,8 @@ from .examples import gold_batch, pack
 
 GetExamples = Callable[[], Iterable[Example]]
 _OPTIONS = ("n_threads", "set_tags", "overwrite_tags", "set_probabilities", "scorer")
-_OPTIONS += ("set_lemmas", "set_morph")  # type: ignore[assignment]
-_SCORERS = {"lemmas": lemmatizer_score, "feats": morphologizer_score}
+_OPTIONS += ("set_lemmas", "set_morph", "set_ents", "beam")  # type: ignore[assignment]
+_SCORERS = {"lemmas": lemmatizer_score, "feats": morphologizer_score, "entities": get_ner_prf}
 
 
 class FastDependencyParser(TrainablePipe):
@@ -67,6 +68,8 @@ class FastDependencyParser(TrainablePipe):
         bundled: str | None = None,
         set_lemmas: bool | None = None,
         set_morph: bool | None = None,
+        set_ents: bool | None = None,
+        beam: int = 1,
     ) -> None:
         if model.name != MAIN_V1:
             raise UserError(f"fast_dep needs the architecture {MAIN_V1}")
@@ -74,10 +77,12 @@ class FastDependencyParser(TrainablePipe):
             raise UserError(f"n_threads must be at least 1, not {n_threads}")
         super().__init__(vocab, model, name)
         self.n_threads = n_threads
+        self.beam = checked_beam(beam)
         self.set_tags = set_tags
         self.overwrite_tags = overwrite_tags
         self.set_lemmas = set_lemmas
         self.set_morph = set_morph
+        self.set_ents = set_ents
         self.set_probabilities = set_probabilities
         self.scorer = scorer
         self._name = name
@@ -86,7 +91,7 @@ class FastDependencyParser(TrainablePipe):
         self._configured_tok2vec = model.maybe_get_ref("tok2vec")
         self._added_labels: list[str] = []
         self._host: Callable[[], Language | None] = lambda: None
-        self._host_is_checked = False
+        self._host_is_checked = self.expects_other_tokens = False
         # As last seen. A copy that is pickled for a worker process has no pipeline to ask.
         self._assigned_later: set[str] = set()
         self._adopt(model, None)
@@ -134,7 +139,7 @@ class FastDependencyParser(TrainablePipe):
                 f"'{self.name}' has no weights: the bundled models are for "
                 f"{', '.join(pretrained.DEFAULTS)}, and load unasked only if `model` and "
                 "`pretrained` are the defaults. Train one with `python -m spacy_fastdep train "
-                f"TRAIN.conllu --dev DEV.conllu --lang {self.vocab.lang or 'xx'} -o DIR`, or call "
+                f"TRAIN.conllu --lang {self.vocab.lang or 'xx'} -o DIR`, or call "
                 "nlp.initialize."
             )
         return self._trainable
@@ -171,17 +176,19 @@ class FastDependencyParser(TrainablePipe):
         return {name: getattr(self, name) for name in _OPTIONS}
 
     def _word_columns(self) -> list[str]:
-        """Which of lemmas and features to set."""
-        names, later = self.core.word_columns, self._later_attributes()
+        """Which of lemmas, features and entities to set."""
+        core, later = self.core, self._later_attributes()
+        names = [*core.word_columns, *["entities"] * bool(core.entity_spans)]
         wanted = {
             "lemmas": "token.lemma" not in later if self.set_lemmas is None else self.set_lemmas,
             "feats": "token.morph" not in later if self.set_morph is None else self.set_morph,
+            "entities": "doc.ents" not in later if self.set_ents is None else self.set_ents,
         }
         return [name for name in names if wanted[name]]
 
     def _later_attributes(self) -> set[str]:
         if (nlp := self._host()) is not None:
-            self._assigned_later = host.assigned_later(nlp, self)
+            self._assigned_later = host.left_to_others(nlp, self)
         return self._assigned_later
 
     @property
@@ -236,21 +243,30 @@ class FastDependencyParser(TrainablePipe):
         self.set_annotations(docs, self.predict(docs))
 
     def predict(self, docs: Iterable[Doc]) -> Annotations:
-        options = self.n_threads, self.set_probabilities, self._word_columns()
+        options = self.n_threads, self.set_probabilities, self._word_columns(), self.beam
         return self.doc_parser.predict(list(docs), *options)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Annotations) -> None:
         tags = ("upos", "xpos") if self.sets_tags else ()
         if not self._host_is_checked:
-            if tags and (nlp := self._host()) is not None:
-                host.warn_of_silenced_taggers(nlp, self.name)
-            self._host_is_checked = True
+            self._check_host(bool(tags))
         overwrites = dict.fromkeys(tags, self.overwrite_tags)
         if "lemmas" in scores.columns:
             overwrites["lemmas"] = bool(self.set_lemmas)
         if "feats" in scores.columns:
             overwrites["feats"] = bool(self.set_morph)
+        if "entities" in scores.columns:
+            overwrites["entities"] = False
         self.doc_parser.write(list(docs), scores, overwrites)
+
+    def _check_host(self, sets_tags: bool) -> None:
+        self._host_is_checked = True
+        if (nlp := self._host()) is None:
+            return
+        if sets_tags:
+            host.warn_of_silenced_taggers(nlp, self.name)
+        if not self.expects_other_tokens and (own := self.trainable.parts.get(TOKENIZER)):
+            host.warn_of_other_tokens(nlp, self.name, own.meta)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
@@ -271,10 +287,11 @@ class FastDependencyParser(TrainablePipe):
         labels: dict[str, Any] | list[str] | None = None,
         pseudo_projective: bool | None = None,
         max_words: int | None = None,
+        entities: bool = False,
     ) -> None:
         sample = [example.predicted for example in islice(get_examples(), 10)]
         counts = pack(get_examples()).counts()
-        self.initialize_from_counts(counts, labels, pseudo_projective, max_words, sample)
+        self.initialize_from_counts(counts, labels, pseudo_projective, max_words, entities, sample)
 
     def initialize_from_counts(
         self,
@@ -282,11 +299,14 @@ class FastDependencyParser(TrainablePipe):
         labels: dict[str, Any] | list[str] | None = None,
         pseudo_projective: bool | None = None,
         max_words: int | None = None,
+        entities: bool = False,
         sample: Iterable[Doc] = (),
     ) -> None:
         settings, has_weights = self.configured, self._loaded_inventory() is not None
         if not settings.predicts_tags:
             counts.cased_tags.clear()
+        if not (entities and settings.predicts_tags):
+            counts.entities.clear()
         labels = labels or self._added_labels
         inventory = weights.choose_inventory(counts, labels, pseudo_projective, max_words)
         if not inventory.labels:
@@ -311,13 +331,14 @@ class FastDependencyParser(TrainablePipe):
 
     def add_label(self, label: str) -> int:
         inventory = self._loaded_inventory()
-        old = inventory or weights.with_relations(Inventory(), self._added_labels)
-        new = weights.with_relations(old, [label])
-        if new == old:
-            return 0
-        if inventory is None:
+        added = weights.with_relations(Inventory(), self._added_labels)
+        # Kept even if there are weights, as `initialize` starts afresh.
+        if weights.with_relations(added, [label]) != added:
             self._added_labels.append(label)
-        else:
+        old = inventory or added
+        if (new := weights.with_relations(old, [label])) == old:
+            return 0
+        if inventory is not None:
             self.trainable = self.trainable.grown(new)
         return 1
 
@@ -325,7 +346,10 @@ class FastDependencyParser(TrainablePipe):
         """Make room for the examples' new labels, tags and words, keeping what is learned."""
         old = self.trainable.inventory
         lifts = any(sought for _, sought in old.labels)
-        new = pack(get_examples()).counts().extend(old, pseudo_projective=lifts)
+        counts = pack(get_examples()).counts()
+        if not old.entity_types:
+            counts.entities.clear()
+        new = counts.extend(old, pseudo_projective=lifts)
         self.trainable = self.trainable.grown(new)
 
     def update(

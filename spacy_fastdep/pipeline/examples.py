@@ -8,7 +8,7 @@ from functools import cache
 from itertools import accumulate, pairwise
 
 import numpy
-from spacy.attrs import DEP, HEAD, MORPH, ORTH, POS, SENT_START, TAG
+from spacy.attrs import DEP, ENT_IOB, ENT_TYPE, HEAD, MORPH, ORTH, POS, SENT_START, TAG
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -76,6 +76,7 @@ def read_gold(doc: Doc) -> list[GoldSentence]:
     columns = doc.to_array([HEAD, SENT_START, DEP, POS, TAG, MORPH])
     deps, upos, xpos, morphs = (_annotations(doc, column) for column in columns[positions, 2:].T)
     texts, tags = _strings(doc, doc.to_array(ORTH)[positions]), list(zip(upos, xpos, strict=True))
+    entities = _entity_tags(doc, positions)
     word_at = numpy.full(len(doc), UNKNOWN, "int32")
     word_at[positions] = numpy.arange(len(positions))
     heads = word_at[positions + columns[positions, 0].view("int64")]
@@ -111,10 +112,19 @@ def read_gold(doc: Doc) -> list[GoldSentence]:
                 tags[own],
                 morphs[own],
                 start_is_known,
+                entities and entities[own],
             )
         )
         was_whole = is_whole
     return sentences
+
+
+def _entity_tags(doc: Doc, positions: numpy.ndarray) -> list[str | None] | None:
+    places, types = doc.to_array([ENT_IOB, ENT_TYPE])[positions].T
+    if not places.any():
+        return None
+    pairs = zip(places.tolist(), _strings(doc, types), strict=True)
+    return [(name and f"{'?I?B'[place]}-{name}") if place else None for place, name in pairs]
 
 
 def _is_under_arc(heads: numpy.ndarray) -> numpy.ndarray:

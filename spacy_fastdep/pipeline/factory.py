@@ -11,15 +11,18 @@ from thinc.api import Model
 @Language.factory(
     "fast_dep",
     assigns=["token.dep", "token.head", "token.is_sent_start", "doc.sents"]
-    + ["token.pos", "token.tag", "token.lemma", "token.morph"],
+    + ["token.pos", "token.tag", "token.lemma", "token.morph"]
+    + ["doc.ents", "token.ent_iob", "token.ent_type"],
     default_config={
         "model": {"@architectures": "spacy_fastdep.Main.v1"},
         "pretrained": "auto",
         "n_threads": 1,
+        "beam": 1,
         "set_tags": True,
         "overwrite_tags": False,
         "set_lemmas": None,
         "set_morph": None,
+        "set_ents": None,
         "set_probabilities": False,
         "scorer": {"@scorers": "spacy.parser_scorer.v1"},
     },
@@ -44,6 +47,8 @@ def make_fast_dep(
     scorer: Callable | None,
     set_lemmas: bool | None = None,
     set_morph: bool | None = None,
+    beam: int = 1,
+    set_ents: bool | None = None,
 ) -> Any:
     from ..parser.settings import Settings
     from ..pretrained import AUTO, choose
@@ -63,6 +68,8 @@ def make_fast_dep(
         scorer=scorer,
         set_lemmas=set_lemmas,
         set_morph=set_morph,
+        set_ents=set_ents,
+        beam=beam,
         bundled=choose(pretrained, nlp.vocab.lang),
     )
 

@@ -1,12 +1,16 @@
 """What the component has to know of the pipeline that it sits in."""
 
 import warnings
+from collections.abc import Mapping
 from types import FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer
 
 _TAGGERS = ("tagger", "morphologizer")
+# Their patterns add to a model's entities, and are no substitute for them.
+_RULERS = ("entity_ruler", "future_entity_ruler", "span_ruler")
 
 
 class Link(NamedTuple):
@@ -29,14 +33,32 @@ def linking_pipeline(caller: FrameType) -> Link | None:
     return Link(nlp, builder is not None and builder.f_code.co_name == "from_config")
 
 
-def assigned_later(nlp: Language, pipe: object) -> set[str]:
-    """The attributes, such as "token.lemma", that the enabled components after `pipe` assign."""
-    assigned: set[str] = set()
-    for name, later in reversed(nlp.pipeline):
-        if later is pipe:
-            return assigned
-        assigned.update(nlp.get_pipe_meta(name).assigns)
-    return set()
+def left_to_others(nlp: Language, pipe: object) -> set[str]:
+    """The attributes, such as "token.lemma", that the enabled components after `pipe` assign.
+
+    "doc.ents" is among them if any other model finds entities, before or after.
+    """
+    assigned, is_later, has_recognizer = set[str](), False, False
+    for name, other in nlp.pipeline:
+        meta = nlp.get_pipe_meta(name)
+        if is_later:
+            assigned.update(meta.assigns)
+        is_later |= other is pipe
+        has_recognizer |= "doc.ents" in meta.assigns and meta.factory not in (*_RULERS, "fast_dep")
+    return (assigned - {"doc.ents"}) | ({"doc.ents"} if has_recognizer and is_later else set())
+
+
+def warn_of_other_tokens(nlp: Language, name: str, own: Mapping[str, Any]) -> None:
+    """`own` describes the model's tokenizer. spaCy's gives only words that the text spells."""
+    rules = [(text, words) for text, is_ending, words in own["expansions"] if not is_ending]
+    if rules and type(nlp.tokenizer) is Tokenizer:
+        text, words = min(rules, key=lambda rule: len(rule[0]))
+        warnings.warn(
+            f"The model of '{name}' learned to read a token such as {text!r} as the words "
+            f"{' '.join(words)!r}. spaCy's tokenizer can't give those, so the trees will be "
+            "worse. Open the model with spacy_fastdep.load(), which brings its own tokenizer.",
+            stacklevel=2,
+        )
 
 
 def warn_of_silenced_taggers(nlp: Language, name: str) -> None:

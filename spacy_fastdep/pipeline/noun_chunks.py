@@ -27,8 +27,8 @@ _MODIFIERS = frozenset(
 )
 # Right dependents that go on with the same name or word.
 _CONTINUATIONS = frozenset(["flat", "fixed", "goeswith", "name", "mwe"])
-# spaCy's rules for other languages already read UD trees.
-_NON_UD_RULES = ("spacy.lang.en.", "spacy.lang.de.")
+# spaCy's rules for other languages already read UD trees. The Japanese one doesn't know `obj`.
+_NON_UD_RULES = ("spacy.lang.en.", "spacy.lang.de.", "spacy.lang.ja.")
 
 
 def is_universal(relations: Collection[str]) -> bool:

@@ -1,15 +1,26 @@
 """The bundled models: a folder each, with the saved component and its model card."""
 
+import re
 from pathlib import Path
 
 from ..errors import UserError
 
-LANGUAGES = {"en_ewt_fast": "en", "en_ewt_accurate": "en", "en_web_fast": "en"}
-# Those that give Universal Dependencies trees.
-UNIVERSAL = ("en_ewt_fast", "en_ewt_accurate")
 DEFAULT = "en_ewt_fast"
-DEFAULTS = {"en": DEFAULT}
+DEFAULTS = {"en": DEFAULT, "fr": "fr_sequoia_fast", "pt": "pt_bosque_fast", "ja": "ja_gsd_fast"}
+EWT = (DEFAULT, "en_ewt_accurate")
+# Those that give Universal Dependencies trees.
+UNIVERSAL = tuple(dict.fromkeys([*EWT, *DEFAULTS.values()]))
+LANGUAGES = {name: name.partition("_")[0] for name in (*EWT, "en_web_fast", *UNIVERSAL)}
 AUTO = "auto"
+
+
+def default_for(lang: str) -> str:
+    if (name := DEFAULTS.get(re.split("[-_]", lang.lower())[0])) is None:
+        raise UserError(
+            f"there is no bundled model for the language {lang!r}, only for "
+            f"{', '.join(DEFAULTS)}: train one with `python -m spacy_fastdep train`"
+        )
+    return name
 
 
 def choose(name: str | None, lang: str | None) -> str | None:

@@ -18,8 +18,8 @@ cdef enum:
 
 cpdef str plain(str text)
 cpdef str word_key(str plain_text)
-cpdef str shape_key(str plain_text)
-cpdef list affix_keys(str key)
+cpdef str shape_key(str plain_text, bint by_script=*)
+cpdef list affix_keys(str key, bint by_script=*)
 
 
 cdef class Speller:
@@ -31,5 +31,6 @@ cdef class Speller:
 
     cdef int spell(self, int32_t* features, str text) except -1
     cdef int spell_utf8(self, int32_t* features, const uint8_t* word, Py_ssize_t size) except -1
+    cdef int _look_up_affixes(self, int32_t* rows, str key) except -1
     cdef void _set_affixes(self, int32_t* rows, const uint8_t* key, Py_ssize_t size) noexcept
     cdef Py_ssize_t _slot(self, uint64_t key) noexcept

@@ -57,8 +57,11 @@ cpdef str word_key(str plain_text):
     return "http://" if key.startswith(URL_STARTS) else key.translate(ZEROED_DIGITS)
 
 
-cpdef str shape_key(str plain_text):
-    """Character classes, with runs cut to two: "McDonald's" gives "#XxXxx'"."""
+cpdef str shape_key(str plain_text, bint by_script=True):
+    """Character classes, with runs cut to two: "McDonald's" gives "#XxXxx'".
+
+    `by_script` tells Han characters and the two kinds of kana from other letters that have no case.
+    """
     cdef list shape = ["#"]
     cdef Py_UCS4 char, last = 0, before_last = 0
     for char in plain_text:
@@ -69,7 +72,7 @@ cpdef str shape_key(str plain_text):
         elif Py_UNICODE_ISDIGIT(char):
             char = "d"
         elif Py_UNICODE_ISALPHA(char) or (char > 127 and category(char)[0] == "M"):
-            char = "a"
+            char = _script(char) if by_script else "a"
         if char != last or char != before_last:
             shape.append(char)
             if len(shape) > MAX_SHAPE:
@@ -78,10 +81,22 @@ cpdef str shape_key(str plain_text):
     return "".join(shape)
 
 
-cpdef list affix_keys(str key):
-    """The prefixes of 1 and 3 letters and the suffixes of 1 to 4; "" if the word is shorter."""
+cdef Py_UCS4 _script(Py_UCS4 letter) noexcept:
+    if 0x3041 <= letter <= 0x30FF:
+        return "h" if letter < 0x30A0 else "k"
+    if 0x3400 <= letter <= 0x9FFF or letter == 0x3005 or 0x20000 <= letter <= 0x323AF:
+        return "c"
+    return "a"
+
+
+cpdef list affix_keys(str key, bint by_script=True):
+    """The prefixes of 1 and 3 letters and the suffixes of 1 to 4; "" if the word is shorter.
+
+    A Hangul syllable is up to three letters in one character, and its last may be a whole ending.
+    So with `by_script`, the longest two give way to two syllables and to that last letter.
+    """
     cdef Py_ssize_t length = len(key)
-    return [
+    cdef list keys = [
         "<" + key[:1],
         "<" + key[:3] if length >= 3 else "",
         ">" + key[length - 1:] if length else "",
@@ -89,6 +104,10 @@ cpdef list affix_keys(str key):
         ">" + key[length - 3:] if length >= 3 else "",
         ">" + key[length - 4:] if length >= 4 else "",
     ]
+    if by_script and length and "가" <= key[length - 1] <= "힣":
+        keys[1] = "{" + key[:2] if length >= 2 else ""
+        keys[5] = "}" + normalize("NFD", key[length - 1])[-1]
+    return keys
 
 
 @cython.final
@@ -96,7 +115,8 @@ cdef class Speller:
     """Gives a word its row of `Words.features`.
 
     Most new words are ASCII. For those, `spell_utf8` follows the rules above in C, several times
-    as fast.
+    as fast. A key `by_script` that the model lacks gives way to the plain one, which is all that
+    some saved models have.
     """
 
     def __cinit__(self, dict word_rows not None, dict affix_rows not None):
@@ -121,19 +141,17 @@ cdef class Speller:
         """The rows of each key's affixes, or 0."""
         table = numpy.empty((len(keys), N_FEATURES - FIRST_AFFIX), "int32")
         cdef int32_t[:, ::1] rows = table
-        cdef Py_ssize_t word, column, size
+        cdef Py_ssize_t word, size
         cdef const char* data
         for word in range(len(keys)):
             if keys[word] and keys[word].isascii():
                 data = PyUnicode_AsUTF8AndSize(keys[word], &size)
                 self._set_affixes(&rows[word, 0], <const uint8_t*>data, size)
                 continue
-            for column, affix in enumerate(affix_keys(keys[word])):
-                rows[word, column] = self.affix_rows.get(affix, 0)
+            self._look_up_affixes(&rows[word, 0], keys[word])
         return table
 
     cdef int spell(self, int32_t* features, str text) except -1:
-        cdef int column
         cdef Py_ssize_t size
         cdef const uint8_t* data
         if text.isascii():
@@ -143,9 +161,17 @@ cdef class Speller:
         text = plain(text)
         cdef str key = word_key(text)
         features[WORD] = self.word_rows.get(key, 0)
-        features[SHAPE] = self.affix_rows.get(shape_key(text), 0)
+        features[SHAPE] = (
+            self.affix_rows.get(shape_key(text)) or self.affix_rows.get(shape_key(text, False), 0)
+        )
+        return self._look_up_affixes(features + <int>FIRST_AFFIX, key)
+
+    cdef int _look_up_affixes(self, int32_t* rows, str key) except -1:
+        cdef int column
         for column, affix in enumerate(affix_keys(key)):
-            features[FIRST_AFFIX + column] = self.affix_rows.get(affix, 0)
+            if affix not in self.affix_rows and affix.startswith(("{", "}")):
+                affix = affix_keys(key, False)[column]
+            rows[column] = self.affix_rows.get(affix, 0)
         return 0
 
     cdef int spell_utf8(self, int32_t* features, const uint8_t* word, Py_ssize_t size) except -1:

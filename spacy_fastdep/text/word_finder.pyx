@@ -4,7 +4,7 @@ from libc.stdint cimport int8_t, int32_t, uint8_t, uint64_t
 from libc.stdlib cimport free
 from libc.string cimport memcpy
 
-from .spacing cimport count_line_breaks, follow_word, open_text
+from .spacing cimport SPACE_AFTER, count_line_breaks, follow_word, open_text
 from .spelling cimport N_FEATURES, Speller
 from .spelling_cache cimport (
     MAX_CACHED, Spelling, SpellingCache, add_spelling, find_spelling, hash_word, open_cache,
@@ -107,12 +107,15 @@ cdef tuple _spacing(
         if first < end:
             open_text(&flags[first], &starts[first])
         for word in range(first + 1, end):
-            # The words of French "du" share a span, and count as spaced, as they do in training.
             follow_word(
-                &flags[word], &starts[word], spans[word, 0] != spans[word - 1, 1],
+                &flags[word], &starts[word], spans[word, 0] > spans[word - 1, 1],
                 count_line_breaks(text + spans[word - 1, 1], text + spans[word, 0]),
                 0 if finds_sentences else -1,
             )
         if first < end:
             unwrap_text(text, &spans[0, 0], &flags[0], first, end)
+        # The words of French "du" share a span. They count as spaced, as they do in training, but
+        # not until the lines have been measured.
+        for word in range(first + 1, end):
+            flags[word - 1] |= SPACE_AFTER * (spans[word, 0] < spans[word - 1, 1])
     return all_flags, all_starts

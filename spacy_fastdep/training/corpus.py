@@ -1,4 +1,4 @@
-"""The training corpus: gold sentences held in 17 bytes a word, and handed out in batches."""
+"""The training corpus: gold sentences held in 19 bytes a word, and handed out in batches."""
 
 from array import array
 from collections import Counter
@@ -22,6 +22,7 @@ _COLUMNS = {
     "start_is_known": "B",
     "labels": "H",
     "tags": "i",
+    "entities": "H",
 }
 
 
@@ -59,7 +60,7 @@ class PackedCorpus:
     def __init__(self, sentences: Iterable[GoldSentence] = ()) -> None:
         self.columns = {name: array(kind) for name, kind in _COLUMNS.items()}
         # The columns that hold strings hold each one's number instead.
-        self.numberings = {name: _Numbering() for name in ("texts", "labels", "tags")}
+        self.numberings = {name: _Numbering() for name in ("texts", "labels", "tags", "entities")}
         self.bounds = array("q", [0])
         for sentence in sentences:
             self.add(sentence)
@@ -100,6 +101,9 @@ class PackedCorpus:
                 counts.tags[tag] += number
                 if case is not None:
                     counts.cased_tags[tag, case] = number
+        for name, number in count("entities").items():
+            if name and name[0] in "BU":
+                counts.entities[name[2:]] += number
         return counts
 
     def features(self, inventory: Inventory) -> numpy.ndarray:

@@ -32,6 +32,7 @@ class CorpusCounts:
     n_unknown_heads: int = 0
     # Only of sentences that have features, as the others may have cases that nobody marked.
     cased_tags: Counter[tuple[tuple[str, str], str]] = field(default_factory=Counter)
+    entities: Counter[str] = field(default_factory=Counter)  # by type
 
     @property
     def n_lifted_arcs(self) -> int:
@@ -65,6 +66,7 @@ class CorpusCounts:
             word_counts=base.word_counts + tuple(words[word] for word in new_words),
             affixes=base.affixes + new_affixes,
             cases=cases,
+            entity_types=base.entity_types + _frequent(self.entities, 1, base.entity_types),
         )
 
     def _new_labels(self, base: Inventory, pseudo_projective: bool) -> tuple:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy
 
+from ..formats.conllu.entities import entity_tags
 from ..formats.conllu.sentence import BLANK, FEATS, Sentence, arcs_of, tag_pairs, words_and_spaces
+from ..parser.entities import classes_of
 from ..text.words import SPACE_AFTER
 from ..transitions.partial import UNKNOWN, complete
 from ..transitions.projectivity import lift
@@ -30,6 +32,8 @@ class GoldSentence(NamedTuple):
     labels: Sequence[tuple[str, str] | None]
     # (UPOS, XPOS) and the grammatical case, which is None if the sentence has no features at all.
     tags: Sequence[tuple[tuple[str, str], str | None]]
+    # The names of the entity head's classes, or None where they are unknown.
+    entities: Sequence[str | None]
 
 
 def gold_sentence(
@@ -40,8 +44,12 @@ def gold_sentence(
     tags: Sequence[tuple[str, str]],
     features: Sequence[str],
     start_is_known: numpy.ndarray,
+    spans: Sequence[str | None] | None,
 ) -> GoldSentence:
-    """`heads` are indices into the sentence, or UNKNOWN. They may be changed."""
+    """`heads` are indices into the sentence, or UNKNOWN. They may be changed.
+
+    `spans` are the entities' tags, as `classes_of` takes them.
+    """
     extra_roots = numpy.flatnonzero(heads == numpy.arange(len(heads)))[1:]
     heads[extra_roots] = UNKNOWN
     known = heads != UNKNOWN
@@ -55,7 +63,8 @@ def gold_sentence(
     if any(features):
         cases = [found[1] if (found := _CASE.search(text)) else "" for text in features]
     cased_tags = list(zip(tags, cases, strict=True))
-    return GoldSentence(texts, flags, tree, known, start_is_known, labels, cased_tags)
+    entities = classes_of(spans) if spans else [None] * len(texts)
+    return GoldSentence(texts, flags, tree, known, start_is_known, labels, cased_tags, entities)
 
 
 def from_conllu(sentence: Sentence, teaches_starts: bool = True) -> GoldSentence:
@@ -69,4 +78,5 @@ def from_conllu(sentence: Sentence, teaches_starts: bool = True) -> GoldSentence
         tag_pairs(sentence),
         ["" if row[FEATS] == BLANK else row[FEATS] for row in sentence.words],
         numpy.full(len(texts), teaches_starts),
+        entity_tags(sentence),
     )

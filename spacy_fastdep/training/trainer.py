@@ -5,6 +5,7 @@ from thinc.api import set_dropout_rate
 
 from ..model.arrays import on_device
 from ..model.loss import joint_loss
+from ..parser.entities import class_names
 from .batches import BatchMaker
 from .corpus import EncodedCorpus, GoldBatch, PackedCorpus
 from .counts import CorpusCounts
@@ -32,6 +33,10 @@ class Trainer:
                 for tag, case in corpus.numberings["tags"]
             ]
             targets["tags"] = numpy.array(masks)
+        if names := class_names(self.inventory.entity_types):
+            # A type that the model lacks may be meant for another component, so it teaches nothing.
+            rows = [[one == name for name in names] for one in corpus.numberings["entities"]]
+            targets["entities"] = numpy.array(rows)
         features = corpus.features(self.inventory)
         return EncodedCorpus(corpus, features, numpy.array(label_rows, "int32"), targets)
 

@@ -86,6 +86,12 @@ def child_columns(slots: Sequence[Slot]) -> list[int]:
     return [i for i, slot in enumerate(slots) if slot.relation != Relation.SELF]
 
 
+def scan_columns(slots: Sequence[Slot]) -> list[int]:
+    """The slots that read a scan: the buffer's first word, and the top three of the stack."""
+    places = [slot[:3] for slot in slots]
+    return [places.index(slot[:3]) for slot in _BUFFER[:1] + _STACK]
+
+
 @cache
 def slot_array(slots: tuple[Slot, ...]) -> numpy.ndarray:
     """The slots as native code reads them, checked because it does not check."""

@@ -8,7 +8,7 @@ from support.commands import error_of, figures, python, succeeds
 
 FAST = Path(__file__).parents[2] / "configs" / "fast.cfg"
 # tests/distillation/teacher runs the teacher's, which needs PyTorch.
-CONFIGS = sorted(path for path in FAST.parent.glob("*.cfg") if path.stem != "teacher")
+CONFIGS = sorted(path for path in FAST.parent.glob("*.cfg") if "teacher" not in path.stem)
 
 
 @pytest.fixture
@@ -29,6 +29,28 @@ def test_from_conllu_to_a_pipeline(data, small_config, tmp_path):
     assert spacy.load(output).lang == "xx"
     assert figures(succeeds("evaluate", data[-1], "--model", output).stdout)["LAS"] == 100
     assert str(tmp_path) not in (output / "config.cfg").read_text()
+
+
+def test_several_treebanks_and_no_dev_data(small_config, tmp_path):
+    first, second = (toy.write(tmp_path / f"{seed}.conllu", 100, seed=seed) for seed in (0, 1))
+    second.write_text(second.read_text().replace("amod", "amod:colour"))
+    output = tmp_path / "a model"
+    result = succeeds(
+        "train", first, second, "--lang", "xx", "--config", small_config, "-o", output
+    )
+    assert "10 sentences will be held out" in result.stderr
+    assert re.findall(r"Step (\d+): loss [\d.]+, dev LAS", result.stderr) == ["150", "300"]
+    assert "model-last" not in result.stderr and "from raw text" in result.stdout
+    assert figures(result.stdout)["LAS"] == figures(result.stdout)["Words"] == 100
+
+    exec(result.stderr.rpartition("Load it with: ")[2], names := {"spacy": spacy})
+    assert {"amod", "amod:colour"} < set(names["nlp"].get_pipe("fast_dep").labels)
+    assert names["nlp"].config["training"]["logger"]["@loggers"] == "spacy.ConsoleLogger.v1"
+
+
+def test_one_sentence_is_too_few_to_hold_any_out(tmp_path):
+    treebank = toy.write(tmp_path / "train.conllu", 1)
+    assert "give --dev" in error_of("train", treebank, "--lang", "xx", "-o", tmp_path / "model")
 
 
 def test_fine_tuning_keeps_what_was_known_and_adds_labels(data, english, bundled_name, tmp_path):

@@ -141,7 +141,7 @@ def test_two_jobs_cannot_share_a_file(tmp_path):
 def test_the_command_resumes_after_a_kill(tmp_path, monkeypatch):
     monkeypatch.undo()
     text = tmp_path / "text.txt"
-    text.write_text("".join(f"{n} {one.text()}\n" for n, one in enumerate(toy.sentences(6000))))
+    text.write_text("".join(f"{n} {one.text()}\n" for n, one in enumerate(toy.sentences(2400))))
     options = ["distill", "--teacher", "en_ewt_fast", "--text", text, "--max-steps", 1, "-o"]
     command = [sys.executable, "-m", "spacy_fastdep", *map(str, options), tmp_path / "killed"]
     job = Labelling(tmp_path / "killed.silver.conllu")

@@ -16,6 +16,7 @@ from support.networks import (
 from support.trees import is_projective, is_tree
 
 from spacy_fastdep.engine import reference
+from spacy_fastdep.engine.beam import HORIZON
 from spacy_fastdep.engine.cpu.instruction_sets import supported_kernels
 from spacy_fastdep.engine.cpu.runner import CHUNK, KERNELS, CpuEngine, choose_kernel
 from spacy_fastdep.engine.tables import build_tables
@@ -32,13 +33,38 @@ def test_every_kernel_gives_the_reference_parse(tables, seed, length):
     words = random_words(seed, length, tables.parser.shapes.get("tags", [0])[0] // 2)
     expected = reference.parse(tables, words)
     for kernel in supported_kernels():
-        assert_same_parses(CpuEngine(tables, kernel).parse(words), expected)
+        assert_same_parses(CpuEngine(tables, kernel).parse(words, with_entities=True), expected)
+
+
+@given(any_tables, st.integers(0, 10**6), st.integers(1, 40), st.sampled_from([2, 3, 4, 32]))
+def test_every_kernel_gives_the_reference_parse_with_a_beam(tables, seed, length, beam):
+    words = random_words(seed, length, tables.parser.shapes.get("tags", [0])[0] // 2)
+    expected = reference.parse(tables, words, beam)
+    for kernel in supported_kernels():
+        assert_same_parses(CpuEngine(tables, kernel).parse(words, beam=beam), expected)
+
+
+def test_a_beam_is_settled_now_and_then_in_a_very_long_sentence():
+    tables, words = random_tables(3, loudness=0.6), random_words(3, HORIZON + 50)
+    words.starts[1:] = -1
+    found = CpuEngine(tables).parse(words, beam=3)
+    assert_same_parses(found, reference.parse(tables, words, 3))
+    assert (found["heads"] != CpuEngine(tables).parse(words)["heads"]).any()
+
+
+def test_a_beam_gives_the_greedy_probabilities_where_it_never_hesitates(toy_nlp):
+    parser = toy_nlp.get_pipe("fast_dep")
+    words = parser.doc_parser.read([toy_nlp.make_doc("the otter sees the grey frog .")]).words
+    greedy, searched = (parser.core.engine.parse(words, 1, True, beam) for beam in (1, 4))
+    assert_same_parses(searched, greedy)
+    numpy.testing.assert_allclose(searched["probabilities"], greedy["probabilities"], 1e-5)
+    assert (greedy["probabilities"] < 1).all()
 
 
 @settings(max_examples=50)
-@given(any_tables, any_words)
-def test_any_weights_give_projective_trees_and_probabilities(tables, words):
-    parses = CpuEngine(tables).parse(words, with_probabilities=True)
+@given(any_tables, any_words, st.sampled_from([1, 4]))
+def test_any_weights_give_projective_trees_and_probabilities(tables, words, beam):
+    parses = CpuEngine(tables).parse(words, with_probabilities=True, beam=beam)
     assert ((parses["probabilities"] >= 0) & (parses["probabilities"] <= 1)).all()
     for start, end in pairwise([*numpy.flatnonzero(parses["starts"] == 1), len(parses["starts"])]):
         heads = (parses["heads"][start:end] - start).tolist()

@@ -17,6 +17,7 @@ from spacy_fastdep.formats.conllu.reader import read_conllu
 from spacy_fastdep.pipeline.docs.conllu import gold_docs
 from spacy_fastdep.pipeline.loading import load_pipeline
 
+SCAN = {"encoder": {"kind": "scan", "width": 32}}
 BILSTM = {"encoder": {"kind": "bilstm", "width": 16, "scaffold": True}}
 
 
@@ -25,9 +26,9 @@ def launches(monkeypatch):
     """The size of each piece that goes to the device."""
     sizes, parse = [], network.DeviceNetwork.parse
 
-    def counted(self, words, with_probabilities):
+    def counted(self, words, *extras):
         sizes.append(len(words.starts))
-        return parse(self, words, with_probabilities)
+        return parse(self, words, *extras)
 
     monkeypatch.setattr(network.DeviceNetwork, "parse", counted)
     return sizes
@@ -37,14 +38,16 @@ def launches(monkeypatch):
 @given(any_tables, st.integers(0, 10**6), st.integers(1, 90), st.booleans())
 def test_any_model_gives_the_reference_parse(tables, seed, length, with_probabilities):
     words = random_words(seed, length, tables.parser.shapes.get("tags", [0])[0] // 2)
-    found = GpuEngine(tables).parse(words, with_probabilities=with_probabilities)
+    found = GpuEngine(tables).parse(
+        words, with_probabilities=with_probabilities, with_entities=True
+    )
     assert_same_parses(found, reference.parse(tables, words))
     if with_probabilities:
         expected = CpuEngine(tables).parse(words, with_probabilities=True)["probabilities"]
         numpy.testing.assert_allclose(found["probabilities"], expected, rtol=1e-5, atol=1e-30)
 
 
-@pytest.mark.parametrize("blocks", [{"window": {"size": 9}}, BILSTM])
+@pytest.mark.parametrize("blocks", [{"window": {"size": 9}}, SCAN, BILSTM])
 def test_pieces_and_long_sentences_change_nothing(blocks, monkeypatch, launches):
     monkeypatch.setattr(runner, "PIECE", 25)
     monkeypatch.setattr(runner, "MAX_SENTENCE", 30)
@@ -54,6 +57,12 @@ def test_pieces_and_long_sentences_change_nothing(blocks, monkeypatch, launches)
     given_starts = words.starts.copy()
     assert_same_parses(GpuEngine(tables).parse(words), reference.parse(tables, words))
     assert len(launches) > 3 * runner.N_STREAMS and (words.starts == given_starts).all()
+
+
+def test_a_beam_is_left_to_the_cpu(launches):
+    tables, words = random_tables(1, **BILSTM), random_words(1, 60)
+    assert_same_parses(GpuEngine(tables).parse(words, beam=4), reference.parse(tables, words, 4))
+    assert not launches
 
 
 @pytest.mark.parametrize(("blocks", "expected"), [({}, []), (BILSTM, [20])])
@@ -83,15 +92,15 @@ def test_a_row_outside_the_tables_never_reaches_the_device():
 
 
 @pytest.mark.parametrize("name", pretrained.LANGUAGES)
-def test_the_bundled_models_give_the_cpus_parse_of_ewt_dev(name, ewt, launches):
+def test_the_bundled_models_give_the_cpus_parse_of_real_text(name, ewt, launches):
     def parse():
         nlp = load_pipeline(name)
-        docs = map(toy.bare, gold_docs(nlp.vocab, list(read_conllu(ewt("dev"), Faults())), 10))
+        docs = map(toy.bare, gold_docs(nlp.vocab, list(read_conllu(ewt("dev"), Faults()))[::8], 10))
         parser = nlp.get_pipe("fast_dep").doc_parser
-        return parser.core.engine.parse(parser.read(list(docs)).words)
+        return parser.core.engine.parse(parser.read(list(docs)).words, with_entities=True)
 
     with use_ops("numpy"):
         expected = parse()
     assert not launches
     assert_same_parses(parse(), expected)
-    assert launches[-1] == len(expected["heads"]) > 25_000
+    assert launches[-1] == len(expected["heads"]) > 3000

@@ -236,7 +236,7 @@ def test_a_released_state_is_taken_up_and_a_newer_one_is_not(tmp_path):
 
 def test_a_worker_refuses_another_model():
     with pytest.raises(UserError, match="differs"):
-        worker._load("en_ewt_fast", "another fingerprint", 1, -1, "model", "scalar")
+        worker._load(("en_ewt_fast", 1, -1), "another fingerprint", "scalar")
 
 
 def test_overwrite_spares_the_job_s_input_and_edited_files(corpus, tmp_path):

@@ -110,6 +110,7 @@ def test_the_lstm_follows_its_equations_within_each_sentence():
     "blocks",
     [
         {},
+        toy.SCAN,
         toy.ACCURATE,
         {"window": {"segmenter_size": 7, "segmenter_embed_width": 3, "line_breaks": True}},
         {"classifier": {"output": "scaled", "extra_layers": 2}, "tags": {"source": "upos"}},

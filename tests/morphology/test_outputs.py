@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from pathlib import Path
 
 import pyarrow.parquet
 import pytest
@@ -166,6 +167,13 @@ def test_training_learns_the_columns_that_there_are_and_fine_tuning_adds_to_them
         row[LEMMA] = "lutra" if row[FORM] == "otter" else "_"
     found = train("tuned", treebank, "--from", tmp_path / "base", "--max-steps", 5)
     assert found["lemmas"] == [*LEMMAS[:4], "lutra", "."]
+
+
+def test_a_saved_scan_with_morphology_and_repairs_predicts_as_it_did():
+    folder = Path(__file__).parents[1] / "data" / "format-2"
+    for beam, expected in json.loads((folder / "scan.json").read_text("utf-8")).items():
+        result = Parser.load(folder / "scan", beam=int(beam)).parse(list(expected))
+        assert result.to_conllu() == "".join(expected.values())
 
 
 @pytest.mark.parametrize("part", ["morphology", "repairs"])

@@ -54,7 +54,7 @@ def test_the_edge_cases(parser, case):
     assert sentences(parser, case["text"]) == case["sentences"]
 
 
-@pytest.mark.parametrize("name", pretrained.LANGUAGES)
+@pytest.mark.parametrize("name", [*pretrained.EWT, "en_web_fast"])
 def test_nine_in_ten_of_each_kind_are_right_in_either_kind_of_token(name):
     parser, nlp = Parser.load(name), spacy.blank("en")
     nlp.add_pipe("fast_dep", config={"pretrained": name})
@@ -68,7 +68,7 @@ def test_nine_in_ten_of_each_kind_are_right_in_either_kind_of_token(name):
         return offsets.issuperset(accumulate(map(len, case[:-1])))
 
     for split in (partial(sentences, parser), in_spacy_tokens):
-        has_own_tokens = split is not in_spacy_tokens and name in pretrained.UNIVERSAL
+        has_own_tokens = split is not in_spacy_tokens and name in pretrained.EWT
         for kind, listed in cases_by_kind().items():
             cases = [case for case in listed if has_own_tokens or spacy_cuts(case)]
             wrong = [case for case in cases if split("".join(case)) != [*map(str.strip, case)]]

@@ -177,5 +177,4 @@ def test_a_cancelled_job_stops_the_tagger_or_the_encoder(toy_nlp):
     )
     job.cancelled = True
     with pytest.raises(InterruptedError):
-        job.tag(0, length)
         doc_parser.core.engine.encode(job, 0, length)

@@ -4,10 +4,11 @@ from pathlib import Path
 
 import pytest
 import spacy
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from spacy.attrs import NORM, ORTH
 from spacy.tokens import DocBin
+from support import variants
 from support.commands import python
 from support.trees import annotations, assert_sound
 
@@ -58,6 +59,7 @@ def test_docs_spell_any_text_and_hold_the_parsers_parse(fusing):
     nlp, parser = spacy.load(fusing), Parser.load(fusing)
 
     @given(st.lists(st.lists(PIECES, max_size=12).map("".join), max_size=3))
+    @example(["ofdaofdaofda00 0\nDr.\nofda.00000"])
     def check(texts):
         docs, expected = list(nlp.pipe(texts)), parser.parse(texts).to_docs(nlp.vocab)
         assert [doc.text for doc in docs] == texts
@@ -163,3 +165,13 @@ def test_format_2_opens_and_parses_as_it_did():
     for text, expected in json.loads((FORMAT_2 / "tables.json").read_text("utf-8")).items():
         assert annotations(nlp(text)) == list(map(tuple, expected))
         assert annotations(*parser.parse([text]).to_docs(nlp.vocab)) == annotations(nlp(text))
+
+
+def test_a_models_own_tok2vec_reads_the_words_of_a_multiword_token(fusing):
+    nlp = variants.trained(variants.OWNED, steps=0)
+    install(nlp, spacy.load(fusing).tokenizer.saved.tokenizer)
+    fused, spelled = (
+        nlp.get_pipe("fast_dep").doc_parser.read([nlp.make_doc(text)]).words.vectors
+        for text in ("The roof ofda  house", "The roof of the  house")
+    )
+    assert fused.shape == (5, 16) and (fused == spelled).all()

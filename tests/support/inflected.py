@@ -3,7 +3,7 @@
 import random
 from functools import cache
 
-from spacy_fastdep.cli.last_parts import add_morphology, add_repairs
+from spacy_fastdep.cli.last_parts import LastParts
 from spacy_fastdep.formats.conllu.sentence import DEPREL, FEATS, FORM, LEMMA, UPOS, XPOS
 
 from . import toy
@@ -36,8 +36,9 @@ def write(path, treebank):
 @cache
 def _bytes():
     nlp = toy.trained(treebank := sentences(200))
-    for add in (add_repairs, add_morphology):
-        add(nlp, nlp.get_pipe("fast_dep"), treebank)
+    parts = LastParts(nlp, nlp.get_pipe("fast_dep"), treebank)
+    parts.add_repairs()
+    parts.add_morphology()
     return nlp.get_pipe("fast_dep").to_bytes()
 
 

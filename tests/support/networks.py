@@ -1,5 +1,7 @@
 """Random weights and words for the engine."""
 
+from dataclasses import replace
+
 import numpy
 from hypothesis import strategies as st
 from thinc.api import get_current_ops
@@ -18,7 +20,7 @@ from spacy_fastdep.transitions.slots import SLOT_SETS
 N_WORDS, N_AFFIXES = 12, 9
 
 
-def random_tables(seed, n_tags=7, n_labels=5, loudness=1.0, **blocks):
+def random_tables(seed, n_tags=7, n_labels=5, loudness=1.0, n_entity_types=0, **blocks):
     """Past a loudness of about 10, sums clamp and wrap. At 0, every score ties."""
     inventory = Inventory(
         labels=tuple((f"label{n}", "") for n in range(n_labels)),
@@ -27,6 +29,10 @@ def random_tables(seed, n_tags=7, n_labels=5, loudness=1.0, **blocks):
         word_counts=(1,) * N_WORDS,
         affixes=("", *(f">{letter}" for letter in "abcdefgh")),
     )
+    if blocks.get("tags", {}).get("source", "tagger") == "tagger" or blocks.get("encoder", {}).get(
+        "scaffold"
+    ):
+        inventory = replace(inventory, entity_types=tuple(f"T{n}" for n in range(n_entity_types)))
     numpy.random.seed(seed)
     get_current_ops().xp.random.seed(seed)
     narrow = {"words": {"width": 3}, "tags": {"width": 3}, "window": {"embed_width": 3}}
@@ -52,7 +58,7 @@ def random_words(seed, length, n_tags=0):
 
 
 def assert_same_parses(found, expected):
-    for name in ("starts", "tags", "heads", "labels"):
+    for name in ("starts", "tags", "heads", "labels", *found.keys() & {"entities"}):
         numpy.testing.assert_array_equal(found[name], expected[name], name)
 
 
@@ -64,6 +70,7 @@ WIDTHS = [1, 32, 33, 130, 192, 420]
 any_tables = st.builds(
     random_tables,
     seed=st.integers(0, 10**6),
+    n_entity_types=st.sampled_from([0, 1, 18, 60]),
     n_tags=st.sampled_from([1, 2, 16, 17, 77, 200]),
     n_labels=st.sampled_from([1, 5, 50, 210]),
     loudness=st.sampled_from([1.0, 1.0, 1.0, 0.0, 0.1, 3.0, 30.0, 1e6]),
@@ -93,6 +100,18 @@ any_tables = st.builds(
         extra_layers=[0, 1, 2],
         extra_activation=list(ACTIVATIONS),
         output=list(OUTPUTS),
+    ),
+)
+any_tables |= st.builds(
+    random_tables,
+    seed=st.integers(0, 10**6),
+    n_entity_types=st.sampled_from([0, 1, 18, 60]),
+    n_tags=st.sampled_from([1, 17, 77]),
+    loudness=st.sampled_from([1.0, 1.0, 1.0, 0.0, 0.1, 3.0, 30.0, 1e6]),
+    window=block(size=[5, 3], tagger_width=[32, 5]),
+    encoder=block(kind=["scan"], width=[32, 64, 96], size=[3, 1]),
+    classifier=block(
+        slots=list(SLOT_SETS), width=[128, 32, 96], activation=["quartic", "quartic", "tanh"]
     ),
 )
 any_words = st.builds(random_words, st.integers(0, 10**6), st.integers(1, 90))

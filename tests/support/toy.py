@@ -27,6 +27,7 @@ ACCURATE = {
     "encoder": {"kind": "bilstm", "scaffold": True},
     "classifier": {"slots": "compact"},
 }
+SCAN = {"encoder": {"kind": "scan", "width": 32}}
 NOUNS = ["otter", "heron", "frog", "pond", "reed", "ferry"]
 VERBS = ["sees", "follows", "likes"]
 ADJECTIVES = ["grey", "small"]

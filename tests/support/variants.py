@@ -36,6 +36,7 @@ VARIANTS = [
     PRETRAINED,
     {"window": {"segmenter_size": 7, "segmenter_embed_width": 6, "line_breaks": True}},
     {"encoder": {"kind": "bilstm", "depth": 1, "affix_width": 0}},
+    toy.SCAN,
     toy.ACCURATE,
     toy.ACCURATE | PRETRAINED | {"tags": {"source": "upos"}, "classifier": {"output": "scaled"}},
     OWNED,

@@ -1,3 +1,4 @@
+import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -22,3 +23,24 @@ def test_the_fast_spelling_follows_the_plain_rules(known, unknown):
         expected = [words.get(key, 0), *(affixes.get(other, 0) for other in others)]
         assert speller.features(word) == expected
         assert speller.affix_table((key,)).tolist() == [expected[2:]]
+
+
+@pytest.mark.parametrize(
+    ("word", "shape"),
+    [("食べる", "#chh"), ("コーヒー", "#kk"), ("人々", "#cc"), ("3月", "#dc"), ("ภาษา", "#aa")],
+)
+def test_a_shape_tells_the_scripts_of_japanese_apart(word, shape):
+    assert shape_key(word) == shape
+
+
+def test_hangul_words_that_end_in_one_letter_share_a_suffix():
+    went, ate, will_go = (set(affix_keys(word)) - {""} for word in ("간", "먹은", "갈"))
+    assert len(went & ate) == 1 and not went & will_go
+
+
+@pytest.mark.parametrize("word", ["食べる", "コーヒー", "학교에서는"])
+def test_a_model_that_lacks_those_keys_reads_the_plain_ones(word):
+    keys = [shape_key(word, False), *affix_keys(word, False)]
+    rows = {key: row for row, key in enumerate(dict.fromkeys(["", *keys]))}
+    assert Speller({}, rows).features(word)[1:] == [rows[key] for key in keys]
+    assert keys[0] == "#aa" and keys[2] == f"<{word[:3]}"

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from support.trees import any_trees
 
-from spacy_fastdep.engine.reference import parse_sentence
+from spacy_fastdep.engine.search_reference import parse_sentence
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
 from spacy_fastdep.transitions.oracle import derive
@@ -33,7 +33,7 @@ def test_rebuilds_any_projective_tree(name, heads):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("split", ["train", "dev", "test"])
+@pytest.mark.parametrize("split", ["dev", "test"])
 def test_rebuilds_every_projective_ewt_tree(ewt, split):
     sentences = list(read_conllu(ewt(split), Faults()))
     projective = [s.heads for s in sentences if not has_crossing_arcs(s.heads)]

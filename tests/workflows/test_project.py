@@ -2,13 +2,18 @@
 
 import json
 import os
+import re
 import shutil
+import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 import spacy
 from support import corpora, toy
 from support.commands import python
+
+from workflow.resuming import run_once
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -34,8 +39,8 @@ def assert_finished(project, corpus, label):
     assert json.loads((project / "metrics" / corpus / "spacy.json").read_text())["dep_las"] > 0
 
 
-def test_all_runs_ewt_and_says_what_it_skips(project, real_data):
-    _, output = run(project, "all")
+def test_all_runs_a_real_treebank_and_says_what_it_skips(project, real_data):
+    _, output = run(project, "all", treebank="UD_Italian-ParlaMint")
     assert_finished(project, "ud", "xcomp")
     assert "Mean:" in output
     assert "Skipping ptb" in output and "--vars.ontonotes PATH" in output
@@ -86,3 +91,48 @@ def test_distill_and_bundle(project, tmp_path):
     assert_finished(project, "student", "obl")
     run(project, "bundle", bundled_from="student")
     assert (project / "spacy_fastdep" / "pretrained" / "en_ewt_fast" / "network.npz").exists()
+
+
+def test_language_goes_from_a_treebank_to_a_wheel_and_resumes(project, tmp_path):
+    for seed, split in enumerate(("train", "dev", "test")):
+        toy.write(tmp_path / "treebank" / f"ja_toy-ud-{split}.conllu", seed=seed)
+    (tmp_path / "treebank" / "LICENSE.txt").write_text("Free to all.")
+    (text := tmp_path / "my text").mkdir()
+    (text / "a.txt").write_text("\n".join(one.text() for one in toy.sentences(300, 5)))
+    (text / "LICENSE-a.txt").write_text("Warranty is disclaimed.")
+    config = toy.small_config(tmp_path)
+    given = {"treebank": tmp_path / "treebank", "text": text, "config": config}
+    given |= {"teacher_config": config, "teacher_steps": 60}
+    _, output = run(project, "language", **given)
+    assert "Skipping" not in output and 'spacy.load("ja_toy_distilled")' in output
+    assert "Warranty" not in (project / "corpus/ja_toy_distilled/silver.conllu").read_text()
+    assert "Words" in (project / "metrics/ja_toy_distilled/raw.txt").read_text()
+
+    (wheel,) = (project / "packages").glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(site := tmp_path / "site")
+    assert {path.read_text() for path in site.rglob("LICENSE")} == {"Free to all."}
+    script = "import spacy; print(len(spacy.load('ja_toy_distilled')('the otter sees')))"
+    assert python("-c", script, cwd=site).stdout == "3\n"
+
+    shutil.rmtree(project / "metrics")
+    skipped = re.findall("Skipping the (\\w+)", run(project, "language", **given)[1])
+    assert skipped == ["conversion", "teacher", "student", "wheel"]
+
+
+def test_a_step_runs_again_if_it_was_cut_off_or_its_inputs_changed(tmp_path):
+    source, output, runs = tmp_path / "source", tmp_path / "output", []
+
+    def attempt(content, setting, fails=False):
+        def step():
+            runs.append((content, setting))
+            output.write_text(content)
+            if fails:
+                raise KeyboardInterrupt
+
+        source.write_text(content)
+        with suppress(KeyboardInterrupt):
+            run_once("the step", output, [source], setting, step)
+
+    for given in [("a", 1), ("a", 1), ("b", 1), ("b", 2), ("c", 2, True), ("b", 2), ("b", 2)]:
+        attempt(*given)
+    assert runs == [("a", 1), ("b", 1), ("b", 2), ("c", 2), ("b", 2)]

@@ -13,6 +13,7 @@ from spacy_fastdep.parser import storage
 from workflow.sentences import bundling, corpus
 from workflow.sentences.rules import DOUBT, START, marked
 
+ENGLISH = [name for name, lang in pretrained.LANGUAGES.items() if lang == "en"]
 PROSE = (
     "On Monday, Ines sailed to the island. She met the keeper who lived there, and Tom waved to "
     "them. Who lit the lamp? Nobody knew."
@@ -58,7 +59,7 @@ def test_text_from_a_held_out_document_is_left_out(data):
 def test_only_the_segmenters_change(data, monkeypatch):
     shutil.copytree(pretrained.folder("en_ewt_fast").parent, data / "models")
     monkeypatch.setattr(pretrained, "folder", lambda name: data / "models" / name)
-    before = {name: storage.read_folder(pretrained.folder(name)) for name in pretrained.LANGUAGES}
+    before = {name: storage.read_folder(pretrained.folder(name)) for name in ENGLISH}
     bundling.retrain_bundled(data, max_steps=40)
     for name, old in before.items():
         new = storage.read_folder(pretrained.folder(name))

@@ -8,7 +8,7 @@ from spacy.util import minibatch
 
 from spacy_fastdep import Parser, pretrained
 from spacy_fastdep.cli.console import say
-from spacy_fastdep.cli.last_parts import add_repairs, own_parses
+from spacy_fastdep.cli.last_parts import LastParts
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.files.lines import read_lines
@@ -36,12 +36,13 @@ def relearn_bundled(data: Path) -> None:
     counts = tagged_words(texts)
     irregular = list(english.listed_words())
     hints = [*irregular, *english.silent_e_words(counts)], list(english.mistagged(irregular, words))
-    for name in pretrained.UNIVERSAL:
+    for name in pretrained.EWT:
         nlp, folder = load_pipeline(name), pretrained.folder(name)
         (parser,) = fast_parsers(nlp)
         parser.trainable = parser.trainable.without_parts(MORPHOLOGY, REPAIRS)
-        add_repairs(nlp, parser, treebank)
-        model = learn(words, own_parses(nlp, parser, treebank), counts, *hints)
+        last = LastParts(nlp, parser, treebank)
+        last.add_repairs()
+        model = learn(words, last.parses(), counts, *hints)
         parts = {**parser.trainable.parts, MORPHOLOGY: Part(*model.to_saved())}
         storage.write_folder(storage.read_folder(folder)._replace(parts=parts), folder)
         say(f"Wrote {folder}. Bring its model card up to date.")

@@ -26,7 +26,7 @@ EWT, GUM = "ud/UD_English-EWT/en_ewt-ud-train.conllu", "trees/gum/dep"
 # Its tokenizer gives spaCy's tokens, which any model may be given in a pipeline.
 SPACY_MODEL = "en_web_fast"
 # Each group has one vocabulary, and so one segmenter. Its first model has a window tagger.
-GROUPS = [pretrained.UNIVERSAL, (SPACY_MODEL,)]
+GROUPS = [pretrained.EWT, (SPACY_MODEL,)]
 # Shares of the words that are trained on: by source, and in spaCy's tokens.
 SHARES, SPACY_SHARE = {"ewt": 0.45, "gum": 0.06, "edited": 0.27, "informal": 0.22}, 0.3
 

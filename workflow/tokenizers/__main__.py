@@ -25,7 +25,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_mar
 def ewt(train: Path, gum: Path) -> None:
     """From EWT's training set, and a folder of GUM's documents."""
     tokenizer = ewt_tokenizer(list(read_conllu(train, Faults())), gum_training_set(gum))
-    for name in pretrained.UNIVERSAL:
+    for name in pretrained.EWT:
         _bundle(tokenizer, name)
 
 

@@ -40,6 +40,8 @@ class TransformerShim(Shim):
         try:
             config = transformers.AutoConfig.from_pretrained(name)
             config.num_hidden_layers = min(config.num_hidden_layers, layers or 10**9)
+            # On a CPU, drawing this dropout takes a third of the training time.
+            config.attention_probs_dropout_prob = 0.0
             encoder = transformers.AutoModel.from_pretrained(name, config=config, dtype="float32")
             tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True)
         except (OSError, ValueError) as error:

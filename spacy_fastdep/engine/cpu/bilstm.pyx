@@ -1,5 +1,5 @@
 """The BiLSTM, in bytes. Sentences share each step's products, and nothing else."""
-from libc.stdint cimport int8_t, int16_t, int32_t, uint8_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy, memset
 
@@ -9,22 +9,13 @@ from .network cimport Network
 
 import numpy
 
-from ..fixed_point import BYTE_BLOCK, aligned_empty, aligned_zeros
+from ..fixed_point import aligned_empty, aligned_zeros
 
 cdef enum:
     # Sentences in a step: enough to use each weight many times while it is in the L1 cache.
     LANES = 16
     BYTE_ZERO = 128
     POLL_INTERVAL = 1 << 12
-
-
-cdef struct Layer:
-    const int8_t* weights
-    const int32_t* zero_sums
-    const float* scales
-    const float* bias
-    int n_in
-    int n_out
 
 
 cdef struct Lane:
@@ -46,34 +37,20 @@ cdef class BiLSTM:
     """Any number of threads may share it."""
 
     cdef Network network
-    cdef Layer* layers
-    cdef Layer projection
+    cdef ly.ByteLayer* layers
+    cdef ly.ByteLayer projection
     cdef int depth, width
 
     def __init__(self, Network network not None, encoder):
         self.network, self.depth = network, len(encoder.layers)
-        self.layers = <Layer*>network.keep(aligned_zeros((2 * self.depth, sizeof(Layer)), "uint8"))
+        room = aligned_zeros((2 * self.depth, sizeof(ly.ByteLayer)), "uint8")
+        self.layers = <ly.ByteLayer*>network.keep(room)
         for index, layer in enumerate([one for pair in encoder.layers for one in pair]):
-            self.layers[index] = self._layer(layer)
-        self.projection = self._layer(encoder.projection)
+            self.layers[index] = network.byte_layer(layer)
+        self.projection = network.byte_layer(encoder.projection)
         self.width = self.layers[0].n_out // 4
         if self.width > ly.FD_MAX_CELLS:
             raise ValueError("the BiLSTM is too wide for the engine")
-
-    cdef Layer _layer(self, layer) except *:
-        n_in, n_out = layer.weights.shape
-        layout = layer.weights.reshape(n_in // 4, 4, -1, BYTE_BLOCK).transpose(2, 0, 3, 1)
-        weights, zero_sums = aligned_zeros(layout.shape, "int8"), aligned_zeros((n_out,), "int32")
-        weights[:] = layout
-        zero_sums[:] = layer.weights.sum(axis=0, dtype="int32") * -<int>BYTE_ZERO
-        return Layer(
-            <const int8_t*>self.network.keep(weights),
-            <const int32_t*>self.network.keep(zero_sums),
-            <const float*>self.network.keep(layer.scales),
-            <const float*>self.network.keep(layer.bias),
-            n_in,
-            n_out,
-        )
 
     def encode(self, Job job not None, int32_t first, int32_t end):
         """The encoded rows of the whole sentences from `first` to before `end`."""
@@ -89,7 +66,7 @@ cdef class BiLSTM:
         cdef int16_t[:, ::1] out = encoded
         cdef Work work = Work(&inputs[0], &cells[0], &sums[0], &rows[0], NULL, NULL)
         cdef const int32_t[:, ::1] sentences = _longest_first(job, first, end)
-        cdef const Layer* layer
+        cdef const ly.ByteLayer* layer
         cdef int depth, direction
         with nogil:
             for depth in range(self.depth):
@@ -104,7 +81,7 @@ cdef class BiLSTM:
     cdef int _run(
         self,
         Job job,
-        const Layer* layer,
+        const ly.ByteLayer* layer,
         int direction,
         int32_t first,
         const int32_t[:, ::1] sentences,
@@ -179,7 +156,7 @@ cdef class BiLSTM:
     cdef int _project(
         self, Job job, const uint8_t* states, size_t n_words, int32_t* sums, int16_t* out
     ) except -1 nogil:
-        cdef const Layer* layer = &self.projection
+        cdef const ly.ByteLayer* layer = &self.projection
         cdef size_t word
         for word in range(n_words):
             if word % LANES == 0:

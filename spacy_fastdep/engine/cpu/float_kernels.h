@@ -147,6 +147,9 @@ TARGET static void multiply_out(int16_t *restrict out, const double *vectors, co
         }
 }
 
+#include "scan_kernels.h"
+
 #define KERNEL_TABLE(name)                                                                       \
     {name, sum_rows, relu, repeat_row, quartic_layer, dot_pair, score, score_sparse, score_twice, \
-     argmax, multiply_bytes, widen, activate, affine, narrow, lstm_cell, multiply_out}
+     argmax, multiply_bytes, scan, add_scaled, spread, widen, activate, affine, narrow,          \
+     lstm_cell, multiply_out}

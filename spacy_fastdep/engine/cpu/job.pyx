@@ -26,7 +26,9 @@ cdef class Job:
     as `sentences` gives them. Threads may take different ranges.
     """
 
-    def __init__(self, Network network not None, words, bint with_probabilities):
+    def __init__(
+        self, Network network not None, words, bint with_probabilities, bint with_entities=False
+    ):
         cdef const int32_t[:, ::1] features = words.features
         cdef const uint8_t[::1] flags = words.flags
         cdef int32_t length = flags.shape[0]
@@ -41,19 +43,23 @@ cdef class Job:
             self.tag_rows[:, 0] = words.tags
             if self.tag_rows.max() > network.n_tags:
                 raise ValueError("a tag is outside the model's tables")
-        self.outputs = outputs = blank_outputs(numpy, words.starts, with_probabilities)
+        outputs = blank_outputs(numpy, words.starts, with_probabilities, with_entities)
+        self.outputs = outputs
         cdef int8_t[::1] starts = outputs["starts"]
         cdef uint16_t[::1] tags = outputs["tags"], labels = outputs["labels"]
         cdef uint16_t[:, ::1] tag_rows = self.tag_rows
         cdef int32_t[::1] heads = outputs["heads"]
         cdef float[::1] probabilities = outputs.get("probabilities")
+        cdef uint16_t[::1] entities = outputs.get("entities")
         starts[0] = 1
         self.batch = ly.Batch(
             length, &features[0, 0], &flags[0], &starts[0], &tags[0], &tag_rows[0, 0],
-            &heads[0], &labels[0], NULL,
+            &heads[0], &labels[0], NULL, NULL,
         )
         if with_probabilities:
             self.batch.probabilities = &probabilities[0]
+        if with_entities and network.entities.weights:
+            self.batch.entities = &entities[0]
 
     def segment(self, int32_t begin, int32_t stop):
         cdef Network network = self.network
@@ -78,7 +84,7 @@ cdef class Job:
     def tag(self, int32_t first, int32_t stop):
         cdef Network network = self.network
         cdef ly.Scratch scratch
-        cdef int n_blocks = 0
+        cdef int32_t end, n_blocks = 0
         if not network.tagger.table:
             return
         first, stop = max(first, 0), min(stop, self.batch.length)
@@ -86,9 +92,17 @@ cdef class Job:
         try:
             with nogil:
                 while first < stop:
+                    end = min(first + ly.BLOCK, stop)
+                    tagging.read_windows(
+                        network.kernels, &network.tagger, &self.batch, first, end, True, &scratch
+                    )
                     tagging.decide_tags(
                         network.kernels, &network.tagger, &network.tags, network.runner_up_margin,
-                        &self.batch, first, min(first + ly.BLOCK, stop), &scratch,
+                        &self.batch, first, end, &scratch,
+                    )
+                    tagging.decide_entities(
+                        network.kernels, &network.tagger, &network.entities, &self.batch, first,
+                        end, &scratch,
                     )
                     first += ly.BLOCK
                     n_blocks += 1
@@ -99,17 +113,13 @@ cdef class Job:
 
     def parse(self, int32_t first, int32_t stop, const int16_t[:, ::1] encoded=None):
         cdef const parsing.Parser* parser = &self.network.parser
-        cdef parsing.Queue queue = parsing.Queue(first, stop, NULL, NULL, NULL)
+        cdef parsing.Queue queue = self.queue_of(first, stop, encoded)
         cdef parsing.Sentence[parsing.LANES] lanes
         cdef ly.Scratch scratch
         cdef int n_lanes = 0
         cdef int64_t n_turns = 0
         cdef size_t room = stop - first + st.MAX_DEPTH
         cdef int32_t word
-        if not 0 <= first < stop <= self.batch.length:
-            raise ValueError("these words are not the job's")
-        if parser.encoded_stride:
-            queue.encoded = _encoded_rows(encoded, stop - first, parser.encoded_stride)
         for word in range(first, stop):
             room += st.MAX_DEPTH * (self.batch.starts[word] == 1)
         cdef void* memory = self.network.allocate(&scratch)
@@ -134,6 +144,17 @@ cdef class Job:
             free(memory)
             free(items)
             free(words)
+
+    cdef parsing.Queue queue_of(
+        self, int32_t first, int32_t stop, const int16_t[:, ::1] encoded
+    ) except *:
+        # It has no room for states yet.
+        cdef parsing.Queue queue = parsing.Queue(first, stop, NULL, NULL, NULL)
+        if not 0 <= first < stop <= self.batch.length:
+            raise ValueError("these words are not the job's")
+        if self.network.parser.encoded_stride:
+            queue.encoded = _encoded_rows(encoded, stop - first, self.network.parser.encoded_stride)
+        return queue
 
     cdef int poll(self) except -1 with gil:
         PyErr_CheckSignals()

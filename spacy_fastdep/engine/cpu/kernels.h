@@ -16,6 +16,8 @@
 #define FD_GATE_STEP (1.0f / 1024)
 #define FD_BYTE_BLOCK 64
 #define FD_MAX_CELLS 1024
+#define FD_SCAN_SLOTS 4
+#define FD_TURN 32
 #define FD_TILE_ROWS 4
 #define FD_TILE_COLUMNS 16
 
@@ -62,6 +64,14 @@ typedef struct {
      * and laid out as [n_out / FD_BYTE_BLOCK][n_in / 4][FD_BYTE_BLOCK][4]. */
     void (*multiply_bytes)(int32_t *out, const uint8_t *bytes, const int8_t *weights,
                            const int32_t *start, int n_rows, int n_in, int n_out);
+    /* One sentence's states in both directions, out[n_words][2][width], as 128 + 64 * the state.
+     * gates[n_words][2][2][width] holds, for each direction, how much to take in, and what. */
+    void (*scan)(uint8_t *out, const int16_t *gates, int n_words, int width);
+    /* units += values * gains, in rounded Q15 */
+    void (*add_scaled)(int16_t *units, const int16_t *values, const int16_t *gains, int width);
+    /* out[slot][i] = (values + extra)[(i + FD_TURN * slot) % width] * gains[slot][i], likewise */
+    void (*spread)(int16_t *out, const int16_t *values, const int16_t *extra, const int16_t *gains,
+                   int width);
 
     /* out = units * steps */
     void (*widen)(float *out, const int16_t *units, const float *steps, int width);

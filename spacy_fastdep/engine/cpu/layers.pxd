@@ -30,6 +30,9 @@ cdef extern from "kernels.h" nogil:
         void (*multiply_bytes)(
             int32_t*, const uint8_t*, const int8_t*, const int32_t*, int, int, int
         ) noexcept nogil
+        void (*scan)(uint8_t*, const int16_t*, int, int) noexcept nogil
+        void (*add_scaled)(int16_t*, const int16_t*, const int16_t*, int) noexcept nogil
+        void (*spread)(int16_t*, const int16_t*, const int16_t*, const int16_t*, int) noexcept nogil
         void (*widen)(float*, const int16_t*, const float*, int) noexcept nogil
         void (*activate)(float*, int, int) noexcept nogil
         void (*affine)(float*, const float*, const float*, const float*, int, int) noexcept nogil
@@ -44,6 +47,7 @@ cdef extern from "kernels.h" nogil:
         FD_TILE_COLUMNS
         FD_SIGMOID
         FD_MAX_CELLS
+        FD_SCAN_SLOTS
 
     const fd_kernels* fd_supported(int rank)
     void fd_prefetch(const void* address)
@@ -96,6 +100,15 @@ cdef struct Output:
     double per_logit
 
 
+cdef struct ByteLayer:
+    const int8_t* weights
+    const int32_t* zero_sums
+    const float* scales
+    const float* bias
+    int n_in
+    int n_out
+
+
 cdef struct Batch:
     int32_t length
     const int32_t* features
@@ -106,6 +119,7 @@ cdef struct Batch:
     int32_t* heads
     uint16_t* labels
     float* probabilities  # NULL unless asked for
+    uint16_t* entities  # likewise
 
 
 cdef struct Scratch:

@@ -1,5 +1,5 @@
 """A model's tables, laid out as the native loops read them."""
-from libc.stdint cimport int16_t, int32_t, uintptr_t
+from libc.stdint cimport int8_t, int16_t, int32_t, uintptr_t
 from libc.stdlib cimport malloc
 
 from ...transitions cimport state as st
@@ -11,7 +11,9 @@ import numpy
 
 from ...transitions.slots import child_columns, slot_array, tag_columns, word_columns
 from ..arrays import ACTIVATIONS
-from ..fixed_point import CLASS_BLOCK, PADDING_SCORE, aligned_zeros, padded, round_up
+from ..fixed_point import (
+    BYTE_BLOCK, BYTE_ZERO, CLASS_BLOCK, PADDING_SCORE, aligned_zeros, padded, round_up
+)
 
 cdef enum:
     ALIGNMENT = 64
@@ -24,14 +26,18 @@ cdef class Network:
         self.kernels = kernels_named(kernel)
         self.memory = []
         self.segmenter = self._hidden(tables.segmenter)
-        self.starts = self._output(tables.starts, True)
+        self.starts = self.output(tables.starts, True)
         self.n_words = tables.segmenter.shapes["words"][0]
         self.n_affixes = tables.segmenter.shapes["affixes"][0]
         self.n_tags = tables.parser.shapes.get("tags", (0, 0))[0] // 2
         if tables.tagger:
             self.tagger = self._hidden(tables.tagger)
-            self.tags = self._output(tables.tags)
+            self.tags = self.output(tables.tags)
+            self.entities = self.output(tables.entities)
             self.runner_up_margin = tables.runner_up_margin
+        if tables.scan:
+            self.parser.encoded_stride = tables.scan.slot_gains.size
+            self.encoder = self._hidden(tables.scan.gates)
         if tables.encoder:
             self.parser.encoded_stride = len(tables.encoder.projection.bias)
             if tables.encoder.rows:
@@ -39,7 +45,7 @@ cdef class Network:
         self.parser.kernels = self.kernels
         self.parser.hidden = self._hidden(tables.parser)
         self._place_head(tables.head)
-        self._place_slots(tables.slots, tables.encoder is not None)
+        self._place_slots(tables.slots, tables.encoded_columns)
 
     cdef void* keep(self, array) except NULL:
         self.memory.append(array)
@@ -49,7 +55,7 @@ cdef class Network:
         # For a block of words or lanes. Each has two sets of scores, as long as a layer or more.
         cdef size_t width = max(self.segmenter.width, self.tagger.width, self.parser.hidden.width)
         cdef size_t n_scores = 2 * max(
-            <int>width, self.tags.n_padded, self.parser.head.labels.n_padded
+            <int>width, self.tags.n_padded, self.entities.n_padded, self.parser.head.labels.n_padded
         )
         cdef char* memory = <char*>malloc(ALIGNMENT + ly.BLOCK * 8 * (width + n_scores))
         if memory == NULL:
@@ -60,6 +66,21 @@ cdef class Network:
         scratch.floats = <float*>(scratch.scores + ly.BLOCK * n_scores)
         scratch.logits = scratch.floats + ly.BLOCK * width
         return memory
+
+    cdef ly.ByteLayer byte_layer(self, layer) except *:
+        n_in, n_out = layer.weights.shape
+        layout = layer.weights.reshape(n_in // 4, 4, -1, BYTE_BLOCK).transpose(2, 0, 3, 1)
+        weights, zero_sums = aligned_zeros(layout.shape, "int8"), aligned_zeros((n_out,), "int32")
+        weights[:] = layout
+        zero_sums[:] = layer.weights.sum(axis=0, dtype="int32") * -BYTE_ZERO
+        return ly.ByteLayer(
+            <const int8_t*>self.keep(weights),
+            <const int32_t*>self.keep(zero_sums),
+            <const float*>self.keep(layer.scales),
+            <const float*>self.keep(layer.bias),
+            n_in,
+            n_out,
+        )
 
     cdef ly.Hidden _hidden(self, rows) except *:
         cdef ly.Hidden layer
@@ -73,7 +94,7 @@ cdef class Network:
         layer.labels = _feature(rows, "labels")
         return layer
 
-    cdef ly.Output _output(self, scorer, bint as_pair=False) except *:
+    cdef ly.Output output(self, scorer, bint as_pair=False) except *:
         if scorer is None:
             return ly.Output(NULL, NULL, 0, 0, 1)
         width, n_classes = scorer.weights.shape
@@ -97,7 +118,7 @@ cdef class Network:
             aligned_zeros(((len(head.extra_layers) + 1) * sizeof(ly.Output),), "uint8")
         )
         for depth, layer in enumerate(head.extra_layers):
-            layers[depth] = self._output(layer)
+            layers[depth] = self.output(layer)
         self.parser.head.kernels = self.kernels
         self.parser.head.width = self.parser.hidden.width
         if head.steps is not None:
@@ -106,13 +127,13 @@ cdef class Network:
         self.parser.head.extra_activation = ACTIVATIONS.index(head.extra_activation)
         self.parser.head.n_extra_layers = len(head.extra_layers)
         self.parser.head.extra_layers = layers
-        self.parser.head.actions = self._output(head.actions, True)
-        self.parser.head.labels = self._output(head.labels)
-        self.parser.head.right_labels = self._output(head.right_labels)
-        self.parser.head.label_gates = self._output(head.label_gates)
+        self.parser.head.actions = self.output(head.actions, True)
+        self.parser.head.labels = self.output(head.labels)
+        self.parser.head.right_labels = self.output(head.right_labels)
+        self.parser.head.label_gates = self.output(head.label_gates)
         return 0
 
-    cdef int _place_slots(self, slots, bint is_encoded) except -1:
+    cdef int _place_slots(self, slots, list encoded) except -1:
         cdef sr.SlotList* places
         cdef sr.SlotLayout place
         cdef const ly.Hidden* layer = &self.parser.hidden
@@ -133,9 +154,13 @@ cdef class Network:
                 places = &self.parser.stack if area == st.STACK else &self.parser.buffer
                 places.places[places.count] = place
                 places.count += 1
-            if is_encoded and slots[column].reads_word:
-                self.parser.encoded.places[self.parser.encoded.count] = place
-                self.parser.encoded.count += 1
+            if column in encoded:
+                place.offsets[0] = encoded.index(column) * layer.width
+                places = &self.parser.encoded_stack
+                if area == st.BUFFER:
+                    places = &self.parser.encoded_buffer
+                places.places[places.count] = place
+                places.count += 1
             # Children are mostly common words, whose rows are at hand already.
             self.parser.prefetch_places += column in words and relation == st.SELF
         return 0

@@ -22,7 +22,9 @@ cdef struct Parser:
     SlotList stack
     SlotList buffer
     # The slots that read an encoder's rows, of which each word has `encoded_stride` units.
-    SlotList encoded
+    # A layout's first offset is that of the slot's row among them.
+    SlotList encoded_stack
+    SlotList encoded_buffer
     uint32_t encoded_stride
     int prefetch_places
 
@@ -46,16 +48,16 @@ cdef struct Queue:
     const int16_t* encoded
 
 
-cdef inline bint take_sentence(
+cdef inline bint take_words(
     const Parser* parser, const ly.Batch* batch, Queue* queue, Sentence* sentence
 ) noexcept nogil:
-    # Brings the next sentence that has a choice to make up to its first. False if there is none.
+    # Of the next sentence that has a choice to make. False if there is none.
     cdef int32_t word, length = 0
     while length < 2:
         if queue.first == queue.end:
             return False
         length = ly.next_start(batch, queue.first + 1, queue.end) - queue.first
-        sentence.state = st.start_state(queue.items, length)
+        sentence.state.length = length
         sentence.first = queue.first
         sentence.encoded = queue.encoded
         sentence.words = queue.words + 1
@@ -65,12 +67,22 @@ cdef inline bint take_sentence(
             batch.heads[word] = word
             batch.labels[word] = 0
         queue.first += length
-        queue.items += length + st.MAX_DEPTH
         queue.words += length + 1
         if queue.encoded:
             queue.encoded += <size_t>length * parser.encoded_stride
     for word in range(queue.first, queue.first + 2 + LEAD):
         ly.prefetch_word(&parser.hidden, batch, word, parser.prefetch_places)
+    return True
+
+
+cdef inline bint take_sentence(
+    const Parser* parser, const ly.Batch* batch, Queue* queue, Sentence* sentence
+) noexcept nogil:
+    # Brings that sentence up to its first choice.
+    if not take_words(parser, batch, queue, sentence):
+        return False
+    sentence.state = st.start_state(queue.items, sentence.state.length)
+    queue.items += sentence.state.length + st.MAX_DEPTH
     st.shift(&sentence.state)
     shift(parser, batch, sentence)
     return True
@@ -79,7 +91,17 @@ cdef inline bint take_sentence(
 cdef inline void shift(
     const Parser* parser, const ly.Batch* batch, Sentence* sentence
 ) noexcept nogil:
+    st.shift(&sentence.state)
+    cdef int32_t word = sentence.state.next_word + LEAD
+    if word < sentence.state.length:
+        ly.prefetch_word(&parser.hidden, batch, sentence.first + word, parser.prefetch_places)
     # The buffer's slots change only here, so their sum is kept.
+    sum_buffer(parser, sentence, sentence.state, sentence.scratch.buffer_sums)
+
+
+cdef inline void sum_buffer(
+    const Parser* parser, const Sentence* sentence, st.State state, int16_t* sums
+) noexcept nogil:
     cdef const ly.Hidden* layer = &parser.hidden
     cdef uint32_t[ly.MAX_ROWS] rows
     cdef uint32_t* end = rows
@@ -87,23 +109,23 @@ cdef inline void shift(
     cdef const WordRows* words = sentence.words
     cdef int32_t word
     cdef int i
-    st.shift(&sentence.state)
-    word = sentence.state.next_word + LEAD
-    if word < sentence.state.length:
-        ly.prefetch_word(layer, batch, sentence.first + word, parser.prefetch_places)
-    cdef st.State state = sentence.state
     for i in range(parser.buffer.count):
         place = &parser.buffer.places[i]
         end = add_rows(end, &words[st.buffer_slot_word(&state, &place.slot)], place)
-    parser.kernels.sum_rows(
-        sentence.scratch.buffer_sums, layer.table, layer.table, rows, end - rows, layer.width
-    )
+    parser.kernels.sum_rows(sums, layer.table, layer.table, rows, end - rows, layer.width)
+    if sentence.encoded:
+        end = rows
+        for i in range(parser.encoded_buffer.count):
+            place = &parser.encoded_buffer.places[i]
+            word = st.buffer_slot_word(&state, &place.slot)
+            end[0] = <uint32_t>word * parser.encoded_stride + place.offsets[0]
+            end += word != st.ABSENT
+        parser.kernels.sum_rows(sums, sums, sentence.encoded, rows, end - rows, layer.width)
 
 
 cdef inline void score_state(const Parser* parser, Sentence* sentence) noexcept nogil:
     cdef uint32_t[ly.MAX_ROWS] rows
     cdef uint32_t* end = rows
-    cdef const int16_t* start = sentence.scratch.buffer_sums
     cdef const WordRows* words = sentence.words
     cdef const int32_t* top = <const int32_t*>sentence.state.top
     cdef const SlotLayout* place = &parser.stack.places[0]
@@ -111,25 +133,33 @@ cdef inline void score_state(const Parser* parser, Sentence* sentence) noexcept 
     while place != last:
         end = add_rows(end, &words[top[place.from_top]], place)
         place += 1
+    score_rows(parser, sentence, top, sentence.scratch.buffer_sums, rows, end - rows)
+
+
+cdef inline void score_rows(
+    const Parser* parser,
+    Sentence* sentence,
+    const int32_t* top,
+    const int16_t* start,
+    const uint32_t* rows,
+    int n_rows,
+) noexcept nogil:
+    # From the buffer's sums, the stack's `rows`, and the encoded rows of the items up to `top`.
+    cdef uint32_t[ly.MAX_PLACES] encoded
+    cdef const SlotLayout* place
+    cdef int i, n_encoded = 0
     if sentence.encoded:
-        add_encoded(parser, sentence)
+        for i in range(parser.encoded_stack.count):
+            place = &parser.encoded_stack.places[i]
+            encoded[n_encoded] = <uint32_t>top[place.from_top] * parser.encoded_stride
+            encoded[n_encoded] += place.offsets[0]
+            n_encoded += top[place.from_top] != st.ABSENT
+        parser.kernels.sum_rows(
+            sentence.scratch.units, start, sentence.encoded, encoded, n_encoded, parser.hidden.width
+        )
         start = sentence.scratch.units
     hd.score_arcs(
-        &parser.head, start, parser.hidden.table, rows, end - rows, &sentence.scratch, sentence.arcs
-    )
-
-
-cdef inline void add_encoded(const Parser* parser, const Sentence* sentence) noexcept nogil:
-    cdef uint32_t[ly.MAX_PLACES] rows
-    cdef int32_t word
-    cdef int i, n_rows = 0
-    for i in range(parser.encoded.count):
-        word = st.slot_word(&sentence.state, &parser.encoded.places[i].slot)
-        rows[n_rows] = <uint32_t>word * parser.encoded_stride + i * parser.hidden.width
-        n_rows += word != st.ABSENT
-    parser.kernels.sum_rows(
-        sentence.scratch.units, sentence.scratch.buffer_sums, sentence.encoded, rows, n_rows,
-        parser.hidden.width,
+        &parser.head, start, parser.hidden.table, rows, n_rows, &sentence.scratch, sentence.arcs
     )
 
 
@@ -176,7 +206,7 @@ cdef inline int take_turns(
         n_attaching += one.action != st.SHIFT
         n_shifting += one.action == st.SHIFT
         if batch.probabilities:
-            weigh_action(parser, batch, one, one.arcs, one.action)
+            weigh_action(parser, batch, one)
     hd.score_labels(&parser.head, to_label, n_attaching)
     for i in range(n_attaching):
         one = shifting[n_shifting] = attaching[i]
@@ -193,28 +223,27 @@ cdef inline int take_turns(
 
 
 cdef inline void weigh_action(
-    const Parser* parser,
-    const ly.Batch* batch,
-    const Sentence* sentence,
-    const int32_t* arcs,
-    int action,
+    const Parser* parser, const ly.Batch* batch, const Sentence* sentence
+) noexcept nogil:
+    cdef double[2] shares
+    cdef int depth
+    share_out(&parser.head, sentence.arcs, sentence.action, st.can_shift(&sentence.state), shares)
+    for depth in range(2):
+        batch.probabilities[sentence.first + st.stack_word(&sentence.state, depth)] *= shares[depth]
+
+
+cdef inline void share_out(
+    const hd.Head* head, const int32_t* arcs, int action, bint can_shift, double* shares
 ) noexcept nogil:
     # Each of the top two words either takes the other as its head or turns it down.
-    cdef const hd.Head* head = &parser.head
     cdef double unit = head.actions.per_logit if head.actions.n_classes else head.labels.per_logit
     cdef double left = arcs[0] / unit, right = arcs[1] / unit
-    cdef bint can_shift = st.can_shift(&sentence.state)
     cdef double top = max(left, right, 0.0) if can_shift else max(left, right)
     cdef double shift = exp(-top) if can_shift else 0.0
     left, right = exp(left - top), exp(right - top)
     cdef double total = shift + left + right
-    cdef float* probabilities = batch.probabilities + sentence.first
-    probabilities[st.stack_word(&sentence.state, 1)] *= (
-        left if action == st.LEFT_ARC else shift + right
-    ) / total
-    probabilities[st.stack_word(&sentence.state, 0)] *= (
-        right if action == st.RIGHT_ARC else shift + left
-    ) / total
+    shares[0] = (right if action == st.RIGHT_ARC else shift + left) / total
+    shares[1] = (left if action == st.LEFT_ARC else shift + right) / total
 
 
 cdef inline double softmax_at(

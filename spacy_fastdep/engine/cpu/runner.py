@@ -3,17 +3,21 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy
 
 from ...errors import UserError
 from ...text.words import Words
 from ..arrays import Outputs, blank_outputs
+from ..beam import Beam
 from ..tables import EncoderTables, Tables, project_vectors
+from .beam_search import search
 from .bilstm import BiLSTM
 from .instruction_sets import supported_kernels
 from .job import Job
 from .network import Network
+from .scan import Scan
 
 KERNELS = ("scalar", "avx2", "avx512", "avx512vnni", "neon")
 # Words that a thread takes at a time: about a millisecond, so that threads end together.
@@ -52,19 +56,27 @@ class CpuEngine:
         self.encoder = encoder = tables.encoder
         if encoder:
             self._encode = _ENCODERS[encoder.kind](self.network, encoder).encode
-        self.lone_chunk = CHUNK if encoder else LONE_CHUNK
+        self.scan = tables.scan and Scan(self.network, tables.scan)
+        self.lone_chunk = CHUNK if encoder or self.scan else LONE_CHUNK
+        self._beam_of = partial(Beam.of, tables.head)
 
-    def parse(self, words: Words, n_threads: int = 1, with_probabilities: bool = False) -> Outputs:
+    def parse(
+        self,
+        words: Words,
+        n_threads: int = 1,
+        with_probabilities: bool = False,
+        beam: int = 1,
+        with_entities: bool = False,
+    ) -> Outputs:
         length = len(words.starts)
         if not length:
-            return blank_outputs(numpy, words.starts, with_probabilities)
-        job = Job(self.network, words, with_probabilities)
+            return blank_outputs(numpy, words.starts, with_probabilities, with_entities)
+        job = Job(self.network, words, with_probabilities, with_entities)
 
         def tag_and_parse(begin: int, stop: int) -> None:
             first, end = job.sentences(begin, stop)
             if first < end:
-                job.tag(first, end)
-                job.parse(first, end, self.encode(job, first, end))
+                self.finish(job, first, end, beam)
 
         n_helpers = min(n_threads, length // CHUNK) - 1
         if n_helpers < 1:
@@ -82,12 +94,23 @@ class CpuEngine:
                 job.cancelled = True
         return job.outputs
 
+    def finish(self, job: Job, first: int, end: int, beam: int = 1) -> None:
+        """Tags and parses a run of whole sentences."""
+        rows = self.encode(job, first, end)
+        if beam == 1:
+            job.parse(first, end, rows)
+        else:
+            search(job, first, end, rows, self._beam_of(beam))
+
     def encode(self, job: Job, first: int, end: int) -> numpy.ndarray | None:
-        """The rows that the parser reads, if it has an encoder. Sets its heads' outputs."""
+        """Sets the tags, and gives the rows that the parser reads if it has an encoder."""
+        if self.scan:
+            return self.scan.encode(job, first, end)
+        job.tag(first, end)
         if self.encoder is None:
             return None
         rows = self._encode(job, first, end)
-        for name, classes in self.encoder.best_classes(rows).items():
+        for name, classes in self.encoder.best_classes(rows, job.outputs).items():
             job.outputs[name][first:end] = classes
         return rows
 

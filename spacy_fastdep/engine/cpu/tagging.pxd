@@ -87,12 +87,12 @@ cdef inline void decide_tags(
     int32_t end,
     const ly.Scratch* scratch,
 ) noexcept nogil:
-    # A loop for each step, so that one word's waiting overlaps the next one's work.
+    # From the sums that `read_windows` has left, which become the hidden units. There is a loop
+    # for each step, so that one word's waiting overlaps the next one's work.
     cdef int64_t[ly.BLOCK] best_scores
     cdef int32_t* scores
     cdef int i, best
     cdef bint is_close
-    read_windows(kernels, layer, batch, begin, end, True, scratch)
     kernels.relu(scratch.units, (end - begin) * layer.width)
     for i in range(end - begin):
         # The next block's rows arrive while this one is only computing.
@@ -113,3 +113,26 @@ cdef inline void decide_tags(
         best = kernels.argmax(scores, output.n_padded)
         is_close = best_scores[i] - scores[best] <= runner_up_margin
         batch.tag_rows[2 * <size_t>(begin + i) + 1] = (1 + output.n_classes + best) * is_close
+
+
+cdef inline void decide_entities(
+    const ly.fd_kernels* kernels,
+    const ly.Hidden* layer,
+    const ly.Output* output,
+    const ly.Batch* batch,
+    int32_t begin,
+    int32_t end,
+    const ly.Scratch* scratch,
+) noexcept nogil:
+    # From the hidden units that `decide_tags` has left.
+    cdef int i, count = end - begin if batch.entities else 0
+    for i in range(count):
+        kernels.score_sparse(
+            scratch.scores + i * output.n_padded, window_of(layer, scratch, begin + i, end),
+            <const int16_t*>output.weights, <const int32_t*>output.bias,
+            layer.width, output.n_padded,
+        )
+    for i in range(count):
+        batch.entities[begin + i] = kernels.argmax(
+            scratch.scores + i * output.n_padded, output.n_padded
+        )

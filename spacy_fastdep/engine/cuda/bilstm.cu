@@ -1,30 +1,9 @@
 // The BiLSTM, and the projection of its states to the parser's rows. A state is a signed byte,
 // and a word's forward states come before its backward ones.
-#include "floats.cuh"
+#include "bytes.cuh"
 #include "warp.cuh"
 
 constexpr float GATE_STEP = 1.0f / 1024;
-
-struct ByteLayer {
-    const int* weights;  // (inputs / 4, outputs), with four inputs' bytes in each
-    const float* scales;
-    const float* bias;
-    int n_outputs;
-
-    // Over `count` inputs, from the one numbered `first`.
-    __device__ int product(int output, int first, int count, const signed char* inputs) const {
-        const int* column = weights + (long long)(first / 4) * n_outputs + output;
-        int sum = 0;
-#pragma unroll 4
-        for (int four = 0; four < count / 4; four++)
-            sum = __dp4a(((const int*)inputs)[four], column[four * n_outputs], sum);
-        return sum;
-    }
-
-    __device__ float value(int output, int sum) const {
-        return (float)sum * scales[output] + bias[output];
-    }
-};
 
 // One direction of one layer. The first layer has no states `below`, and reads `spellings`.
 extern "C" __global__ void recur(ByteLayer layer, int direction, Hidden spellings, Batch batch,
@@ -68,6 +47,6 @@ extern "C" __global__ void project(ByteLayer layer, int n_inputs, const signed c
     for (int output = lane(); output < layer.n_outputs; output += LANES) {
         float value =
             layer.value(output, layer.product(output, 0, n_inputs, states + word * n_inputs));
-        encoded[word * layer.n_outputs + output] = (int)(clamped(value, 32767) + 32768.5f) - 32768;
+        encoded[word * layer.n_outputs + output] = narrowed(value);
     }
 }

@@ -9,7 +9,7 @@ import numpy
 from ...text.words import Words
 from ..arrays import Outputs, blank_outputs
 from ..fixed_point import ByteLayer
-from ..tables import EncoderTables, Tables, encoded_values
+from ..tables import EncoderTables, ScanTables, Tables, encoded_values
 from .records import Records, record
 from .sources import OPTIONS, source
 
@@ -60,6 +60,27 @@ class _BiLSTM:
         return rows
 
 
+class _Scan:
+    def __init__(self, records: Records, scan: ScanTables) -> None:
+        self.gates, self.n_states = records.hidden(scan.gates), len(scan.projection.weights)
+        layers = records.byte_layer(scan.projection), records.output(scan.feedback)
+        gains = map(records.upload, (scan.tagger_gains, scan.slot_gains))
+        self.scan, self.shape = record(*layers, *gains, self.n_states), scan.slot_gains.shape
+
+    def tag(self, length: int, tagger: _Window, shared: tuple) -> Any:
+        """Gives the encoded rows too. `shared` are the arguments of every tagger, to the batch."""
+        batch = shared[-1]
+        states, (n_slots, width) = cupy.empty((length, self.n_states), "int8"), self.shape
+        for direction in range(2):
+            # For each unit, three shorts.
+            arguments = self.gates, numpy.int32(direction), batch, states
+            _launch("scan", "recur", _sentence_blocks(length), 3 * self.n_states, *arguments)
+        rows = cupy.empty((length, n_slots * width), "int16")
+        given = *shared, self.scan, states, rows
+        _launch("scan", "decide_tags", length, tagger.shared_bytes + 2 * width, *given)
+        return rows
+
+
 class _Tok2Vec:
     def __init__(self, records: Records, encoder: EncoderTables) -> None:
         self.projection = list(map(records.upload, encoder.projection))
@@ -79,36 +100,41 @@ class DeviceNetwork:
             _Window(records.hidden(rows), records.output(scorer), 2 * rows.width) if rows else None
             for rows, scorer in [(tables.segmenter, tables.starts), (tables.tagger, tables.tags)]
         )
+        self.entities = records.output(tables.entities)
         self.parser = records.parser(tables, max_length)
         # A short for each unit, or two floats.
         self.parser_bytes = tables.parser.width * (2 if tables.head.steps is None else 8)
         if tables.encoder:
             self.encode = _ENCODERS[tables.encoder.kind](records, tables.encoder).encode
+        self.scan = tables.scan and _Scan(records, tables.scan)
         # Other streams will read all this.
         cupy.cuda.get_current_stream().synchronize()
 
-    def parse(self, words: Words, with_probabilities: bool) -> Outputs:
+    def parse(self, words: Words, with_probabilities: bool, with_entities: bool) -> Outputs:
         """From host arrays, whose first word starts a sentence, to device arrays."""
         length = len(words.starts)
         features, flags = cupy.asarray(words.features), cupy.asarray(words.flags)
         tag_rows = cupy.zeros((length, 2), "uint16")
         if words.tags is not None:
             tag_rows[:, 0] = cupy.asarray(words.tags)
-        outputs = blank_outputs(cupy, words.starts, with_probabilities)
-        filled = map(outputs.get, ("tags", "heads", "labels", "probabilities"))
+        outputs = blank_outputs(cupy, words.starts, with_probabilities, with_entities)
+        filled = map(outputs.get, ("tags", "heads", "labels", "probabilities", "entities"))
         batch = record(length, features, flags, outputs["starts"], tag_rows, *filled)
 
         assert self.segmenter
         *layers, shared_bytes = self.segmenter
         _launch("window", "decide_starts", length, shared_bytes, *layers, batch)
+        rows, margin = None, numpy.int64(self.tables.runner_up_margin)
         if self.tagger:
             *layers, shared_bytes = self.tagger
-            margin = numpy.int64(self.tables.runner_up_margin)
-            _launch("window", "decide_tags", length, shared_bytes, *layers, margin, batch)
-        rows = None
+            given = *layers, self.entities, margin, batch
+            if self.scan:
+                rows = self.scan.tag(length, self.tagger, given)
+            else:
+                _launch("window", "decide_tags", length, shared_bytes, *given)
         if encoder := self.tables.encoder:
             rows = self.encode(words, batch)
-            outputs |= encoder.best_classes(rows)
+            outputs |= encoder.best_classes(rows, outputs)
         encoded = record(rows, 0 if rows is None else rows.shape[1])
         items = cupy.empty((length, _ITEM_SIZE), "int32")
         arguments = self.parser, batch, encoded, items

@@ -9,7 +9,7 @@ constexpr int ABSENT = -1;
 
 struct Slot {
     int area, depth, relation;
-    int word_place, tag_place, label_place;  // ABSENT where the slot doesn't read it
+    int word_place, encoded_place, tag_place, label_place;  // ABSENT where the slot doesn't read it
 };
 
 struct Item {
@@ -25,7 +25,7 @@ struct Parser {
     int max_length;
 };
 
-// An encoder's rows, which stand in for the words'. Null without one.
+// An encoder's rows. Null without one.
 struct Encoded {
     const short* rows;
     int stride;
@@ -74,10 +74,11 @@ struct State {
 __device__ inline RowList slot_rows(const Hidden& layer, const Batch& batch, const Encoded& encoded,
                                     const Slot& slot, int word) {
     const short *own = nullptr, *tag = nullptr, *second_tag = nullptr, *label = nullptr;
+    const short* context = nullptr;
     if (word != ABSENT && slot.word_place != ABSENT)
-        own = encoded.rows
-                  ? encoded.rows + (long long)word * encoded.stride + slot.word_place * layer.width
-                  : layer.words.row(batch.feature(word, WORD), slot.word_place, layer.width);
+        own = layer.words.row(batch.feature(word, WORD), slot.word_place, layer.width);
+    if (word != ABSENT && slot.encoded_place != ABSENT)
+        context = encoded.rows + (long long)word * encoded.stride + slot.encoded_place * layer.width;
     if (word != ABSENT && slot.tag_place != ABSENT) {
         const unsigned short* tags = batch.tag_rows + 2LL * word;
         if (tags[0]) tag = layer.tags.row(tags[0], slot.tag_place, layer.width);
@@ -87,6 +88,7 @@ __device__ inline RowList slot_rows(const Hidden& layer, const Batch& batch, con
         label = layer.labels.row(batch.labels[word], slot.label_place, layer.width);
     RowList list;
     list.add(own);
+    list.add(context);
     list.add(tag);
     list.add(second_tag);
     list.add(label);

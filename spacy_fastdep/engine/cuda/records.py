@@ -66,7 +66,8 @@ class Records:
     def parser(self, tables: Tables, max_length: int) -> numpy.ndarray:
         slots, offsets = tables.slots, tables.parser.offsets
         readers = [
-            word_columns(slots),
+            word_columns(slots) if "words" in offsets else [],
+            tables.encoded_columns,
             tag_columns(slots) if "tags" in offsets else [],
             child_columns(slots) if "labels" in offsets else [],
         ]

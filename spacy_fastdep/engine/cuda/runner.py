@@ -45,20 +45,32 @@ class GpuEngine:
         self.tables, self.cpu, self.device = tables, CpuEngine(tables), cupy.cuda.Device(gpu_id)
         self._network: DeviceNetwork | None = None
 
-    def parse(self, words: Words, n_threads: int = 1, with_probabilities: bool = False) -> Outputs:
+    def parse(
+        self,
+        words: Words,
+        n_threads: int = 1,
+        with_probabilities: bool = False,
+        beam: int = 1,
+        with_entities: bool = False,
+    ) -> Outputs:
+        if beam > 1:
+            # The GPU has only the greedy search.
+            vectors = None if words.vectors is None else cupy.asnumpy(words.vectors)
+            words = words._replace(vectors=vectors)
+            return self.cpu.parse(words, n_threads, with_probabilities, beam, with_entities)
         # A tok2vec's floats round differently on each device, so an encoder keeps to one.
         if len(words.starts) < (1 if self.tables.encoder else MIN_WORDS):
-            return self.cpu.parse(words, n_threads, with_probabilities)
+            return self.cpu.parse(words, n_threads, with_probabilities, 1, with_entities)
         with self.device:
             self._network = self._network or self._checked_network()
-            return self._parse(self._network, words, with_probabilities)
+            return self._parse(self._network, words, with_probabilities, with_entities)
 
     def _checked_network(self) -> DeviceNetwork:
         if self.tables.encoder:
             return DeviceNetwork(self.tables, 2**31 - 1)
         network, probe = DeviceNetwork(self.tables, MAX_SENTENCE), _probe(self.tables)
-        found = self._parse(network, probe, False)
-        for name, expected in self.cpu.parse(probe).items():
+        found = self._parse(network, probe, False, True)
+        for name, expected in self.cpu.parse(probe, with_entities=True).items():
             if n_wrong := numpy.count_nonzero(found[name] != expected):
                 raise UserError(
                     f"GPU {self.device.id} and the CPU differ in {n_wrong} {name} of a "
@@ -68,20 +80,21 @@ class GpuEngine:
                 )
         return network
 
-    def _parse(self, network: DeviceNetwork, words: Words, with_probabilities: bool) -> Outputs:
+    def _parse(self, network: DeviceNetwork, words: Words, *extras: bool) -> Outputs:
+        """`extras` say whether probabilities and entities are wanted."""
         # This checks the words against the tables, as the kernels do not.
-        job = Job(self.cpu.network, words, with_probabilities)
+        job = Job(self.cpu.network, words, *extras)
         if words.vectors is not None:
             cupy.cuda.get_current_stream().synchronize()
         waiting: deque[_Piece] = deque()
         try:
             for number, own in enumerate(_cuts(words.starts)):
                 if len(waiting) == N_STREAMS:
-                    _collect(waiting.popleft(), job)
+                    _collect(waiting.popleft(), job, self.cpu)
                 stream = _streams(self.device.id)[number % N_STREAMS]
-                waiting.append(_send(network, words, own, stream, with_probabilities))
+                waiting.append(_send(network, words, own, stream, extras))
             while waiting:
-                _collect(waiting.popleft(), job)
+                _collect(waiting.popleft(), job, self.cpu)
         finally:
             for piece in waiting:
                 piece.stream.synchronize()
@@ -104,21 +117,21 @@ def _cuts(starts: numpy.ndarray) -> Iterator[slice]:
 
 
 def _send(
-    network: DeviceNetwork, words: Words, own: slice, stream: Any, with_probabilities: bool
+    network: DeviceNetwork, words: Words, own: slice, stream: Any, extras: tuple[bool, ...]
 ) -> _Piece:
     sent = slice(max(own.start - _HALO, 0), own.stop + _HALO)
     piece: Any = Words._make(None if array is None else array[sent] for array in words)
     piece = piece._replace(starts=piece.starts.copy())
     piece.starts[0] = 1
     with stream:
-        outputs, pinned = network.parse(piece, with_probabilities), {}
+        outputs, pinned = network.parse(piece, *extras), {}
         for name, array in outputs.items():
             pinned[name] = cupyx.empty_pinned(array.shape, array.dtype)
             array.get(out=pinned[name], blocking=False)
     return _Piece(stream, own, sent, outputs, pinned)
 
 
-def _collect(piece: _Piece, job: Job) -> None:
+def _collect(piece: _Piece, job: Job, cpu: CpuEngine) -> None:
     piece.stream.synchronize()
     own, offset, heads = piece.own, piece.sent.start, job.outputs["heads"]
     for name, part in piece.pinned.items():
@@ -127,9 +140,7 @@ def _collect(piece: _Piece, job: Job) -> None:
     heads[own] += offset
     for first in too_long.tolist():
         # The next piece's first word is a preset start, so the search ends there at the latest.
-        sentence = job.sentences(first, first + 1)
-        job.tag(*sentence)
-        job.parse(*sentence)
+        cpu.finish(job, *job.sentences(first, first + 1))
 
 
 def _probe(tables: Tables) -> Words:

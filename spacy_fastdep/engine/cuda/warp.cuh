@@ -42,6 +42,7 @@ struct Batch {
     int* heads;
     unsigned short* labels;
     float* probabilities;  // null unless they are wanted
+    unsigned short* entities;  // likewise
 
     __device__ int feature(int word, int column) const {
         return features[(long long)word * N_FEATURES + column];

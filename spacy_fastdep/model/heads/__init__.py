@@ -31,6 +31,6 @@ HEADS = {
         "encoder",
         "tags",
         lambda settings: settings.encoder.scaffold,
-        lambda settings, sizes, width: linear_head("scaffold", settings, width, sizes.tags),
+        lambda settings, sizes, width: linear_head("scaffold", settings, width, sizes),
     ),
 }

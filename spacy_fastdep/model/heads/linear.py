@@ -2,13 +2,17 @@
 
 from thinc.api import Model, chain
 
+from ...parser.inventory import Sizes
 from ...parser.settings import Settings
 from ..arrays import Inputs
-from ..layers import Array, Forward, dense, dropout
+from ..layers import Array, Forward, dropout
+from ..word_outputs import tags_and_entities
 
 
-def linear_head(name: str, settings: Settings, width: int, n_classes: int) -> Model:
-    layer: Model = chain(dropout(settings.encoder.dropout), dense(name, width, n_classes))
+def linear_head(name: str, settings: Settings, width: int, sizes: Sizes) -> Model:
+    # A model has one entity head, and a window tagger has it if there is one.
+    sizes = sizes._replace(entities=0) if settings.tags.source == "tagger" else sizes
+    layer: Model = chain(dropout(settings.encoder.dropout), tags_and_entities(name, width, sizes))
     return Model("linear_head", _forward, layers=[layer])
 
 

@@ -10,7 +10,9 @@ from ...parser.inventory import Sizes
 from ...parser.settings import SPACE_WIDTH, Settings
 from ..arrays import Inputs
 from ..embeddings import embed
+from ..encoders.scan import scanning_tagger
 from ..layers import Array, Forward, dense, dropout, gather, meter, pick, side_by_side, sparse_relu
+from ..word_outputs import tags_and_entities
 
 
 def window_embeddings(settings: Settings, sizes: Sizes) -> tuple[Model, int]:
@@ -36,7 +38,7 @@ def _spellings(name: str, sizes: Sizes, width: int) -> tuple[Model, int]:
 
 
 def _classifier(
-    name: str, settings: Settings, n_in: int, width: int, n_classes: int, sparsity: float
+    name: str, settings: Settings, n_in: int, width: int, output: Model, sparsity: float
 ) -> Model:
     return chain(
         gather(),
@@ -45,13 +47,16 @@ def _classifier(
         meter(f"{name}.meter", width),
         sparse_relu(sparsity),
         dropout(),
-        dense(f"{name}.output", width, n_classes),
+        output,
     )
 
 
 def tagger(settings: Settings, sizes: Sizes, word_width: int) -> Model:
+    if settings.encoder.kind == "scan":
+        return scanning_tagger(settings, sizes, word_width)
     own, n_in = settings.window, settings.window.size * word_width
-    layer = _classifier("tagger", settings, n_in, own.tagger_width, sizes.tags, own.tagger_sparsity)
+    output = tags_and_entities("tagger.output", own.tagger_width, sizes)
+    layer = _classifier("tagger", settings, n_in, own.tagger_width, output, own.tagger_sparsity)
     return Model("tagger", _tagger_forward, layers=[layer])
 
 
@@ -62,7 +67,8 @@ def _tagger_forward(model: Model, given: tuple[Array, Inputs], is_train: bool) -
 
 def segmenter(settings: Settings, sizes: Sizes, word_width: int) -> Model:
     own, n_in = settings.window, settings.window.segmenter_places * word_width
-    layer = _classifier("segmenter", settings, n_in, own.segmenter_width, 2, 0.0)
+    output = dense("segmenter.output", own.segmenter_width, 2)
+    layer = _classifier("segmenter", settings, n_in, own.segmenter_width, output, 0.0)
     return Model("segmenter", _segmenter_forward, layers=[layer])
 
 

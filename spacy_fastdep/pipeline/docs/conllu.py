@@ -7,6 +7,7 @@ from spacy.vocab import Vocab
 
 from ...annotations import Document
 from ...formats.conllu.conversion import FILLED, FILLED_ON_REQUEST, fill_sentences, to_sentences
+from ...formats.conllu.entities import entity_tags
 from ...formats.conllu.sentence import (
     LEMMA,
     Sentence,
@@ -61,6 +62,12 @@ def _gold_doc(vocab: Vocab, sentences: list[Sentence]) -> Doc:
     tree: dict = {"heads": heads, "deps": deps}
     if not any(deps):
         tree = {"sent_starts": [True] + [False] * (len(words) - 1)}
+    if any(found := list(map(entity_tags, sentences))):
+        tree["ents"] = [
+            tag
+            for sentence, tags in zip(sentences, found, strict=True)
+            for tag in ([tag or "O" for tag in tags] if tags else [None] * len(sentence.words))
+        ]
     return Doc(
         vocab,
         words,

@@ -15,12 +15,13 @@ from ...errors import UserError
 from .conversion import to_docs
 
 ATTRIBUTES = ["ORTH", "LEMMA", "MORPH", "POS", "TAG", "HEAD", "DEP", "SENT_START"]
+_ENTITIES = ["ENT_IOB", "ENT_TYPE"]
 # msgpack's markers for a small map, and for 32-bit counts of bytes and of list items.
 _MAP, _BYTES, _LIST = 0x80, b"\xc6", b"\xdd"
 
 
 def write_docbin(docs: Iterable[Doc], out: IO[bytes]) -> None:
-    join_docbins((DocBin(ATTRIBUTES, docs=[doc]) for doc in docs), out)
+    join_docbins((DocBin(ATTRIBUTES + _ENTITIES, docs=[doc]) for doc in docs), out)
 
 
 def write_annotations(parsed: Annotations, out: IO[bytes]) -> None:
@@ -29,7 +30,7 @@ def write_annotations(parsed: Annotations, out: IO[bytes]) -> None:
     for doc, document in zip(docs, parsed.surface.documents, strict=True):
         doc.user_data.update(document.kept, id=document.id, source=document.source)
         doc.user_data["part"] = document.part
-    entities = ["ENT_IOB", "ENT_TYPE"] * ("entities" in parsed.columns)
+    entities = _ENTITIES * ("entities" in parsed.columns)
     out.write(DocBin(ATTRIBUTES + entities, store_user_data=True, docs=docs).to_bytes())
 
 

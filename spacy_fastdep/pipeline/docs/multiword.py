@@ -57,6 +57,18 @@ def listed_words(doc: Doc) -> Iterator[tuple[int, WordList]]:
             yield position, words
 
 
+def doc_of_words(doc: Doc) -> Doc:
+    """A Doc that has a token for each word. If it is a new one, it has nothing but their text."""
+    if not (listed := dict(listed_words(doc))):
+        return doc
+    words, spaces = list[str](), list[bool]()
+    for token in doc:
+        forms = [word["form"] for word in listed.get(token.i, ())] or [token.text]
+        words += forms
+        spaces += [True] * (len(forms) - 1) + [bool(token.whitespace_)]
+    return Doc(doc.vocab, words, spaces)
+
+
 def expanded(docs: list[Doc], read: DocWords, spell: Callable[[list[str]], Any]) -> DocWords:
     """With each such token's words in its place. `spell` gives the features of some forms."""
     tokens, sizes, forms = list[int](), list[int](), list[str]()

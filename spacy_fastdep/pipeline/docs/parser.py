@@ -40,9 +40,21 @@ class DocParser:
         if self.tag_rows is not None:
             tags = read_tags(docs, read, self.tag_source, self.tag_rows)
             read = read._replace(words=read.words._replace(tags=tags))
-        if self.model.has_ref("tok2vec") and len(read.positions):
-            read = read._replace(words=read.words._replace(vectors=self._vectors(docs, read)))
-        return multiword.expanded(docs, read, self.reader.spellings)
+        by_word = multiword.expanded(docs, read, self.reader.spellings)
+        if not self.model.has_ref("tok2vec") or not len(read.positions):
+            return by_word
+        if by_word is read or self._listens:
+            vectors = self._vectors(docs, by_word)
+        else:
+            # It was trained on "de le", and has never seen "du".
+            docs = list(map(multiword.doc_of_words, docs))
+            vectors = self._vectors(docs, self.reader.read(docs))
+        return by_word._replace(words=by_word.words._replace(vectors=vectors))
+
+    @property
+    def _listens(self) -> bool:
+        """Whether the vectors come from another component, which has read the Docs as they are."""
+        return any("listener" in node.name.lower() for node in self.model.get_ref("tok2vec").walk())
 
     def predict(
         self,
@@ -50,9 +62,11 @@ class DocParser:
         n_threads: int,
         with_probabilities: bool,
         word_columns: Collection[str] = (),
+        beam: int = 1,
     ) -> Annotations:
         read = self.read(docs)
-        parsed = self.core.parse(read.words, read.bounds, n_threads, with_probabilities)
+        options = n_threads, with_probabilities, beam, "entities" in word_columns
+        parsed = self.core.parse(read.words, read.bounds, *options)
         parsed.positions = read.positions
         self.core.analyze(parsed, HashedForms(read.orths, _speller(docs, read)), word_columns)
         return parsed

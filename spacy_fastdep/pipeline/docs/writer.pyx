@@ -107,7 +107,7 @@ cdef class DocWriter:
 
     def write(self, list docs not None, parsed, dict overwrites not None):
         """Writes the trees, and the columns named in `overwrites`, which says of each whether it
-        replaces what a token has."""
+        replaces what a token has. Entities never do."""
         cdef const int32_t[::1] positions = parsed.positions, heads = parsed.heads
         cdef const int8_t[::1] starts = parsed.starts
         cdef vector[int32_t] bounds = parsed.bounds, waiting
@@ -148,10 +148,17 @@ cdef class DocWriter:
                     values.add_to(vocab)
             _write_arcs(doc.c, doc.length, &batch, bounds[i], bounds[i + 1])
             for column in range(1, codes.size()):
-                _write_column(
-                    doc.c, doc.length, batch.positions, bounds[i], bounds[i + 1],
-                    columns[column], codes[column], replaces[column],
-                )
+                values = columns[column]
+                if values.attribute == ENT_TYPE:
+                    _write_entities(
+                        doc.c, doc.length, batch.positions, bounds[i], bounds[i + 1], values,
+                        codes[column],
+                    )
+                else:
+                    _write_column(
+                        doc.c, doc.length, batch.positions, bounds[i], bounds[i + 1], values,
+                        codes[column], replaces[column],
+                    )
             if self.arcs_cross:
                 waiting.resize(doc.length)
                 _write_edges(doc.c, doc.length, waiting.data())
@@ -228,15 +235,40 @@ cdef void _write_column(
         if word < end and positions[word] == i:
             code = codes[word]
             word += 1
-        elif attribute == ENT_TYPE and word < end and values.places[codes[word]] == INSIDE:
-            code = codes[word]
         key = values.keys[code]
         if code == space_code and attribute == LEMMA and values.is_packed:
             key = tokens[i].lex.orth
         if key and (overwrite or not Token.get_struct_attr(&tokens[i], attribute)):
             Token.set_struct_attr(&tokens[i], attribute, key)
-        if attribute == ENT_TYPE and (overwrite or not tokens[i].ent_iob):
-            tokens[i].ent_iob = values.places[code]
+
+
+cdef void _write_entities(
+    TokenC* tokens,
+    int length,
+    const int32_t* positions,
+    int32_t word,
+    int32_t end,
+    Values values,
+    const int32_t* codes,
+) noexcept:
+    # A span is left out if it touches an entity that is there, or a token that is blocked.
+    cdef int i, first, last, code
+    cdef bint is_free
+    for i in range(length):
+        tokens[i].ent_iob = tokens[i].ent_iob or <int>OUTSIDE
+    while word < end:
+        code, first = codes[word], positions[word]
+        word += 1
+        if values.places[code] == OUTSIDE:
+            continue
+        while word < end and values.places[codes[word]] == INSIDE:
+            word += 1
+        last, is_free = positions[word - 1], True
+        for i in range(first, last + 1):
+            is_free &= tokens[i].ent_iob == OUTSIDE
+        for i in range(first, last + 1 if is_free else first):
+            tokens[i].ent_iob = BEGINS if i == first else INSIDE
+            tokens[i].ent_type = values.keys[code]
 
 
 cdef void _write_projective_edges(TokenC* tokens, int length) noexcept:

@@ -18,9 +18,9 @@ IS_STAND_IN = True
 inf, float32, from_dlpack = numpy.inf, numpy.float32, None
 
 _FUNCTIONS = """
-add arange argsort ascontiguousarray concatenate dot einsum exp eye full hstack isfinite log maximum
-minimum multiply ones ones_like repeat rint sqrt square stack subtract sum tanh vstack where
-zeros zeros_like
+add arange argsort ascontiguousarray clip concatenate dot einsum exp eye full hstack isfinite log
+maximum minimum multiply ones ones_like repeat rint sqrt square stack subtract sum tanh tile
+vstack where zeros zeros_like
 """
 globals().update({name: lifted(getattr(numpy, name)) for name in _FUNCTIONS.split()})
 # The size of the result is known only once the device is done.

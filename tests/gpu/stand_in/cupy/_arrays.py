@@ -12,7 +12,7 @@ TRAFFIC = Counter()
 _METHODS = """
 all any argmax astype clip copy fill max mean ravel reshape sum swapaxes take transpose var
 """
-_ARITHMETIC = "add sub mul truediv mod matmul pow and or"
+_ARITHMETIC = "add sub mul truediv floordiv mod matmul pow and or"
 _OTHER_OPERATORS = "neg invert eq ne lt le gt ge"
 
 

@@ -1,0 +1,117 @@
+"""The bundled French, Portuguese and Japanese models."""
+
+import shutil
+import warnings
+from pathlib import Path
+
+import conllu
+import pytest
+import spacy
+from support import toy
+from support.commands import error_of, figures, succeeds
+
+import spacy_fastdep
+from spacy_fastdep import Parser, pretrained
+from spacy_fastdep.parser import storage
+
+# A text, and each word's form, lemma, UPOS, head and relation.
+CASES = {
+    "fr": (
+        "Le président parle du projet.",
+        "Le le DET 2 det, président président NOUN 3 nsubj, parle parler VERB 0 root, "
+        "de de ADP 6 case, le le DET 6 det, projet projet NOUN 3 obl, . . PUNCT 3 punct",
+    ),
+    "pt": (
+        "Os meninos moram na cidade.",
+        "Os o DET 2 det, meninos menino NOUN 3 nsubj, moram morar VERB 0 root, "
+        "em em ADP 6 case, a o DET 6 det, cidade cidade NOUN 3 obl, . . PUNCT 3 punct",
+    ),
+    "ja": (
+        "学生が本を読んだ。",
+        "学生 学生 NOUN 5 nsubj, が が ADP 1 case, 本 本 NOUN 5 obj, を を ADP 3 case, "
+        "読ん 読む VERB 0 root, だ た AUX 5 aux, 。 。 PUNCT 5 punct",
+    ),
+}
+# Each model's treebank, and the LAS from raw text that it must keep.
+TREEBANKS = {
+    "fr": ("UD_French-Sequoia", 86.0),
+    "pt": ("UD_Portuguese-Bosque", 83.0),
+    "ja": ("UD_Japanese-GSD", 84.0),
+}
+
+
+def summary(output):
+    (sentence,) = conllu.parse(output)
+    return ", ".join(
+        f"{one['form']} {one['lemma']} {one['upos']} {one['head']} {one['deprel'].split(':')[0]}"
+        for one in sentence.filter(id=lambda number: isinstance(number, int))
+    )
+
+
+@pytest.mark.parametrize("lang", CASES)
+def test_a_language_chooses_its_model_in_every_way_in(lang):
+    text, expected = CASES[lang]
+    assert summary(Parser.load(lang).parse([text]).to_conllu()) == expected
+    assert summary(succeeds("parse", "-", "--lang", lang, stdin=text).stdout) == expected
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        doc = spacy_fastdep.load(lang)(text)
+    assert doc.text == text and doc.lang_ == lang
+    assert f"{doc[:].root.text} {doc[:].root.lemma_} VERB 0 root" in expected
+    assert len(list(doc.noun_chunks)) == 2
+
+
+@pytest.mark.parametrize("lang", ["fr", "pt"])
+def test_a_blank_pipeline_parses_at_once_and_warns_once_of_its_tokens(lang):
+    nlp = spacy.blank(lang)
+    nlp.add_pipe("fast_dep")
+    with pytest.warns(UserWarning, match=r"spacy_fastdep\.load") as caught:
+        docs = [nlp(CASES[lang][0]) for _ in range(2)]
+    assert len(caught) == 1 and [token.dep_ for token in docs[1][:3]] == ["det", "nsubj", "ROOT"]
+
+
+def test_training_from_a_blank_pipeline_starts_afresh_with_the_labels_that_were_added():
+    nlp = spacy.blank("fr")
+    parser = nlp.add_pipe("fast_dep")
+    assert parser.add_label("mine") == 1
+    parser.add_label("xcomp")
+    with pytest.warns(UserWarning, match="discards"):
+        nlp.initialize(lambda: toy.examples(nlp))
+    assert {"mine", "xcomp", "nsubj"} < set(parser.labels) and "ccomp" not in parser.labels
+
+
+def test_a_pipeline_that_is_named_like_a_language_still_opens(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("pt").mkdir()
+    shutil.copytree(Path(__file__).parents[1] / "data" / "format-1" / "tables", "fr")
+    assert "xcomp" not in spacy_fastdep.load("fr").get_pipe("fast_dep").labels
+    assert spacy_fastdep.load("pt").lang == "pt"
+
+
+def test_a_language_that_has_no_model_and_one_beside_a_model_are_refused():
+    assert "only for en, fr, pt, ja" in error_of("parse", "-", "--lang", "de", stdin="Ja")
+    assert "not both" in error_of("parse", "-", "--lang", "fr", "-m", "en_ewt_fast", stdin="Oui")
+
+
+def test_loading_one_model_reads_no_other(monkeypatch):
+    read, read_bytes = set(), Path.read_bytes
+    monkeypatch.setattr(Path, "read_bytes", lambda path: read.add(path.parent) or read_bytes(path))
+    spacy_fastdep.load("fr")("Oui.")
+    assert read & set(map(pretrained.folder, pretrained.LANGUAGES)) == {
+        pretrained.folder("fr_sequoia_fast")
+    }
+
+
+@pytest.mark.parametrize("lang", CASES)
+def test_a_model_has_its_card_and_every_part(lang):
+    folder = pretrained.folder(pretrained.DEFAULTS[lang])
+    assert set(storage.read_folder(folder).parts) == {"tokenizer", "morphology", "repairs"}
+    assert "model-labelled" in (folder / "README.md").read_text("utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("lang", TREEBANKS)
+def test_accuracy_from_raw_text(lang, real_data):
+    name, least = TREEBANKS[lang]
+    (test,) = (real_data / "ud" / name).glob("*-test.conllu*")
+    assert figures(succeeds("evaluate", test, "--raw", "--lang", lang).stdout)["LAS"] >= least
