@@ -7,7 +7,7 @@ TEACHER ?= 'torch>=2.4' 'transformers>=5,<6'
 NATIVE := $(shell find spacy_fastdep -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
 STUBBED := $(subst /,.,$(basename $(shell find spacy_fastdep -name '*.pyi')))
 
-.PHONY: install demo test test-teacher test-integrations lint sanitize install-check gpu-check
+.PHONY: install demo test test-slow test-teacher test-integrations lint sanitize install-check gpu-check gpu-bundle
 
 install: $(INSTALLED)
 
@@ -20,7 +20,10 @@ demo: install
 	$(BIN)/python examples/demo.py
 
 test: install
-	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m "not slow"
+
+test-slow: install
+	$(BIN)/python -m pytest --numprocesses 2 --dist worksteal -m slow
 
 # In a folder of their own, because Thinc imports PyTorch wherever it can, which is slow.
 test-teacher: install
@@ -49,3 +52,7 @@ install-check:
 # Needs a GPU, and a Python that already has this package and CuPy.
 gpu-check:
 	$(GPU_PYTHON) benchmarks/gpu_check.py
+
+# For a GPU machine that has no network and no spaCy.
+gpu-bundle: install
+	$(BIN)/python benchmarks/gpu_bundle.py

@@ -195,4 +195,4 @@ commands:
 
   - name: bundle-morphology
     help: "Learn the bundled models' lemmas, features and repairs again, from FASTDEP_DATA"
-    script: ["python -m workflow morphology"]
+    script: ['python -m workflow morphology --silver "${vars.silver}"']

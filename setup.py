@@ -85,6 +85,7 @@ setup(
             extension("text.tokenizer.special_cases"),
             extension("training.tokenizer.svm"),
             extension("morphology.lexicon"),
+            extension("parser.entity_spans"),
             extension("morphology.context"),
             extension("training.morphology.softmax"),
             extension("formats.conllu.rows"),

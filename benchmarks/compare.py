@@ -1,6 +1,6 @@
 """Times and scores fast_dep, spaCy's parser and UDPipe 1 in one run.
 
-    python benchmarks/compare.py TEST.conllu --peer SPACY_PIPELINE [--plot frontier.png] ...
+    python benchmarks/compare.py TEST.conllu --peer SPACY_PIPELINE [--udpipe MODEL] ...
 
 Each parser runs in a process of its own, so that its memory can be told apart, and they take
 turns, so that a noisy machine slows them all. Every timed pass parses newly made Docs.
@@ -22,7 +22,6 @@ from typing import Any
 
 import contenders
 from contenders import Ours, Setting, Spacy, Udpipe
-from frontier_plot import Point, draw
 
 from spacy_fastdep.engine.cpu.instruction_sets import supported_kernels
 from spacy_fastdep.engine.cpu.runner import choose_kernel
@@ -104,8 +103,6 @@ def read_arguments() -> argparse.Namespace:
     add("--model", action="append", help=f"repeatable; default: {' and '.join(DISTILLED)}")
     add("--udpipe", help="a model from train_udpipe.py")
     add("--other", type=Path, help="a second test set: a CoNLL-U file, or a folder of them")
-    add("--web", type=Path, help="en_core_web_trf's parses, for en_web_fast and en_core_web_sm")
-    add("--plot", type=Path, help="an image to draw")
     add("--rounds", type=int, default=5)
     return arguments.parse_args()
 
@@ -113,27 +110,18 @@ def read_arguments() -> argparse.Namespace:
 def main() -> None:
     args = read_arguments()
     tests = args.gold, args.other
-    rows, web_rows = spacy_rows("spaCy", args.peer, args.gold, *tests), []
+    rows = spacy_rows("spaCy", args.peer, args.gold, *tests)
     for model in args.model or DISTILLED:
         rows += our_rows(model, args.gold, *tests)
     for beam in (5, 1) if args.udpipe else ():
         udpipe = Contender(Udpipe, args.udpipe, args.gold, beam)
         rows.append(Row(f"UDPipe 1, beam {beam}", udpipe, Setting(), *tests))
-    if args.web:
-        web_rows = spacy_rows("en_core_web_sm", "en_core_web_sm", args.gold, args.web)
-        web_rows += our_rows("en_web_fast", args.gold, args.web)
-    for row in (rows + web_rows) * args.rounds:
+    for row in rows * args.rounds:
         row.timings.append(row.contender.ask("words_a_second", row.setting))
 
     print(f"kernel {choose_kernel()}; median of {args.rounds} rounds; LAS from gold sentences")
     print_table(rows, *(["LAS", "other"] if args.other else ["LAS"]))
-    if web_rows:
-        print_table(web_rows, "agreement")
     print(f"\nspaCy's tokenizer, first pass: {rows[3].contender.ask('tokenizer_speed'):,.0f}")
-    if args.plot:
-        scored = (row for row in rows if row.scores)
-        points = [Point(r.name, r.speed, r.scores[0], r.name.startswith(DISTILLED)) for r in scored]
-        draw(points, args.plot)
 
 
 if __name__ == "__main__":

@@ -1,44 +1,60 @@
 """Words a second from raw text, on one thread, in a first pass, beside spaCy's parser.
 
-    python benchmarks/raw_speed.py TEXT.txt.xz --peer SPACY_PIPELINE [--model M]...
+    python benchmarks/raw_speed.py TEXT.txt.xz --peer SPACY_PIPELINE [--whole] [--model M]...
 
 The file holds a paragraph on each line. Every run is a new process that has parsed nothing, so
-no cache is warm. Loading is not timed.
+no cache is warm. Loading is not timed. With --test, each side is also scored from raw text.
 """
 
 import argparse
 import lzma
 import os
+import re
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+
+from frontier_plot import Point, draw
 
 WORDS = 1_000_000
 PARAGRAPHS_A_CALL = 256
 PEER_BATCH_SIZES = (16, 64, 256)
+BEAM = 4
 Parse = Callable[[list[str]], int]  # gives the number of words that it found
 
 
-def spacy_pipe(model: str, batch_size: int) -> Parse:
+def spacy_pipe(model: str, batch_size: int, is_whole: bool) -> Parse:
     import spacy
     from thinc.api import NumpyOps, set_current_ops
 
     set_current_ops(NumpyOps(use_blis=False))
-    nlp = spacy.load(model, enable=["tok2vec", "parser"])
+    nlp = spacy.load(model) if is_whole else spacy.load(model, enable=["tok2vec", "parser"])
     return lambda texts: sum(map(len, nlp.pipe(texts, batch_size=batch_size)))
 
 
-def parser_parse(model: str, batch_size: int) -> Parse:
+def parser_parse(model: str, batch_size: int, beam: int = 1) -> Parse:
     from spacy_fastdep import Parser
 
-    parser = Parser.load(model)
+    parser = Parser.load(model, beam=beam)
     return lambda texts: sum(
         parser.parse(texts[first : first + batch_size])._annotations.n_words
         for first in range(0, len(texts), batch_size)
     )
+
+
+def with_beam(model: str, batch_size: int) -> Parse:
+    return parser_parse(model, batch_size, BEAM)
+
+
+def with_avx2(model: str, batch_size: int) -> Parse:
+    os.environ["FASTDEP_ISA"] = "avx2"
+    return parser_parse(model, batch_size)
 
 
 def load_pipe(model: str, batch_size: int) -> Parse:
@@ -79,20 +95,41 @@ def read_paragraphs(path: Path) -> list[str]:
     return texts
 
 
-def main() -> None:
+def raw_las(test: Path, model: str, *options: object) -> float:
+    command = [sys.executable, "-m", "spacy_fastdep", "evaluate", test, "--raw", "-m", model]
+    printed = subprocess.check_output([*command, *map(str, options)], text=True)
+    return float(re.findall(r"^LAS +(\S+)", printed, re.M)[0])
+
+
+def peer_speed(model: str, is_whole: bool, texts: list[str]) -> float:
+    """It is slow enough for a fifth of the text to time it well."""
+    run = partial(in_new_process, partial(spacy_pipe, is_whole=is_whole), model)
+    size = max(PEER_BATCH_SIZES, key=lambda size: run(size, texts[::40]))
+    speed = run(size, texts[: len(texts) // 5])
+    print(f"{f'spaCy, in batches of {size}':32}{speed:>12,.0f}")
+    return speed
+
+
+def read_arguments() -> argparse.Namespace:
     arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    arguments.add_argument("text", type=Path)
-    arguments.add_argument("--peer", help="a spaCy pipeline with a tok2vec and a parser")
-    arguments.add_argument("--model", action="append")
-    arguments.add_argument("--rounds", type=int, default=2, help="before the peer, and again after")
-    args = arguments.parse_args()
+    add = arguments.add_argument
+    add("text", type=Path)
+    add("--peer", required=True, help="a spaCy pipeline with a tok2vec and a parser")
+    add("--whole", action="store_true", help="run all of the peer's components")
+    add("--model", action="append")
+    add("--rounds", type=int, default=2, help="before the peer, and again after")
+    add("--avx2", action="store_true", help="also with our kernels held to AVX2")
+    add("--test", type=Path, help="a treebank to score on")
+    add("--plot", type=Path, help="an image of those scores against the speeds")
+    return arguments.parse_args()
+
+
+def main() -> None:
+    args = read_arguments()
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
-    texts = read_paragraphs(args.text)
-    ways = [
-        (model, load)
-        for model in args.model or ["en_ewt_fast"]
-        for load in (parser_parse, load_pipe, add_pipe)
-    ]
+    texts, models = read_paragraphs(args.text), args.model or ["en_ewt_fast"]
+    loads = [parser_parse, with_beam, *[with_avx2] * args.avx2, load_pipe]
+    ways = [*((model, load) for model in models for load in loads), (models[0], add_pipe)]
     speeds: dict[tuple, list[float]] = {way: [] for way in ways}
 
     def run_ours() -> None:
@@ -100,17 +137,21 @@ def main() -> None:
             speeds[model, load].append(in_new_process(load, model, PARAGRAPHS_A_CALL, texts))
 
     run_ours()
-    peer = None
-    if args.peer:
-        sample = texts[::20]
-        size = max(PEER_BATCH_SIZES, key=lambda n: in_new_process(spacy_pipe, args.peer, n, sample))
-        peer = in_new_process(spacy_pipe, args.peer, size, texts)
-        print(f"{f'spaCy, in batches of {size}':32}{peer:>12,.0f}")
-        run_ours()
+    peer = peer_speed(args.peer, args.whole, texts)
+    run_ours()
     for (model, load), found in speeds.items():
         speed, spread = statistics.median(found), f"{min(found):,.0f} to {max(found):,.0f}"
-        ratio = f"{speed / peer:.1f}" if peer else ""
-        print(f"{model:18}{load.__name__:14}{speed:>12,.0f}{ratio:>7}   ({spread})")
+        print(f"{model:18}{load.__name__:14}{speed:>12,.0f}{speed / peer:>7.1f}   ({spread})")
+    if not args.test:
+        return
+    points = [Point("spaCy's parser", peer, raw_las(args.test, args.peer), "peer")]
+    for model in models:
+        for name, load, beam in [(model, parser_parse, 1), (f"beam {BEAM}", with_beam, BEAM)]:
+            las = raw_las(args.test, model, "--beam", beam)
+            points.append(Point(name, statistics.median(speeds[model, load]), las, model))
+    print(*(f"{point.name:32}LAS {point.las:.2f}" for point in points), sep="\n")
+    if args.plot:
+        draw(points, args.plot)
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ from spacy_fastdep.files.lines import read_lines
 from spacy_fastdep.pipeline.loading import load_pipeline
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
+BEAM = 4
 UNER_TYPES = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
 Finder = Callable[[Doc], Iterable[tuple]]
 
@@ -137,6 +138,7 @@ def main() -> None:
     arguments.add_argument("--dev", action="store_true")
     args = arguments.parse_args()
     ours, peer = load_pipeline(args.model), spacy.load(args.peer)
+    with_beam = load_pipeline(args.model, beam=BEAM)
     print(f"{'':40}{''.join(f'{name:>10}' for name in ('arcs', *FINDERS))}")
     for name, texts in text_sets(args.data, args.dev).items():
         teachers = teachers_docs(args.teacher, texts, args.labelled / f"{name}.spacy")
@@ -144,6 +146,7 @@ def main() -> None:
         print(f"{name}: {sum(map(len, teachers)):,} words")
         report("  the peer against the teacher", peers, teachers)
         report("  ours against the teacher", own, teachers)
+        report(f"  with a beam of {BEAM}", list(with_beam.pipe(texts)), teachers)
         report("  ours against the peer", own, peers)
     split = "dev" if args.dev else "test"
     gold = args.data / "entities" / "UNER_English-EWT" / f"en_ewt-ud-{split}.iob2.xz"

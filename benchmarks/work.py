@@ -29,13 +29,13 @@ def window_units(rows: Rows, words: Words) -> int:
 def count(tables: Tables, words: Words) -> dict[str, tuple[int, int]]:
     """For each stage: the 16-bit values that are added, and those that are multiplied."""
     assert tables.tagger and tables.tags
-    starts = reference.parse(tables, words).starts
+    starts = reference.parse(tables, words)["starts"]
     hidden = reference._window(tables.tagger, words, starts == 1)
     tag_rows = reference._tag_rows(reference._score(tables.tags, hidden), tables.runner_up_margin)
     counts: Counter[str] = Counter()
     for sentence in numpy.split(numpy.arange(len(starts)), numpy.flatnonzero(starts == 1)[1:]):
         count_parsing(tables, words.features[sentence, WORD], tag_rows[sentence], counts)
-    width, n_labels = tables.classifier.labels.weights.shape
+    width, n_labels = tables.head.labels.weights.shape
     return {
         "find sentences": (
             window_units(tables.segmenter, words),
@@ -43,7 +43,7 @@ def count(tables: Tables, words: Words) -> dict[str, tuple[int, int]]:
         ),
         "tag": (
             window_units(tables.tagger, words),
-            numpy.count_nonzero(hidden) * len(tables.tags.bias),
+            numpy.count_nonzero(hidden > 0) * len(tables.tags.bias),
         ),
         # A choice squares each unit twice, and scores two arcs.
         "parse": (
@@ -56,7 +56,7 @@ def count(tables: Tables, words: Words) -> dict[str, tuple[int, int]]:
 def count_parsing(
     tables: Tables, word_ids: numpy.ndarray, tag_rows: numpy.ndarray, counts: Counter[str]
 ) -> None:
-    score = reference._state_scorer(tables, tables.parser.of("words")[word_ids], tag_rows)
+    score = reference._state_scorer(tables, tables.parser.of("words")[word_ids], tag_rows, None)
     buffers_seen = set()
 
     def counted(slot_words: list[int], labels: numpy.ndarray) -> tuple:

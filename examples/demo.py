@@ -2,8 +2,9 @@
 
 import time
 
-import spacy
 from spacy.tokens import Token
+
+import spacy_fastdep
 
 TEXT = (
     "The nurse gave a towel to the boy. He thanked her, dried his hair and ran back to the "
@@ -20,15 +21,13 @@ def show(token: Token, indent: str = "", branch: str = "") -> None:
         show(child, indent, "`- " if child == children[-1] else "|- ")
 
 
-nlp = spacy.blank("en")
-nlp.add_pipe("fast_dep")
+nlp = spacy_fastdep.load("en")
 for sentence in nlp(TEXT).sents:
     print(f"\n{sentence.text}")
     show(sentence.root)
 
-docs = [nlp.make_doc(TEXT) for _ in range(COPIES)]
 started = time.perf_counter()
-n_words = sum(len(doc) for doc in nlp.pipe(docs))
+n_words = sum(len(doc) for doc in nlp.pipe([TEXT] * COPIES))
 speed = n_words / (time.perf_counter() - started)
-print(f"\n{speed:,.0f} words/s on one thread, over {COPIES:,} tokenised copies of this text.")
+print(f"\n{speed:,.0f} words/s on one thread, from {COPIES:,} raw copies of this text.")
 print("Varied text is slower: docs/benchmarks.md has those figures.")

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs the last commit as a wheel, an sdist and a git URL, each into a new environment without
-# extras, and parses there. Usage: sh tests/installs.sh PYTHON
+# extras, and parses there. Then runs the README's examples.
+# Usage: sh tests/installs.sh PYTHON
 set -eu
 python="$("$1" -c 'import sys; print(sys.executable)')"
 checkout="$(cd "$(dirname "$0")/.." && pwd)"
@@ -19,4 +20,6 @@ for package in dist/*.whl dist/*.tar.gz "git+file://$work/source"; do
     "$python" -m venv --clear user
     user/bin/python -m pip install --quiet --no-compile "$package"
     user/bin/python source/tests/installed.py
+    user/bin/python -m pip install --quiet --no-compile pyarrow
+    PATH="$work/user/bin:$PATH" python source/tests/readme_examples.py
 done

@@ -38,7 +38,9 @@ def commands(page):
     return [line.removeprefix(start) for line in lines if line.startswith(start)]
 
 
-EXAMPLES = [code for page in PAGES for code in blocks(page, "python")]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
+EXAMPLES = [code for page in PAGES if page != TUTORIAL for code in blocks(page, "python")]
+EXAMPLES.append("".join(blocks(TUTORIAL, "python")))
 INTEGRATION = re.compile("^from (datasets|pyspark)", re.M)
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import gpu_check
 import pytest
-from support import toy
 from support.commands import error_of, python, succeeds
 from thinc import compat
 
@@ -54,9 +53,14 @@ def test_info_says_why_there_is_no_gpu(monkeypatch):
     assert lines[1][1].startswith("scalar") and lines[3][1].startswith("none: CuPy")
 
 
-@pytest.mark.parametrize("row", gpu_check.ROWS, ids=lambda row: f"{row[0]}, {row[2]}")
-def test_each_row_of_the_gpu_benchmark_runs_on_the_cpu(row, tmp_path, monkeypatch):
-    monkeypatch.setattr(gpu_check, "SECONDS", 1e-9)
-    monkeypatch.setattr(gpu_check, "TRAINING_BATCH", 100)
-    _, task, name = row
-    assert task(name, toy.write(tmp_path / "dev.conllu", 20), "CPU", 1) > 0
+def test_the_gpu_check_goes_on_after_a_step_that_fails_or_hangs(tmp_path):
+    programs = {
+        "broken": (0.5, "raise SystemExit('no luck')"),
+        "stuck": (0, "import signal; signal.pause()"),
+        "sound": (1, "print('all is well')"),
+    }
+    steps = [gpu_check.Step(name, share, ["-c", code]) for name, (share, code) in programs.items()]
+    assert not gpu_check.check(steps, 600, report := tmp_path / "report.txt")
+    pattern = "broken: FAILED.*no luck.*stuck: RAN OUT OF TIME.*sound: passed.*all is well"
+    assert re.search(pattern, report.read_text(), re.S)
+    assert gpu_check.check(steps[2:], 600, report)

@@ -201,10 +201,10 @@ def sentences(max_steps: int = 0) -> None:
 
 @app.command()
 @friendly
-def morphology() -> None:
+def morphology(silver: str = "") -> None:
     if (data := local_copy()) is None:
         raise UserError("set FASTDEP_DATA to the folder that docs/morphology.md describes")
-    relearn_bundled(data)
+    relearn_bundled(data, Path(silver) if silver else None)
 
 
 if __name__ == "__main__":

@@ -23,6 +23,8 @@ def word_rows(documents: Any, parsed: Annotations, kept: Sequence[str]) -> Any:
     firsts = numpy.array(parsed.bounds, "int32")[numbers]
     sentences = numpy.cumsum(parsed.starts == 1, dtype="int32")
     columns = {name: documents[name].take(numbers) for name in ("source", "id", "part")}
+    # It is a key of the self-join, and in SQL a null matches nothing.
+    columns["source"] = columns["source"].fill_null("")
     columns |= {
         "document": numbers.astype("int64"),
         "sentence": sentences - sentences[firsts],

@@ -1,7 +1,9 @@
 """From text, or from given words, to annotations."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain
@@ -78,18 +80,25 @@ class CoreAnnotator:
     def parse_text(self, documents: Sequence[Document], layout: str) -> Annotations:
         texts = [list(pieces(document.text, self.max_length)) for document in documents]
         data, ends = encoded(chain.from_iterable(texts))
-        found, parts, offsets, n_words = list[Tokens](), list[Outputs](), [0], 0
-        for batch in _batches(ends):
-            start = offsets[-1]
+        found, parts, n_words = list[Tokens](), list[Outputs](), 0
+        batches = list(_batches(ends))
+        offsets = [0, *(batch[-1] for batch in batches[:-1])]
+
+        def read(number: int) -> tuple[Tokens, Words]:
+            start, batch = offsets[number], batches[number]
             own = data[start : batch[-1]]
-            found.append(self._split(own, [end - start for end in batch], layout))
+            tokens = self._split(own, [end - start for end in batch], layout)
             with self._lock:
-                words = self._finder.words(own, found[-1], layout not in SENTENCE_LAYOUTS)
+                return tokens, self._finder.words(own, tokens, layout not in SENTENCE_LAYOUTS)
+
+        # On the CPU, the threads are busy parsing.
+        n_readers = self.n_threads * (self.core.gpu_id >= 0)
+        for tokens, words in _read_ahead(read, len(batches), n_readers):
+            found.append(tokens)
             parts.append(self._decide(words, self._finds_entities))
             parts[-1]["heads"] += n_words
             n_words += len(words.starts)
-            offsets.append(batch[-1])
-        spans, token_starts, bounds, forms = concatenated(found, offsets[:-1])
+        spans, token_starts, bounds, forms = concatenated(found, offsets)
         lasts = list(accumulate(map(len, texts)))
         outputs = {name: numpy.concatenate([part[name] for part in parts]) for name in parts[0]}
         bounds = [0, *(bounds[last] for last in lasts)]
@@ -145,3 +154,20 @@ def _batches(ends: list[int]) -> Iterator[list[int]]:
             batch, start = [], batch[-1]
         batch.append(end)
     yield batch
+
+
+def _read_ahead(
+    read: Callable[[int], tuple[Tokens, Words]], n_batches: int, n_threads: int
+) -> Iterator[tuple[Tokens, Words]]:
+    """The batches in order. While one is in use, each thread reads one of the next."""
+    if not n_threads or n_batches == 1:
+        yield from map(read, range(n_batches))
+        return
+    with ThreadPoolExecutor(n_threads) as threads:
+        waiting: deque[Future] = deque()
+        for number in range(n_batches):
+            waiting.append(threads.submit(read, number))
+            if len(waiting) > n_threads:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

@@ -35,6 +35,7 @@ from ..training.counts import CorpusCounts
 from ..training.trainer import Trainer
 from ..training.weights import TrainableModel
 from . import host, noun_chunks
+from .devices import gpu_id_of, on_same_device
 from .docs import probabilities
 from .docs.parser import DocParser
 from .docs.writer import ROOT
@@ -407,7 +408,8 @@ class FastDependencyParser(TrainablePipe):
         configured = self.configured, self._tok2vec
         state = {"error_handler": self.get_error_handler(), "_added_labels": self._added_labels}
         state["_assigned_later"] = self._later_attributes()
-        return _unpickle, (self.vocab, configured, self.name, self.options, self.to_bytes(), state)
+        given = self.vocab, configured, self.name, self.options, self.to_bytes(), state
+        return _unpickle, (*given, gpu_id_of(self.model.ops))
 
     @property
     def _tok2vec(self) -> Model | None:
@@ -457,9 +459,16 @@ class FastDependencyParser(TrainablePipe):
 
 
 def _unpickle(
-    vocab: Vocab, configured: tuple, name: str, options: dict, data: bytes, state: dict
+    vocab: Vocab,
+    configured: tuple,
+    name: str,
+    options: dict,
+    data: bytes,
+    state: dict,
+    gpu_id: int = -1,
 ) -> FastDependencyParser:
-    parser = FastDependencyParser(vocab, build(*configured), name, **options)
-    for attribute, value in state.items():
-        setattr(parser, attribute, value)
-    return parser.from_bytes(data)
+    with on_same_device(gpu_id):
+        parser = FastDependencyParser(vocab, build(*configured), name, **options)
+        for attribute, value in state.items():
+            setattr(parser, attribute, value)
+        return parser.from_bytes(data)

@@ -1,7 +1,8 @@
 """Thinc's choice of device."""
 
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from thinc.api import (
@@ -14,6 +15,7 @@ from thinc.api import (
     to_numpy,
 )
 
+from ..errors import UserError
 from ..parser.devices import require_device
 
 
@@ -43,3 +45,15 @@ def on_device(gpu_id: int) -> Iterator[None]:
         yield
     finally:
         set_current_ops(before)
+
+
+def on_same_device(gpu_id: int) -> AbstractContextManager:
+    """For a model that was pickled there. A new process knows nothing of its parent's choice."""
+    if gpu_id < 0 or isinstance(get_current_ops(), CupyOps):
+        return nullcontext()
+    try:
+        require_device(gpu_id)
+    except UserError as error:
+        warnings.warn(f"fast_dep will parse on the CPU: {error}", stacklevel=2)
+        return nullcontext()
+    return on_device(gpu_id)

@@ -1,12 +1,19 @@
+import os
+import pickle
+import re
+import threading
+from itertools import count
+
+import cupy
 import numpy
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import toy
 from support.networks import N_WORDS, any_tables, assert_same_parses, random_tables, random_words
-from thinc.api import use_ops
+from thinc.api import get_current_ops, use_ops
 
-from spacy_fastdep import pretrained
+from spacy_fastdep import Parser, pretrained
 from spacy_fastdep.engine import reference
 from spacy_fastdep.engine.cpu.runner import CpuEngine
 from spacy_fastdep.engine.cuda import network, runner
@@ -14,11 +21,18 @@ from spacy_fastdep.engine.cuda.runner import GpuEngine
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
-from spacy_fastdep.pipeline.docs.conllu import gold_docs
-from spacy_fastdep.pipeline.loading import load_pipeline
+from spacy_fastdep.parser import annotator
+from spacy_fastdep.text.tokenizer.model import Tokenizer
+from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
 SCAN = {"encoder": {"kind": "scan", "width": 32}}
 BILSTM = {"encoder": {"kind": "bilstm", "width": 16, "scaffold": True}}
+SAMPLES = {
+    "en": ["Ada Lovelace didn't reach Paris until May 1843. Who had told the Times?", "Stop!"],
+    "fr": ["Les loutres du fleuve n'ont rien mangé. Elles dorment au soleil.", "Viens !"],
+    "pt": ["As lontras do rio não comeram nada. Dormem na margem.", "Venha!"],
+    "ja": ["川のカワウソは何も食べなかった。今は岸で寝ている。", "来て！"],
+}
 
 
 @pytest.fixture
@@ -92,15 +106,54 @@ def test_a_row_outside_the_tables_never_reaches_the_device():
 
 
 @pytest.mark.parametrize("name", pretrained.LANGUAGES)
-def test_the_bundled_models_give_the_cpus_parse_of_real_text(name, ewt, launches):
-    def parse():
-        nlp = load_pipeline(name)
-        docs = map(toy.bare, gold_docs(nlp.vocab, list(read_conllu(ewt("dev"), Faults()))[::8], 10))
-        parser = nlp.get_pipe("fast_dep").doc_parser
-        return parser.core.engine.parse(parser.read(list(docs)).words, with_entities=True)
-
-    with use_ops("numpy"):
-        expected = parse()
+def test_the_bundled_models_give_the_cpus_output_in_every_column(name, launches):
+    texts = SAMPLES[pretrained.LANGUAGES[name]]
+    expected = Parser.load(name).parse(texts).to_conllu()
     assert not launches
-    assert_same_parses(parse(), expected)
-    assert launches[-1] == len(expected["heads"]) > 3000
+    assert Parser.load(name, gpu_id=0).parse(texts).to_conllu() == expected
+    assert launches[-1] == len(re.findall(r"^\d+\t", expected, re.M))
+    assert ("NE=B-" in expected) == (name == "en_web_fast")
+
+
+@pytest.mark.parametrize("name", [*pretrained.EWT, "en_web_fast"])
+def test_the_english_models_give_the_cpus_output_for_real_text(name, ewt, launches):
+    texts = raw_paragraphs(list(read_conllu(ewt("dev"), Faults())))[::8]
+    expected = Parser.load(name).parse(texts).to_conllu()
+    assert Parser.load(name, gpu_id=0).parse(texts).to_conllu() == expected
+    assert launches[-1] > 2000
+
+
+def test_threads_tokenize_the_next_batches_while_the_device_parses(monkeypatch):
+    monkeypatch.setattr(annotator, "_BATCH_SIZE", 100)
+    texts = [sentence.text() for sentence in toy.sentences(30)]
+    expected = Parser.load().parse(texts).to_conllu()
+    on_gpu, read = Parser.load(threads=2, gpu_id=0), threading.Semaphore(0)
+    split, parse, n_parsed = Tokenizer.split, GpuEngine.parse, count()
+
+    def parse_once_more_is_read(*given):
+        if not next(n_parsed):
+            assert all(read.acquire(timeout=60) for _ in range(3))
+        return parse(*given)
+
+    monkeypatch.setattr(Tokenizer, "split", lambda *given: read.release() or split(*given))
+    monkeypatch.setattr(GpuEngine, "parse", parse_once_more_is_read)
+    assert on_gpu.parse(texts).to_conllu() == expected and next(n_parsed) > 5
+
+
+def test_a_pickled_component_keeps_its_gpu_or_says_why_not(monkeypatch):
+    data = pickle.dumps(toy.trained(steps=0).get_pipe("fast_dep"))
+    with use_ops("numpy"):
+        assert isinstance(pickle.loads(data).core.engine, GpuEngine)
+        assert get_current_ops().name == "numpy"
+        monkeypatch.setattr(cupy.cuda.runtime, "getDeviceCount", lambda: 0)
+        with pytest.warns(UserWarning, match="will parse on the CPU.*finds no device"):
+            assert isinstance(pickle.loads(data).core.engine, CpuEngine)
+
+
+def test_a_forked_process_says_that_it_parses_on_the_cpu(monkeypatch, launches):
+    tables, words = random_tables(1), random_words(1, 60)
+    engine = GpuEngine(tables)
+    monkeypatch.setattr(os, "getpid", os.getppid)
+    with pytest.warns(UserWarning, match="doesn't survive a fork"):
+        assert_same_parses(engine.parse(words), reference.parse(tables, words))
+    assert not launches

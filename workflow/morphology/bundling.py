@@ -1,7 +1,8 @@
-"""Giving the bundled EWT models new repairs, lemmas and features, in place."""
+"""Giving the bundled English models new repairs, lemmas and features, in place."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from pathlib import Path
 
 from spacy.util import minibatch
@@ -13,30 +14,41 @@ from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.files.lines import read_lines
 from spacy_fastdep.formats.conllu.reader import read_conllu
+from spacy_fastdep.formats.conllu.sentence import Sentence
 from spacy_fastdep.parser import storage
 from spacy_fastdep.parser.parts import MORPHOLOGY, REPAIRS, Part
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
 from spacy_fastdep.training.morphology.learning import learn
 from spacy_fastdep.training.morphology.words import Tag, gold_words
 
-from ..sentences.bundling import EWT
+from ..sentences.bundling import EWT, SPACY_MODEL
 from . import english
 
 # The classes of words that inflect in English.
 INFLECTED = ("NOUN", "VERB", "ADJ", "ADV")
 PARAGRAPHS_A_CALL = 2000
+SILVER_SENTENCES = 20_000
 
 
-def relearn_bundled(data: Path) -> None:
-    """`data` holds EWT, and plain text in the folder `text`."""
+def relearn_bundled(data: Path, silver: Path | None) -> None:
+    """`data` holds EWT, and plain text in the folder `text`. `silver` is in spaCy's labels."""
     if not (data / EWT).exists() or not (texts := sorted(data.glob("text/*.txt*"))):
         raise UserError(f"{data} must hold {EWT}, and some files text/*.txt")
-    treebank = list(english.with_contractions(read_conllu(data / EWT, Faults())))
+    if silver:
+        _relearn(
+            [SPACY_MODEL], list(islice(read_conllu(silver, Faults()), SILVER_SENTENCES)), texts
+        )
+    else:
+        treebank = list(english.with_contractions(read_conllu(data / EWT, Faults())))
+        _relearn(pretrained.EWT, treebank, texts)
+
+
+def _relearn(names: Sequence[str], treebank: list[Sentence], texts: list[Path]) -> None:
     words = [word for sentence in treebank for word in gold_words(sentence)]
     counts = tagged_words(texts)
     irregular = list(english.listed_words())
     hints = [*irregular, *english.silent_e_words(counts)], list(english.mistagged(irregular, words))
-    for name in pretrained.EWT:
+    for name in names:
         nlp, folder = load_pipeline(name), pretrained.folder(name)
         (parser,) = fast_parsers(nlp)
         parser.trainable = parser.trainable.without_parts(MORPHOLOGY, REPAIRS)

@@ -11,6 +11,9 @@ import torch
 
 from . import row_scaling
 
+# Without VNNI, a CPU adds pairs of byte products in 16 bits, which larger weights overflow.
+_GREATEST_WEIGHT = 63
+
 
 class Int8Linear(torch.nn.Module):
     def __init__(self, layer: torch.nn.Linear, input_sizes: torch.Tensor) -> None:
@@ -18,25 +21,30 @@ class Int8Linear(torch.nn.Module):
         weights = layer.weight.detach().float()
         moved = (input_sizes.clamp(min=1e-5) / weights.abs().amax(0).clamp(min=1e-5)).sqrt()
         weights = weights * moved
-        steps = weights.abs().amax(1).clamp(min=1e-10) / 127
-        self.rounded = (weights / steps[:, None]).round().to(torch.int8).T.contiguous()
-        bias = torch.zeros(len(steps)) if layer.bias is None else layer.bias.detach().float()
-        self.input_scales, self.steps, self.offsets = (
-            (1 / moved).numpy(),
-            steps.numpy(),
-            bias.numpy(),
-        )
+        self.steps = weights.abs().amax(1).clamp(min=1e-10) / _GREATEST_WEIGHT
+        self.zero_points = torch.zeros(len(self.steps), dtype=torch.long)
+        rounded = (weights / self.steps[:, None]).round().to(torch.int8)
+        self.packed = torch.ops.onednn.qlinear_prepack(rounded, None)
+        bias = torch.zeros(len(weights)) if layer.bias is None else layer.bias.detach().float()
+        self.input_scales, self.offsets = (1 / moved).numpy(), bias.numpy()
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         rows = inputs.detach().float().reshape(-1, inputs.shape[-1]).contiguous().numpy()
         rounded, row_steps = row_scaling.to_bytes(rows, self.input_scales)
-        sums = torch._int_mm(torch.from_numpy(rounded), self.rounded).numpy()
-        outputs = row_scaling.to_floats(sums, row_steps, self.steps, self.offsets)
-        return torch.from_numpy(outputs).reshape(*inputs.shape[:-1], -1)
+        # `torch._int_mm` is simpler, but without AVX-512 it is far slower than floats.
+        outputs: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
+            *(torch.from_numpy(rounded), 1.0, 128),
+            *(self.packed, self.steps, self.zero_points, None),
+            *(1.0, 0, torch.float32, "none", [], ""),
+        )
+        row_scaling.rescale(outputs.numpy(), row_steps, self.offsets)
+        return outputs.reshape(*inputs.shape[:-1], -1)
 
 
 def quantize(modules: list[torch.nn.Module], run_on_sample: Callable[[], object]) -> None:
-    """Replace the linear layers that the sample passes through."""
+    """Replace the linear layers that the sample passes through, if PyTorch has oneDNN."""
+    if not torch.backends.mkldnn.is_available():
+        return
     sizes: dict[torch.nn.Module, torch.Tensor] = {}
 
     def measure(layer: torch.nn.Module, inputs: tuple[torch.Tensor]) -> None:

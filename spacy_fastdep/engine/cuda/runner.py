@@ -1,5 +1,7 @@
 """Decides what goes to the GPU, and feeds it in pieces whose copies overlap with its work."""
 
+import os
+import warnings
 from collections import deque
 from collections.abc import Iterator
 from functools import cache
@@ -44,6 +46,7 @@ class GpuEngine:
     def __init__(self, tables: Tables, gpu_id: int = 0) -> None:
         self.tables, self.cpu, self.device = tables, CpuEngine(tables), cupy.cuda.Device(gpu_id)
         self._network: DeviceNetwork | None = None
+        self._process = os.getpid()
 
     def parse(
         self,
@@ -53,15 +56,21 @@ class GpuEngine:
         beam: int = 1,
         with_entities: bool = False,
     ) -> Outputs:
-        if beam > 1:
-            # The GPU has only the greedy search.
+        if is_forked := os.getpid() != self._process:
+            warnings.warn(
+                "CUDA doesn't survive a fork, so this process parses on the CPU. To use the GPU, "
+                'call multiprocessing.set_start_method("spawn") first.',
+                stacklevel=1,
+            )
+        # The GPU has only the greedy search.
+        if is_forked or beam > 1:
             vectors = None if words.vectors is None else cupy.asnumpy(words.vectors)
             words = words._replace(vectors=vectors)
             return self.cpu.parse(words, n_threads, with_probabilities, beam, with_entities)
         # A tok2vec's floats round differently on each device, so an encoder keeps to one.
         if len(words.starts) < (1 if self.tables.encoder else MIN_WORDS):
             return self.cpu.parse(words, n_threads, with_probabilities, 1, with_entities)
-        with self.device:
+        with self.device, cupy.cuda.using_allocator(_pool().malloc):
             self._network = self._network or self._checked_network()
             return self._parse(self._network, words, with_probabilities, with_entities)
 
@@ -91,7 +100,7 @@ class GpuEngine:
             for number, own in enumerate(_cuts(words.starts)):
                 if len(waiting) == N_STREAMS:
                     _collect(waiting.popleft(), job, self.cpu)
-                stream = _streams(self.device.id)[number % N_STREAMS]
+                stream = _stream(self.device.id, number % N_STREAMS)
                 waiting.append(_send(network, words, own, stream, extras))
             while waiting:
                 _collect(waiting.popleft(), job, self.cpu)
@@ -102,9 +111,16 @@ class GpuEngine:
 
 
 @cache
-def _streams(device_id: int) -> list[Any]:
+def _pool() -> Any:
+    """Thinc may have CuPy take memory from PyTorch, which would clear and reuse it while our
+    streams were still at work."""
+    return cupy.cuda.MemoryPool()
+
+
+@cache
+def _stream(device_id: int, number: int) -> Any:
     """Of the current device. All engines share them, because CuPy pools memory by stream."""
-    return [cupy.cuda.Stream(non_blocking=True) for _ in range(N_STREAMS)]
+    return cupy.cuda.Stream(non_blocking=True)
 
 
 def _cuts(starts: numpy.ndarray) -> Iterator[slice]:

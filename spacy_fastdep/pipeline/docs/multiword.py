@@ -99,6 +99,8 @@ def expanded(docs: list[Doc], read: DocWords, spell: Callable[[list[str]], Any])
 
 def collapsed(docs: list[Doc], parsed: Annotations) -> Annotations:
     """With one word for each token. The words that share a token are described in its list."""
+    if not any(doc.user_data for doc in docs):
+        return parsed
     positions = parsed.positions
     assert positions is not None
     opens = numpy.ones(len(positions) + 1, bool)

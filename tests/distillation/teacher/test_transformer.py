@@ -136,6 +136,15 @@ def test_int8_copes_with_an_input_that_dwarfs_the_rest():
     assert 0 < (model(inputs) - expected).std() < 0.02 * expected.std()
 
 
+def test_int8_sums_do_not_overflow_when_every_input_and_weight_is_at_its_greatest():
+    from spacy_fastdep.distillation.teacher import int8
+
+    model, inputs = torch.nn.Sequential(torch.nn.Linear(64, 16, bias=False)), torch.ones(4, 64)
+    model[0].weight.data.fill_(1)
+    int8.quantize([model], lambda: model(inputs))
+    assert model(inputs).numpy() == pytest.approx(64, rel=1e-4)
+
+
 @pytest.mark.parametrize("precision", [[], ["--int8"]])
 def test_it_teaches_a_student(trained, precision, tmp_path):
     (tmp_path / "text.txt").write_text("\n".join(one.text() for one in toy.sentences(500, 5)))

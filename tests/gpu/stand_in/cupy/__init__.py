@@ -19,7 +19,7 @@ inf, float32, from_dlpack = numpy.inf, numpy.float32, None
 
 _FUNCTIONS = """
 add arange argsort ascontiguousarray clip concatenate dot einsum exp eye full hstack isfinite log
-maximum minimum multiply ones ones_like repeat rint sqrt square stack subtract sum tanh tile
+maximum minimum multiply ones ones_like rint sqrt square stack subtract sum tanh tile
 vstack where zeros zeros_like
 """
 globals().update({name: lifted(getattr(numpy, name)) for name in _FUNCTIONS.split()})
@@ -50,6 +50,11 @@ def split(data, places, axis=0):
     return list(map(ndarray, numpy.split(on_host(data), numpy.asarray(places).tolist(), axis)))
 
 
+def repeat(data, times):
+    """Given an axis or a list, CuPy launches a kernel for each row."""
+    return ndarray(numpy.repeat(on_host(data), int(times)))
+
+
 def array(data, dtype=None):
     return data.astype(dtype or data.dtype) if isinstance(data, ndarray) else upload(data, dtype)
 
@@ -62,6 +67,7 @@ def asarray(data, dtype=None):
 
 def empty(shape, dtype=float):
     """Full of values that show up if they are read."""
+    cuda.check_allocator()
     spoilt = numpy.nan if numpy.dtype(dtype).kind == "f" else numpy.iinfo(dtype).max
     return ndarray(numpy.full(shape, spoilt, dtype))
 

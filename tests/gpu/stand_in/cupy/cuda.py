@@ -1,6 +1,6 @@
 """One device, and streams that hold back their copies until they are waited for."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from types import SimpleNamespace
 
 
@@ -31,7 +31,27 @@ class Stream:
             self.pending.pop(0)()
 
 
-_current = [Stream()]
+class MemoryPool:
+    def malloc(self, size):
+        raise NotImplementedError("NumPy allocates")
+
+
+@contextmanager
+def using_allocator(allocator):
+    _allocators.append(allocator)
+    try:
+        yield
+    finally:
+        _allocators.pop()
+
+
+def check_allocator():
+    """The process's own allocator may be PyTorch's, which knows only of the default stream."""
+    if len(_current) > 1 and not _allocators:
+        raise RuntimeError("memory for a stream must come from a pool that knows of streams")
+
+
+_current, _allocators = [Stream()], []
 device = SimpleNamespace(Device=Device)
 runtime = SimpleNamespace(
     CUDARuntimeError=type("CUDARuntimeError", (RuntimeError,), {}),

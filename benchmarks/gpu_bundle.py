@@ -1,0 +1,66 @@
+"""Writes gpu-bundle/, which is all that `gpu_check.py` needs on an offline GPU machine.
+
+    python benchmarks/gpu_bundle.py [DATA]
+
+That machine must have this checkout, x86-64 Linux, a C++ compiler, Python 3.12, NumPy, CuPy, Cython
+and pytest.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import requires
+from pathlib import Path
+
+from gpu_check import DEV, ROOT
+
+PYTHON, MAX_MIB = "3.12", 60
+PLATFORMS = [f"manylinux_2_{minor}_x86_64" for minor in range(17, 36)]
+PLATFORMS += [f"manylinux{year}_x86_64" for year in (1, 2010, 2014)]
+# The machine has its own NumPy, which CuPy was built for. The rest is never read.
+UNWANTED = ["numpy", "numpy-*", "numpy.libs", "bin", "*/tests", "**/*.cpp", "**/*.pyx"]
+
+
+def pack_libraries(archive: Path) -> None:
+    """As they are published, the wheels alone would nearly fill the limit."""
+    wanted = [line for line in requires("spacy-fastdep") or () if "extra ==" not in line]
+    with tempfile.TemporaryDirectory() as folder:
+        options = ["--quiet", "--no-compile", "--only-binary=:all:", f"--python-version={PYTHON}"]
+        options += [f"--target={folder}", *(f"--platform={name}" for name in PLATFORMS)]
+        pip = sys.executable, "-m", "pip", "install", "--no-warn-conflicts"
+        subprocess.run([*pip, *options, *wanted, "hypothesis", "setuptools>=77"], check=True)
+        for pattern in UNWANTED:
+            for path in list(Path(folder).glob(pattern)):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+        subprocess.run(["strip", "--strip-debug", *Path(folder).rglob("*.so")], check=True)
+        shutil.make_archive(str(archive), "xztar", folder)
+
+
+def mebibytes_with_checkout(bundle: Path) -> float:
+    tracked = subprocess.check_output(["git", "ls-files", "-z"], cwd=ROOT, text=True)
+    files = [*(ROOT / name for name in tracked.split("\0")), *bundle.rglob("*")]
+    return sum(path.stat().st_size for path in files if path.is_file()) / 2**20
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    arguments.add_argument("data", type=Path, nargs="?", default=os.environ.get("FASTDEP_DATA"))
+    dev, bundle = (arguments.parse_args().data or Path()) / DEV, ROOT / "gpu-bundle"
+    if not dev.is_file():
+        raise SystemExit(f"error: {dev} is missing: set FASTDEP_DATA to the folder of ud/")
+    (bundle / "data" / DEV).parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(dev, bundle / "data" / DEV)
+    shutil.copyfile(ROOT / "benchmarks" / "gpu_run.sh", bundle / "run.sh")
+    pack_libraries(bundle / "libraries")
+    if (size := mebibytes_with_checkout(bundle)) >= MAX_MIB:
+        raise SystemExit(
+            f"error: it takes {size:.1f} MiB with the checkout, and not under {MAX_MIB}"
+        )
+    print(f"Wrote {bundle}: {size:.1f} MiB with the checkout. Run `sh gpu-bundle/run.sh` there.")
+
+
+if __name__ == "__main__":
+    main()

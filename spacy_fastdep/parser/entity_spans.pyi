@@ -1,0 +1,3 @@
+import numpy
+
+def tag_codes(classes: numpy.ndarray, starts: numpy.ndarray) -> numpy.ndarray: ...
