@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import sys
 from glob import glob
@@ -31,6 +32,8 @@ elif os.environ.get("FASTDEP_DEBUG"):
     COMPILE_ARGS = ["-O0", "-g", *FLOAT_ARGS]
 
 KERNELS, TOKENIZER = "spacy_fastdep/engine/cpu", "spacy_fastdep/text/tokenizer"
+# Cython's code for memoryviews is most of each module, so it is compiled once and shared.
+SHARED = "spacy_fastdep._cyutility"
 
 
 def extension(module: str, *c_sources: str, language: str = "c") -> Extension:
@@ -68,6 +71,12 @@ setup(
     options={"build_ext": {"parallel": os.cpu_count()}},
     ext_modules=cythonize(
         [
+            Extension(
+                SHARED,
+                [f"{SHARED.replace('.', '/')}.c"],
+                extra_compile_args=COMPILE_ARGS + STANDARDS["c"],
+                extra_link_args=LINK_ARGS,
+            ),
             extension("transitions.oracle"),
             extension("transitions.projectivity"),
             extension("transitions.faults"),
@@ -98,6 +107,9 @@ setup(
         ],
         build_dir="build/cython",
         force=has_stale_sources(),
+        shared_utility_qualified_name=SHARED,
+        # Under any other start method, each worker would run this script again.
+        nthreads=os.cpu_count() if multiprocessing.get_start_method() == "fork" else 0,
         compiler_directives={
             "language_level": 3,
             "boundscheck": False,
