@@ -19,7 +19,10 @@ export LD_PRELOAD="$(gcc -print-file-name=libasan.so) $(gcc -print-file-name=lib
 export ASAN_OPTIONS=detect_leaks=0:malloc_context_size=0 PYTHONMALLOC=malloc PYTHONPATH="$copy"
 "$python" -c 'import spacy_fastdep.engine.cpu.network as built; print(built.__file__)' |
     xargs grep -q __asan_report
+# Loading a bundled model is very slow here, and small ones reach the same code.
 "$python" -m pytest --quiet --numprocesses 2 --dist worksteal --capture=sys -m "not slow" \
+    -k "not (en_ewt_accurate or never_reads_the_bundled_files or tokens_on_request)" \
+    tests/pipeline/test_entities.py::test_any_classes_give_well_formed_spans_within_sentences \
     tests/transitions tests/text tests/morphology/test_learning.py tests/formats/test_conllu_rows.py \
     tests/parser/test_own_tokenizer.py tests/pipeline/test_spacy_tokens.py \
     tests/jobs/test_formats.py::test_conllu_holds_every_text_and_id tests/engine/test_against_reference.py \

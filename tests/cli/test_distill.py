@@ -56,6 +56,7 @@ def test_a_student_learns_a_foreign_teacher_s_labels(teacher, texts, tmp_path):
     assert weights[0].read_bytes() == weights[1].read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", ["fast", "accurate"])
 def test_the_bundled_recipes_with_gold_and_dev(silver, config, tmp_path):
     gold, dev = toy.write(tmp_path / "gold.conllu"), toy.write(tmp_path / "dev.conllu", 20, seed=3)

@@ -33,6 +33,7 @@ def test_the_published_pair(real_data):
     assert_agrees(ours, theirs, MEASURES)
 
 
+@pytest.mark.slow
 def test_agrees_with_the_ud_scorer_from_gold_words(ewt, tmp_path):
     rows = [line.split("\t") for line in ewt("dev").read_text("utf-8").split("\n")]
     bare = "\n".join("\t".join(row[:2] + ["_"] * 8 if len(row) == 10 else row) for row in rows)
@@ -62,6 +63,7 @@ def test_raw_text_with_no_marks_has_ten_sentences_a_paragraph(tmp_path):
     assert_raw_agrees(toy.write(tmp_path / "gold.conllu", 25), text, tmp_path)
 
 
+@pytest.mark.slow
 def test_every_measure_agrees_on_damaged_annotations(ewt, tmp_path):
     random = Random(0)
     rows = [line.split("\t") for line in ewt("dev").read_text("utf-8").split("\n")]

@@ -138,6 +138,7 @@ def test_two_jobs_cannot_share_a_file(tmp_path):
         pass
 
 
+@pytest.mark.slow
 def test_the_command_resumes_after_a_kill(tmp_path, monkeypatch):
     monkeypatch.undo()
     text = tmp_path / "text.txt"

@@ -84,6 +84,7 @@ def test_forked_workers_reach_the_store(s3):
     assert b"Otters" in contents(s3, "parses/forked")["one.conllu"]
 
 
+@pytest.mark.slow
 def test_empty_objects_that_mark_folders(s3):
     for key in ("marked/", "marked/sub/", "marked/hollow/", "marked/sub_$folder$"):
         s3.call_s3("put_object", Bucket="corpora", Key=key)

@@ -39,6 +39,7 @@ def assert_finished(project, corpus, label):
     assert json.loads((project / "metrics" / corpus / "spacy.json").read_text())["dep_las"] > 0
 
 
+@pytest.mark.slow
 def test_all_runs_a_real_treebank_and_says_what_it_skips(project, real_data):
     _, output = run(project, "all", treebank="UD_Italian-ParlaMint")
     assert_finished(project, "ud", "xcomp")
@@ -46,6 +47,7 @@ def test_all_runs_a_real_treebank_and_says_what_it_skips(project, real_data):
     assert "Skipping ptb" in output and "--vars.ontonotes PATH" in output
 
 
+@pytest.mark.slow
 def test_all_runs_every_corpus_whose_path_is_set(project, tmp_path):
     for split in ("train", "dev", "test"):
         toy.write(tmp_path / "my treebank" / f"xx_toy-ud-{split}.conllu")
@@ -60,6 +62,7 @@ def test_all_runs_every_corpus_whose_path_is_set(project, tmp_path):
     assert output.count("Mean:") == 3
 
 
+@pytest.mark.slow
 def test_ontonotes_by_the_real_ids(project, real_data, tmp_path):
     lists = (real_data / "ontonotes-split-ids").glob("[dt]*.ids")
     root = corpora.ontonotes(tmp_path / "ldc", [path.read_text().split()[0] for path in lists])
@@ -79,6 +82,7 @@ def test_a_named_workflow_needs_its_path(project):
     assert status and "--vars.ptb PATH" in output
 
 
+@pytest.mark.slow
 def test_distill_and_bundle(project, tmp_path):
     for split in ("train", "dev", "test"):
         toy.write(tmp_path / "treebank" / f"xx_toy-ud-{split}.conllu")
@@ -93,6 +97,7 @@ def test_distill_and_bundle(project, tmp_path):
     assert (project / "spacy_fastdep" / "pretrained" / "en_ewt_fast" / "network.npz").exists()
 
 
+@pytest.mark.slow
 def test_language_goes_from_a_treebank_to_a_wheel_and_resumes(project, tmp_path):
     for seed, split in enumerate(("train", "dev", "test")):
         toy.write(tmp_path / "treebank" / f"ja_toy-ud-{split}.conllu", seed=seed)

@@ -24,6 +24,7 @@ def test_every_variant_is_in_a_table():
     assert {name for pair in COMPARISONS for name in pair} <= set(VARIANTS)
 
 
+@pytest.mark.slow
 def test_the_study_writes_its_report_and_resumes(plan, monkeypatch):
     monkeypatch.setattr(study, "CLOSE", 101)
     monkeypatch.setattr(study, "COMPARISONS", COMPARISONS[:1])

@@ -19,6 +19,7 @@ def test_agreement_on_held_out_documents(real_data, scheme, uas, las):
     assert agreement.uas >= uas and agreement.las >= las
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", SCHEMES)
 def test_every_masc_file_converts(real_data, validate, scheme):
     paths = sorted((real_data / "trees" / "masc" / "mrg").iterdir())
