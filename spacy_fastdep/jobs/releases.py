@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from .. import pretrained
+from ..parser.folders import lone_parser
 
 # Raise this in any release that writes other bytes for the same input, options and model files.
 # A change to a bundled model's files needs nothing: a job records the model's name.
-OUTPUT_VERSION = 4
+OUTPUT_VERSION = 5
 # Format 1 of the job state recorded only fingerprints. These are those of its bundled models.
 _BUNDLED_IN_FORMAT_1 = {
     "55efc5fd53e3ff4077b8f5f4b5f11240521fc71869aa797fe4774df6519917a5": "en_ewt_fast",
@@ -22,6 +23,16 @@ def release_of(model: str) -> dict[str, Any]:
     return {"bundled_model": bundled, "output_version": OUTPUT_VERSION}
 
 
+def spacy_version(model: str, tokenizer: str) -> str | None:
+    """None if spaCy has no part in a parse, as with a lone parser that has its own tokenizer."""
+    lone = lone_parser(model)
+    if tokenizer == "model" and lone and (lone.is_learned or lone.tokenizer is None):
+        return None
+    from importlib.metadata import version  # slow to import
+
+    return version("spacy")
+
+
 def from_format_1(recipe: Mapping[str, Any]) -> dict[str, Any]:
     bundled = _BUNDLED_IN_FORMAT_1.get(str(recipe.get("model_fingerprint")))
     return {**recipe, "bundled_model": bundled, "output_version": 1}
@@ -32,7 +43,9 @@ def choices_changed(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]
 
     def choices(recipe: Mapping[str, Any]) -> dict[str, Any]:
         rest = dict(recipe)
-        fingerprint, _ = rest.pop("model_fingerprint", None), rest.pop("output_version", None)
+        fingerprint = rest.pop("model_fingerprint", None)
+        for name in ("output_version", "spacy_version"):
+            rest.pop(name, None)
         return {"model": rest.pop("bundled_model", None) or fingerprint, **rest}
 
     before, now = choices(old), choices(new)

@@ -51,7 +51,8 @@ def _text(words):
     for word in words:
         misc = word["misc"] or {}
         usual = "" if misc.get("SpaceAfter") == "No" or word is words[-1] else " "
-        text += unescaped(misc.get("SpacesBefore", "")) + word["form"]
+        spelling = unescaped(misc["SpacesInToken"]) if "SpacesInToken" in misc else word["form"]
+        text += unescaped(misc.get("SpacesBefore", "")) + spelling
         text += unescaped(misc.get("SpacesAfter", usual))
     return text
 

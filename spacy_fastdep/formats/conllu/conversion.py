@@ -10,7 +10,7 @@ from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface
 from ...errors import UserError
 from ..field_choice import as_string
 from . import sentence as conllu
-from .sentence import BLANK, DEPREL, HEAD, LEMMA, Sentence
+from .sentence import BLANK, DEPREL, DEPS, HEAD, ID, LEMMA, Sentence
 from .writer import write_words
 
 # What a parse fills in where CoNLL-U input has a blank. In the other columns `_` may be meant.
@@ -112,7 +112,10 @@ def from_sentences(sentences: Sequence[Sentence], source: str | None = None) -> 
 def fill_sentences(
     sentences: Sequence[Sentence], parsed: Annotations, filled: Sequence[str] = FILLED
 ) -> None:
-    """Replace their trees with those of `parsed`, which has the same words, and fill in blanks."""
+    """Replace their trees with those of `parsed`, which has the same words, and fill in blanks.
+
+    The enhanced graph, which is DEPS and the empty nodes, goes with the old tree.
+    """
     rows = [row for sentence in sentences for row in sentence.words]
     if len(rows) != parsed.n_words:
         raise UserError("the pipeline merges or splits tokens, so it can't keep the given words")
@@ -121,7 +124,9 @@ def fill_sentences(
     heads = numpy.where(parsed.heads == numpy.arange(len(rows)), 0, parsed.heads - firsts + 1)
     relations = parsed.columns["deprels"].strings()
     for row, head, relation in zip(rows, heads.tolist(), relations, strict=True):
-        row[HEAD], row[DEPREL] = str(head), relation if head else ROOT
+        row[HEAD], row[DEPREL], row[DEPS] = str(head), relation if head else ROOT, BLANK
+    for sentence in sentences:
+        sentence.rows = [row for row in sentence.rows if "." not in row[ID]]
     for name in parsed.columns.keys() & filled:
         at = conllu.COLUMNS.index(COLUMNS[name].conllu)
         for row, value in zip(rows, parsed.columns[name].strings(), strict=True):

@@ -29,6 +29,7 @@ cdef enum:
     HEAD = 6
     DEPREL = 7
     DEPS = 8
+    MISC = 9
     N_COLUMNS = 10
 
 cdef enum:
@@ -158,7 +159,10 @@ cdef bint _is_tree(int32_t[:, ::1] tree, int32_t length) noexcept:
 
 
 def write_rows(bytes data not None, rows, parsed, filled, write):
-    """`data` with the trees of `parsed`, and with its `filled` columns wherever they are blank."""
+    """`data` with the trees of `parsed`, and with its `filled` columns wherever they are blank.
+
+    The enhanced graph, which is DEPS and the empty nodes, goes with the old tree.
+    """
     cdef const uint8_t* text = data
     cdef const int32_t[:, ::1] columns = rows.columns
     cdef const int8_t[::1] starts = rows.starts
@@ -180,6 +184,7 @@ def write_rows(bytes data not None, rows, parsed, filled, write):
         for word in range(columns.shape[0]):
             row, first = &columns[word, 0], word if starts[word] == 1 else first
             reserve(&sink, row[DEPS] - copied + room)
+            copied = _skip_empty_nodes(&sink, text, copied, row[0])
             for column in range(FORM + 1, HEAD):
                 if row[column + 1] - row[column] == 2 and text[row[column]] == b"_":
                     put(&sink, text + copied, row[column] - copied)
@@ -189,9 +194,29 @@ def write_rows(bytes data not None, rows, parsed, filled, write):
             put_number(&sink, 0 if heads[word] == word else heads[word] - first + 1)
             put_byte(&sink, b"\t")
             put_cell(&sink, &cells[DEPREL], word)
-            copied = row[DEPS] - 1
+            put(&sink, b"\t_", 2)
+            copied = row[MISC] - 1
             if sink.at - sink.start > BYTES_A_WRITE:
                 write(drain(&sink))
+        reserve(&sink, len(data) - copied + room)
+        copied = _skip_empty_nodes(&sink, text, copied, len(data))
         write(drain(&sink) + data[copied:])
     finally:
         free(sink.start)
+
+
+cdef inline int32_t _skip_empty_nodes(
+    Sink* sink, const uint8_t* text, int32_t copied, int32_t end
+) noexcept:
+    # Among the lines between two words. Returns where the text that is yet to be copied starts.
+    cdef int32_t line = copied, next_line, at
+    while line < end:
+        next_line = <const uint8_t*>memchr(text + line, b"\n", end - line) - text + 1
+        at = line
+        while b"0" <= text[at] <= b"9":
+            at += 1
+        if at > line and text[at] == b".":
+            put(sink, text + copied, line - copied)
+            copied = next_line
+        line = next_line
+    return copied

@@ -17,7 +17,7 @@ cdef enum:
     MAX_CELLS = 32
     # Beyond a row's own texts: its numbers, tabs and the keys in MISC.
     ROW_ROOM = 2 * MAX_DIGITS + 64 + MAX_CELLS + SHORT_COPY
-    # The longest escape of one byte of whitespace.
+    # The longest escape of one byte.
     ESCAPE_ROOM = 6
     BYTES_A_WRITE = 1 << 20
 
@@ -29,6 +29,7 @@ cdef struct Token:
     const uint8_t* end
     const uint8_t* after
     bint ends_text
+    bint is_respaced  # whether its FORM has other whitespace than it has
 
 
 def write_words(parsed, write, list headers not None, bytes id_prefix not None, uint64_t number):
@@ -52,7 +53,7 @@ def write_words(parsed, write, list headers not None, bytes id_prefix not None, 
     cdef size_t size, room = 2 * ROW_ROOM + forms.longest
     cdef int i
     cdef uint8_t* misc
-    cdef Token token = Token(text, text, text, text, False)
+    cdef Token token = Token(text, text, text, text, False, False)
     columns = {COLUMNS[name].conllu: column for name, column in parsed.columns.items()}
     names = [*FIXED, *[name for name in columns if name not in FIXED]]
     cdef int n_cells = min(len(names), <int>MAX_CELLS)
@@ -86,10 +87,10 @@ def write_words(parsed, write, list headers not None, bytes id_prefix not None, 
                         last += 1
                     before = text_start if word == first else spans[word, 0]
                     after = text_end if last == end - 1 else max(spans[last + 1, 0], spans[last, 1])
-                    reserve(&sink, room + ESCAPE_ROOM * <size_t>(after - before))
+                    reserve(&sink, room + (1 + ESCAPE_ROOM) * <size_t>(after - before))
                     token = Token(
                         text + before, text + spans[word, 0], text + spans[last, 1], text + after,
-                        ends_text and last == end - 1,
+                        ends_text and last == end - 1, False,
                     )
                     is_alone = last == word
                     if not is_alone:
@@ -101,7 +102,9 @@ def write_words(parsed, write, list headers not None, bytes id_prefix not None, 
                 if forms.codes and forms.codes[word]:
                     put_cell(&sink, &forms, word)
                 else:
-                    _put_words(&sink, text + spans[word, 0], text + spans[word, 1])
+                    token.is_respaced = _put_words(
+                        &sink, text + spans[word, 0], text + spans[word, 1]
+                    )
                 for i in range(DEPREL):
                     put_byte(&sink, b"\t")
                     put_cell(&sink, &cells[i], word)
@@ -128,27 +131,38 @@ def write_words(parsed, write, list headers not None, bytes id_prefix not None, 
         free(sink.start)
 
 
-cdef inline void _put_words(Sink* sink, const uint8_t* at, const uint8_t* end) noexcept:
-    # With one space for each run of whitespace, which could otherwise end a column or a line.
+cdef inline bint _put_words(Sink* sink, const uint8_t* at, const uint8_t* end) noexcept:
+    # With one space for each run of whitespace that CoNLL-U can't hold. Returns if there was one.
     cdef uint8_t* out = sink.at
     cdef uint8_t byte
+    cdef bint is_respaced = False
     while at < end:
         byte = at[0]
-        if 32 < byte < 0xC2 or not space_size(at):
+        if 32 < byte < 0xC2 or not space_size(at) or _is_lone_space(at, end):
             at += 1
         else:
-            byte, at = 32, skip_space(at, end)
+            byte, at, is_respaced = 32, skip_space(at, end), True
         out[0] = byte
         out += 1
     sink.at = out
+    return is_respaced
 
 
-cdef void _put_range(Sink* sink, int32_t first, int32_t last, const Token* token) noexcept:
+cdef inline bint _is_lone_space(const uint8_t* at, const uint8_t* end) noexcept:
+    # Whether this whitespace is one character, such as a no-break space, that ends no line.
+    cdef int size = space_size(at)
+    cdef unsigned code = code_point(at, size)
+    if code < 32 or code in (0x85, 0x2028, 0x2029):
+        return False
+    return at + size == end or not space_size(at + size)
+
+
+cdef void _put_range(Sink* sink, int32_t first, int32_t last, Token* token) noexcept:
     put_number(sink, first)
     put_byte(sink, b"-")
     put_number(sink, last)
     put_byte(sink, b"\t")
-    _put_words(sink, token.start, token.end)
+    token.is_respaced = _put_words(sink, token.start, token.end)
     put(sink, b"\t_\t_\t_\t_\t_\t_\t_\t", 15)
     cdef const uint8_t* misc = sink.at
     _put_spacing(sink, token)
@@ -175,21 +189,37 @@ cdef inline void _put_spacing(Sink* sink, const Token* token) noexcept:
     if token.before < token.start:
         put(sink, b"SpacesBefore=", 13)
         _put_escaped(sink, token.before, token.start)
+    if token.is_respaced:
+        put(sink, b"SpacesInToken=", 14)
+        _put_spelling(sink, token.start, token.end)
+
+
+cdef void _put_spelling(Sink* sink, const uint8_t* at, const uint8_t* end) noexcept:
+    cdef int size
+    while at < end:
+        size = space_size(at)
+        if size or at[0] in b"|\\":
+            _put_escape(sink, code_point(at, max(size, 1)))
+        else:
+            put_byte(sink, at[0])
+        at += max(size, 1)
+    put_byte(sink, b"|")
 
 
 cdef void _put_escaped(Sink* sink, const uint8_t* at, const uint8_t* end) noexcept:
     cdef int size
-    cdef unsigned code
     while at < end:
         size = space_size(at)
-        at += 1 if size == 0 else size
-        if size == 0:
-            # Text that a tokenizer has dropped.
-            continue
-        code = code_point(at - size, size)
-        if code in (32, 9, 10, 13):
-            put_byte(sink, b"\\")
-            put_byte(sink, (<const char*>b"tn..r")[code - 9] if code < 32 else c"s")
-        else:
-            sink.at += snprintf(<char*>sink.at, ESCAPE_ROOM + 1, "\\u%04X", code)
+        # Anything else is text that a tokenizer has dropped.
+        if size:
+            _put_escape(sink, code_point(at, size))
+        at += max(size, 1)
     put_byte(sink, b"|")
+
+
+cdef inline void _put_escape(Sink* sink, unsigned code) noexcept:
+    if code in (32, 9, 10, 13):
+        put_byte(sink, b"\\")
+        put_byte(sink, (<const char*>b"tn..r")[code - 9] if code < 32 else c"s")
+    else:
+        sink.at += snprintf(<char*>sink.at, ESCAPE_ROOM + 1, "\\u%04X", code)
