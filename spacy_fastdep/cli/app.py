@@ -3,6 +3,7 @@
 Each command imports its own module on use.
 """
 
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,27 @@ def _chosen(model: str | None, lang: str | None) -> str | None:
     return model and resolved(model) if lang is None else default_for(lang)
 
 
-@click.group(context_settings={"show_default": True, "max_content_width": 100})
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            _, _, given = self.make_parser(ctx).parse_args(list(args))
+            _refuse_repeats(given)
+        return super().parse_args(ctx, args)
+
+
+class _Group(click.Group):
+    command_class = _Command
+
+
+@friendly
+def _refuse_repeats(given: list[click.Parameter]) -> None:
+    """Click would take the last value and drop the others."""
+    for one, n_times in Counter(given).items():
+        if n_times > 1 and isinstance(one, click.Option) and not (one.multiple or one.is_flag):
+            raise UserError(f"{one.opts[0]} is given {n_times} times, and takes one value")
+
+
+@click.group(cls=_Group, context_settings={"show_default": True, "max_content_width": 100})
 def app() -> None:
     """Parse, train and evaluate with fast_dep."""
 
@@ -72,6 +93,11 @@ def app() -> None:
     "or tokens (tokenised sentences); jsonl, csv, parquet or conllu.",
 )
 @option("--encoding", help="Default: UTF-8, or what a byte-order mark says.")
+@option(
+    "--quoting",
+    default="auto",
+    help="In tables: csv, if quotes enclose cells, or none, if they are only text.",
+)
 @option(
     "--text-field",
     default="text",
@@ -100,6 +126,11 @@ def app() -> None:
 )
 @gpu_id
 @overwrite
+@option(
+    "--mix-releases",
+    is_flag=True,
+    help="After an upgrade, keep the outputs that the other release finished.",
+)
 @skip_bad
 @friendly
 def parse(model: str | None, lang: str | None, **given: Any) -> None:
@@ -131,8 +162,7 @@ def show(model: str | None, lang: str | None, **given: Any) -> None:
     """
     from .show import run
 
-    chosen = _chosen(model, lang)
-    run(model=DEFAULT if chosen is None else chosen, **given)
+    run(model=_chosen(model, lang), **given)
 
 
 @app.command()

@@ -11,12 +11,15 @@ from ..errors import UserError
 from ..files.lines import STDIN, content_suffix
 from ..files.locations import Location
 from ..files.outputs import STDOUT, output_stream, refuse_inputs_as_outputs, write_errors
+from ..files.urls import locate
 from ..formats import parquet
 from ..formats.detection import refuse_foreign_name
-from ..jobs import executors, plan, tasks
+from ..jobs import executors, folder_state, plan
+from ..jobs.field_checks import with_text_columns
 from ..jobs.job import Job
+from ..jobs.ledger import SKIPPED_SUFFIX
 from ..jobs.recipe import Recipe, RunOptions
-from ..jobs.releases import release_of
+from ..jobs.releases import release_of, spacy_version
 from ..jobs.worker import Tally, job_annotator
 from ..parser.annotator import CoreAnnotator
 from ..parser.folders import fingerprint
@@ -35,6 +38,7 @@ class Request:
     beam: int | None
     input_format: str
     encoding: str | None
+    quoting: str
     text_field: str
     id_field: str | None
     keep_field: Sequence[str]
@@ -47,6 +51,7 @@ class Request:
     shard_size: int
     gpu_id: int
     overwrite: bool
+    mix_releases: bool
     skip_bad: bool
 
 
@@ -54,9 +59,9 @@ def run(request: Request) -> None:
     if request.scheduler and request.processes > 1:
         raise UserError("--scheduler and --processes exclude each other")
     name = request.output or STDOUT
-    target = None if name == STDOUT else Location.of(name)
+    target = None if name == STDOUT else locate(name)
     recipe = _recipe(request)
-    inputs = plan.find_inputs(request.inputs, target, recipe, say)
+    inputs = plan.find_inputs(request.inputs, target, say)
     is_folder = target is not None and plan.goes_to_folder(name, target, inputs)
     if is_folder and target and target.size() is not None:
         raise UserError(f"{name} is a file, and several inputs go to a folder or a .conllu file")
@@ -66,11 +71,13 @@ def run(request: Request) -> None:
         parquet.require()
     elif recipe.layout == "words":
         raise UserError(f"--layout words is for Parquet, and the output is {recipe.output_format}")
+    readable = with_text_columns(inputs.sources, recipe, request.skip_bad, say)
+    given, inputs = inputs, inputs._replace(sources=readable)
     outputs = plan.folder_outputs(inputs, recipe.suffix) if is_folder else []
     # A worker may have another working folder.
     is_path = request.model not in pretrained.LANGUAGES and os.path.exists(request.model)
     model = os.path.abspath(request.model) if is_path else request.model
-    _refuse_overlap(inputs, Path(model) if is_path else None, outputs, target)
+    _refuse_overlap(given, Path(model) if is_path else None, outputs, target)
     options = RunOptions(model, request.threads, request.skip_bad, request.gpu_id)
     # A cluster's GPUs are its workers'.
     annotator = job_annotator(recipe, replace(options, gpu_id=-1) if request.scheduler else options)
@@ -86,28 +93,33 @@ def run(request: Request) -> None:
         write_errors(name),
         _Report() as report,
     ):
-        job = Job(recipe, options, workers, report, request.overwrite)
+        job = Job(recipe, options, workers, report, request.overwrite, request.mix_releases)
+        lists = None
         if target and is_folder:
-            job.to_folder(outputs, target)
+            ledger = folder_state.ledger_for(target)
+            job.to_folder(outputs, target, ledger)
+            lists = f"the {SKIPPED_SUFFIX} files in {ledger.destination.lists}"
         elif target and can_be_reread and not target.is_stream():
             job.to_file(sources, target.resolved())
+            lists = f"{target}{SKIPPED_SUFFIX}"
         else:
             with output_stream(target, request.overwrite) as out:
                 job.to_stream(sources, out)
-            target = None
-    report.sum_up(target, is_folder)
+    report.sum_up(lists)
 
 
 def _recipe(request: Request) -> Recipe:
     return Recipe(
         model_fingerprint=fingerprint(request.model),
         **release_of(request.model),
+        spacy_version=spacy_version(request.model, request.tokenizer),
         tokenizer=request.tokenizer,
         fill=request.fill,
         beam=request.beam,
         layout=request.layout,
         input_format=request.input_format,
         encoding=request.encoding,
+        quoting=request.quoting,
         text_field=request.text_field,
         id_field=request.id_field,
         keep_fields=tuple(dict.fromkeys(request.keep_field)),
@@ -141,7 +153,7 @@ def _refuse_overlap(
     inputs: plan.Inputs, model: Path | None, outputs: list[plan.Output], target: Location | None
 ) -> None:
     files = [target / output.name for output in outputs] or [target] if target else []
-    beside = [file.parent / f"{file.name}{tasks.SKIPPED_SUFFIX}" for file in files]
+    beside = [file.parent / f"{file.name}{SKIPPED_SUFFIX}" for file in files]
     read = [source.location or STDIN for source in inputs.sources]
     refuse_inputs_as_outputs([*read, model], [*files, *beside] or [STDOUT])
 
@@ -187,15 +199,15 @@ class _Report(Meter):
             self.total = round((self.done + tally.n_words) * growth)
         self.add(tally.n_words)
 
-    def sum_up(self, target: Location | None, is_folder: bool) -> None:
+    def sum_up(self, lists: str | None) -> None:
+        """`lists` says where the skipped records are saved."""
         for kind, number in self.notes.items():
             if kind and number > _NOTES_OF_A_KIND:
                 say(f"note: {count(number - _NOTES_OF_A_KIND, 'more file')}: {kind}")
         for unit, number in self.skipped.items():
             say(f"Left out {count(number, f'damaged {unit}')}.")
-        if self.skipped and target:
-            where = f"the {tasks.SKIPPED_SUFFIX} files in {target}"
-            say(f"See {where if is_folder else f'{target}{tasks.SKIPPED_SUFFIX}'}")
+        if self.skipped and lists:
+            say(f"See {lists}")
         if self.n_empty:
             say(f"Left out {count(self.n_empty, 'empty document')}, which CoNLL-U can't hold.")
         if self.n_earlier_words:

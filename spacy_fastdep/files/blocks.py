@@ -14,12 +14,17 @@ from .compression import decompressed
 BLOCK_BYTES = 1 << 18
 _BYTES_TO_JUDGE = 4096
 _BINARY_STARTS = {
-    b"%PDF-": "a PDF: extract its text first",
+    rb"%PDF-\d\.\d ?[\r\n%]": "a PDF: extract its text first",
     b"PK\3\4": "a ZIP archive, as .xlsx and .docx files are: unpack it, or save it as CSV or text",
     b"\xd0\xcf\x11\xe0": "an Office document: save it as CSV or text",
     b"PAR1\x15": "Parquet, which `parse` reads from a .parquet file or with --input-format parquet",
 }
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a]")
+# How the cause of a fault ends, where bytes would not decode.
+NOT_UTF8 = "is not UTF-8 text: save the file as UTF-8"
+NOT_DECODED = "is not valid in the file's encoding"
+# What a block holds where any other encoding than UTF-8 failed.
+BAD_BYTES = "\udcff".encode(errors="surrogatepass")
 _MARK_BAD_BYTES = "spacy_fastdep.mark"
 codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", error.end))  # type: ignore[attr-defined]
 
@@ -63,11 +68,12 @@ def _as_utf8(stream: io.BufferedReader, source: str, encoding: str) -> Iterator[
 def _refuse_binary(head: bytes, encoding: str, source: str) -> None:
     """Some of its lines would decode, so --skip-bad would parse those."""
     for start, kind in _BINARY_STARTS.items():
-        if head.startswith(start):
+        if re.match(start, head):
             raise FileError(source, 1, f"this is not text, but {kind}")
     n_controls = len(_CONTROL.findall(head.decode(encoding, "replace")))
     if n_controls > 4 + len(head) // 25:
-        raise FileError(source, 1, "this is binary data, and not UTF-8 text: save it as UTF-8")
+        cause = NOT_UTF8 if encoding == "utf-8" else NOT_DECODED
+        raise FileError(source, 1, f"this looks like binary data, and {cause}")
 
 
 class _Borrowed(io.RawIOBase):

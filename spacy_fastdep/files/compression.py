@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ else:
     from backports import zstd
 
 COMPRESSIONS = ("gz", "bz2", "xz", "zst")
+# A block or the end of the stream follows the level.
+_BZIP2_START = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P\x90)")
 _DECOMPRESSORS: dict[type, Any] = {
     bz2.BZ2File: bz2.BZ2Decompressor,
     lzma.LZMAFile: lzma.LZMADecompressor,
@@ -31,13 +34,17 @@ def uncompressed_name(path: PurePath) -> PurePath:
     return path.with_suffix("") if compression_of(path) else path
 
 
-def decompressed(stream: IO[bytes], compression: str | None) -> Any:
+def decompressed(stream: "io.BufferedReader[Any]", compression: str | None) -> Any:
     """Without a `compression` the content decides, and plain data gives `stream` itself."""
-    from xopen import xopen  # slow to import, and plain text has no need of it
+    from xopen import xopen  # slow to import
 
+    start = stream.peek(10)
+    # xopen goes by these three letters alone.
+    if not compression and start.startswith(b"BZh") and not _BZIP2_START.match(start):
+        return stream
     opened = xopen(stream, "rb", threads=0, format=compression)
-    start = _DECOMPRESSORS.get(type(opened))
-    return _Streams(stream, start) if start else opened
+    decompressor = _DECOMPRESSORS.get(type(opened))
+    return _Streams(stream, decompressor) if decompressor else opened
 
 
 @contextmanager

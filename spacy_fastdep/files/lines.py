@@ -1,5 +1,6 @@
 """Text files as numbered lines, and what their names say."""
 
+import codecs
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +9,7 @@ from itertools import chain, islice
 from pathlib import Path, PurePath
 
 from ..errors import FileError, UserError
-from .blocks import read_blocks, split_lines
+from .blocks import BAD_BYTES, NOT_DECODED, NOT_UTF8, read_blocks, split_lines
 from .compression import compression_of, uncompressed_name
 
 STDIN = "-"
@@ -16,6 +17,14 @@ MAX_LINE_BYTES = 16 << 20
 _LINES_TO_PEEK = 1000
 # Bytes that would not decode become lone surrogates. NUL is UTF-16 without its mark.
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+# What Windows writes under each of these names.
+_SUPERSETS = {
+    "shift_jis": "cp932",
+    "euc_kr": "cp949",
+    "big5": "cp950",
+    "gb2312": "gb18030",
+    "gbk": "gb18030",
+}
 
 
 def source_name(path: Path) -> str:
@@ -30,7 +39,7 @@ def content_suffix(path: PurePath) -> str:
 def listed(names_by_kind: Mapping[str, Sequence[object]]) -> str:
     """Every kind of file, with an example, however many files there are."""
     return "; ".join(
-        f"{kind} ({first}" + f" and {len(rest):,} more" * bool(rest) + ")"
+        f"{kind} ({first} and {len(rest):,} more)" if rest else f"{kind} ({first})"
         for kind, (first, *rest) in names_by_kind.items()
     )
 
@@ -57,9 +66,25 @@ def peek(lines: Iterator[str]) -> tuple[list[str], Iterator[str]]:
 
 
 def encoding_fault(line: str) -> str | None:
-    if found := _NOT_TEXT.search(line):
-        return f"character {found.start() + 1} is not UTF-8 text: save the file as UTF-8"
-    return None
+    if not (found := _NOT_TEXT.search(line)):
+        return None
+    place = f"character {found.start() + 1}"
+    if found[0] == "\0":
+        return f"{place} is a NUL, which {NOT_UTF8}"
+    is_marked = line.startswith(BAD_BYTES.decode(errors="surrogateescape"), found.start())
+    return f"{place} {NOT_DECODED if is_marked else NOT_UTF8}"
+
+
+def with_encoding_advice(cause: str, encoding: str | None) -> str:
+    """The cause of a fault, as a command that has `--encoding` gives it."""
+    name = codecs.lookup(encoding or "utf-8").name
+    if name == "utf-8":
+        advice = ", or name its encoding with --encoding" if cause.endswith(NOT_UTF8) else ""
+        return cause + advice
+    if cause.endswith(NOT_DECODED):
+        advice = f"try --encoding {_SUPERSETS[name]}" if name in _SUPERSETS else "check --encoding"
+        return f"{cause.removesuffix(NOT_DECODED)}is not {encoding} text: {advice}"
+    return cause.replace(NOT_UTF8, f"is not {encoding} text: check --encoding")
 
 
 def checked_lines(lines: Iterator[str], source: str) -> Iterator[str]:

@@ -6,8 +6,9 @@ import shutil
 import stat
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from pathlib import PurePath
 from typing import IO, NamedTuple
 
 from ..errors import UserError
@@ -25,28 +26,32 @@ class Location:
 
     path: str  # absolute, so that it means the same to a worker
     is_local = True
+    # Whether a name that ends in .gz may give plain data.
+    may_arrive_decompressed = False
 
     @staticmethod
-    def of(name: str | os.PathLike[str]) -> "Location":
-        if isinstance(name, str) and "://" in name:
-            from .remote import locate  # fsspec is slow to import
-
-            return locate(name)
-        return Location(os.path.abspath(name).replace(os.sep, "/"))
+    def of(path: str | os.PathLike[str]) -> "Location":
+        """`urls.locate` takes a URL too."""
+        return Location(os.path.abspath(path).replace(os.sep, "/"))
 
     def __truediv__(self, name: str) -> "Location":
-        return replace(self, path=f"{self.path.rstrip('/')}/{name}")
+        return replace(self, path=f"{self.bare_path.rstrip('/')}/{name}")
 
     def __str__(self) -> str:
         return self.path
 
     @property
+    def bare_path(self) -> str:
+        """Without a URL's query."""
+        return self.path
+
+    @property
     def name(self) -> str:
-        return self.path.rstrip("/").rpartition("/")[2]
+        return self.bare_path.rstrip("/").rpartition("/")[2]
 
     @property
     def parent(self) -> "Location":
-        return replace(self, path=self.path.rstrip("/").rpartition("/")[0] or "/")
+        return replace(self, path=self.bare_path.rstrip("/").rpartition("/")[0] or "/")
 
     def resolved(self) -> "Location":
         return Location.of(os.path.realpath(self.path))
@@ -80,9 +85,19 @@ class Location:
         """Of those of the named files below it that exist."""
         return {name: size for name in names if (size := (self / name).size()) is not None}
 
+    def is_pattern(self) -> bool:
+        return glob.has_magic(self.path)
+
     def matches(self, pattern: str) -> list[tuple["Location", str]]:
         """What matches the pattern that this location was made of, each with a name to show."""
         pattern = self.path if "://" in pattern else pattern
+        parts = PurePath(pattern).parts
+        # `glob` passes over a folder that it can't list.
+        for depth, part in enumerate(parts):
+            above = parts[: depth + 1] if part == "**" else parts[:depth]
+            if glob.has_magic(part):
+                for folder in glob.glob(os.path.join(".", *above, ""), recursive=True):
+                    os.scandir(folder).close()
         return [(Location.of(path), path) for path in sorted(glob.glob(pattern, recursive=True))]
 
     def open(self) -> IO[bytes]:
@@ -128,19 +143,14 @@ class Location:
             stream.write(data)
 
     def move_to(self, target: "Location") -> None:
-        """Put this local file in the place of `target`, so that a power cut leaves one whole."""
+        """Put this file in the place of `target`, so that a power cut leaves one whole."""
         flush(self.path)
         target.receive(self.path)
 
     def receive(self, path: str) -> None:
         os.makedirs(self.parent.path, exist_ok=True)
         if self.facts():
-            # Not every user may set the owners, and not every file system has modes.
-            with suppress(OSError, AttributeError):
-                os.chown(path, -1, (old := os.stat(self.path)).st_gid)
-                os.chown(path, old.st_uid, -1)
-            with suppress(OSError):
-                shutil.copymode(self.path, path)
+            copy_access(self.path, path)
         os.replace(path, self.path)
         flush(self.parent.path)
 
@@ -154,11 +164,19 @@ class Location:
             shutil.rmtree((self / name).path.rstrip("/"), ignore_errors=True)
 
 
+def copy_access(model: str, path: str) -> None:
+    # Not every user may set the owners, and not every file system has modes.
+    with suppress(OSError, AttributeError):
+        os.chown(path, -1, (found := os.stat(model)).st_gid)
+        os.chown(path, found.st_uid, -1)
+    with suppress(OSError):
+        shutil.copymode(model, path)
+
+
 def flush(path: str) -> None:
     """Write a file, or a folder's list of names, to the disk."""
-    is_folder = os.path.isdir(path)
     # Windows and some network file systems can't do this to a folder.
-    with suppress(*[OSError] * is_folder):
+    with suppress(OSError) if os.path.isdir(path) else nullcontext():
         descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
         try:
             os.fsync(descriptor)

@@ -3,7 +3,9 @@
 import errno
 import glob
 import io
+import math
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,25 +14,17 @@ from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from typing import IO, Any
 
-import fsspec
-from fsspec.implementations.local import LocalFileSystem
+from fsspec.utils import glob_translate
 
-from ..errors import UserError
 from .locations import FileFacts, Location
 
+# These list all that lies below a folder at once.
+_FLAT_STORES = {"s3", "gs", "abfs"}
 # These have no folders to make, and show an upload only once it is whole.
-_OBJECT_STORES = {"s3", "gs", "abfs", "memory"}
+_OBJECT_STORES = {*_FLAT_STORES, "memory"}
 # What drivers call a value that changes with a file's content.
 _TAGS = ("ETag", "etag", "mtime", "modify")
 _REQUESTS_AT_ONCE = 16
-
-
-def locate(url: str) -> Location:
-    try:
-        fs, path = fsspec.url_to_fs(url)
-    except Exception as error:  # each driver has errors of its own
-        raise UserError(f"cannot open {url}: {error}") from None
-    return Location.of(path) if isinstance(fs, LocalFileSystem) else RemoteLocation(path, fs)
 
 
 @dataclass(frozen=True)
@@ -41,14 +35,25 @@ class RemoteLocation(Location):
     def __str__(self) -> str:
         return self.fs.unstrip_protocol(self.path)
 
+    @property
+    def protocols(self) -> set[str]:
+        return {self.fs.protocol} if isinstance(self.fs.protocol, str) else set(self.fs.protocol)
+
     def ask(self, request: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
         """Whatever goes wrong, such as missing credentials, is an OSError that names this URL."""
         try:
             return request(*arguments, **options)
         except Exception as error:  # each driver has errors of its own
-            is_missing = isinstance(error, FileNotFoundError)
-            cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
-            raise OSError(errno.ENOENT if is_missing else errno.EIO, cause, str(self)) from error
+            raise self.fault(error) from error
+
+    def fault(self, error: BaseException) -> OSError:
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        if isinstance(error, FileNotFoundError):
+            # Some drivers give only the path.
+            cause = os.strerror(errno.ENOENT) if cause in (self.path, str(self)) else cause
+            return OSError(errno.ENOENT, cause, str(self))
+        number = errno.EACCES if isinstance(error, PermissionError) else errno.EIO
+        return OSError(number, cause, str(self))
 
     def resolved(self) -> Location:
         return self
@@ -58,8 +63,8 @@ class RemoteLocation(Location):
 
     def is_folder(self) -> bool:
         info = self._info()
-        # An empty object may mark a folder, and a web server shows a folder as a page.
-        if info.get("type") == "file" and (not info["size"] or info.get("mimetype") == "text/html"):
+        # An empty object may mark a folder.
+        if info.get("type") == "file" and not info["size"]:
             return bool(self.files())
         return info.get("type") == "directory"
 
@@ -85,11 +90,18 @@ class RemoteLocation(Location):
         }
 
     def matches(self, pattern: str) -> list[tuple[Location, str]]:
-        found = (replace(self, path=path) for path in sorted(self.ask(self.fs.glob, self.path)))
-        return [(one, str(one)) for one in found if not one.name.startswith(".")]
+        top = re.split(r"[*?[]", self.path)[0].rpartition("/")[0]
+        below = self.path[len(top) + 1 :].rstrip("/")
+        depth = math.inf if "**" in below else below.count("/") + 1
+        wanted, found = re.compile(glob_translate(below)), []
+        for path in sorted(replace(self, path=top or "/")._entries(depth)):
+            name = path[len(top) + 1 :].rstrip("/")
+            if wanted.match(name) and ("/." in f"/{below}" or "/." not in f"/{name}"):
+                found.append(replace(self, path=path))
+        return [(one, str(one)) for one in found]
 
     def open(self) -> IO[bytes]:
-        return io.BufferedReader(_Download(self))
+        return io.BufferedReader(Download(self))
 
     def read(self) -> bytes | None:
         with suppress(FileNotFoundError):
@@ -106,9 +118,14 @@ class RemoteLocation(Location):
         with tempfile.TemporaryDirectory() as temporary:
             yield Location.of(temporary) / "draft"
 
+    def move_to(self, target: Location) -> None:
+        """For the files of a job's state, each of which fits in memory."""
+        if (data := self.read()) is not None:
+            target.write(data)
+            self.remove()
+
     def receive(self, path: str) -> None:
-        protocols = self.fs.protocol
-        if _OBJECT_STORES.intersection([protocols] if isinstance(protocols, str) else protocols):
+        if self.protocols & _OBJECT_STORES:
             self.ask(self.fs.put_file, path, self.path)
             return
         draft = self.parent / f".{os.urandom(16).hex()}.draft"
@@ -145,14 +162,49 @@ class RemoteLocation(Location):
 
     def _listing(self) -> dict[str, dict[str, Any]]:
         """The files below it, without the empty objects that some tools leave to mark folders."""
+        return {path: info for path, info in self._entries().items() if info["type"] == "file"}
+
+    def _entries(self, depth: float = math.inf) -> dict[str, dict[str, Any]]:
+        """The files and folders below it.
+
+        fsspec's `walk` and `glob` leave out a subfolder that they fail to list, even when they are
+        told to raise errors.
+        """
         self.fs.invalidate_cache()
+        if depth == math.inf and self.protocols & _FLAT_STORES:
+            return self._flat_entries()
+        found: dict[str, dict[str, Any]] = {}
+        waiting: list[tuple[Any, int]] = [(self, 1)]
+        while waiting:
+            folder, level = waiting.pop()
+            try:
+                children = folder._children()
+            except FileNotFoundError:
+                if folder is not self:
+                    raise
+                children = {}
+            for child, info in children.items():
+                found[child.path] = info
+                if info["type"] == "directory" and level < depth:
+                    waiting.append((child, level + 1))
+        return found
+
+    def _children(self) -> dict[Location, dict[str, Any]]:
+        return {
+            replace(self, path=info["name"]): info
+            for info in self.ask(self.fs.ls, self.path, detail=True)
+            if info["name"].rstrip("/") != self.path.rstrip("/")
+        }
+
+    def _flat_entries(self) -> dict[str, dict[str, Any]]:
         found = self.ask(self.fs.find, self.path, detail=True)
         folders = {str(parent) for path in found for parent in PurePosixPath(path).parents}
-        folders.add(self.path)
+        entries = found | dict.fromkeys(folders, {"type": "directory"})
+        below = f"{self.path.rstrip('/')}/"
         return {
             path: info
-            for path, info in found.items()
-            if info["type"] == "file" and not path.endswith("/") and path not in folders
+            for path, info in entries.items()
+            if path.startswith(below) and not path.endswith("/")
         }
 
 
@@ -162,18 +214,18 @@ def _facts(info: dict[str, Any]) -> FileFacts:
     return FileFacts(size, tag or f"{size}-{info.get('Last-Modified')}", tag)
 
 
-class _Download(io.RawIOBase):
+class Download(io.RawIOBase):
     """An open remote file that fails as a local one does."""
 
-    def __init__(self, location: RemoteLocation) -> None:
-        self.ask = location.ask
-        self.file = self.ask(location.fs.open, location.path, "rb")
+    def __init__(self, location: RemoteLocation, is_seekable: bool = True, **options: Any) -> None:
+        self.ask, self.is_seekable = location.ask, is_seekable
+        self.file = self.ask(location.fs.open, location.path, "rb", **options)
 
     def readable(self) -> bool:
         return True
 
     def seekable(self) -> bool:
-        return True
+        return self.is_seekable
 
     def tell(self) -> int:
         return self.file.tell()

@@ -9,8 +9,9 @@ from ..errors import UserError
 from ..files.lines import content_suffix
 from .conllu import reader as conllu_reader
 from .field_choice import FieldChoice
+from .line_layout import layout_of
 from .paragraphs import ENDS_SENTENCE
-from .tables import find_header, is_plainly_table
+from .table_headers import find_header, is_plainly_table, opens_with_names
 
 BY_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".parquet": "parquet"}
 BY_SUFFIX |= dict.fromkeys(conllu_reader.SUFFIXES, "conllu")
@@ -27,8 +28,6 @@ _MARKUP = {
     "WikiExtractor's output without --json": r'<doc id="',
     "RTF": r"\{\\rtf",
 }
-# Wrapped text is no wider than this.
-_WIDEST_WRAP = 132
 
 
 def input_format(head: str, name: PurePath, source: str, choice: FieldChoice) -> str:
@@ -43,7 +42,12 @@ def input_format(head: str, name: PurePath, source: str, choice: FieldChoice) ->
             f"{source} is {kind}, whose markup would be parsed as words: "
             "extract its text first, or pass --input-format paragraphs"
         )
-    return "paragraphs"
+    if layout := layout_of(head):
+        return layout
+    raise UserError(
+        f"{source} could be wrapped prose, or have a document on each line: "
+        "pass --input-format paragraphs or --input-format lines"
+    )
 
 
 def refuse_unless_prose(lines: Sequence[str], name: PurePath, source: str) -> None:
@@ -68,7 +72,7 @@ def _with_fields(head: str, suffix: str, choice: FieldChoice) -> str | None:
         return "csv"
     if choice.text.casefold() in head[:4096].casefold():
         header = find_header(head, choice.text)
-        is_plain = header and header.width > 1 and header.is_regular
+        is_plain = header and header.width > 1 and (header.is_regular or opens_with_names(head))
         if header and (choice.named() or (is_plain and not ENDS_SENTENCE.search(header.names[-1]))):
             return "csv"
     return "csv" if is_plainly_table(head) else None
@@ -77,16 +81,6 @@ def _with_fields(head: str, suffix: str, choice: FieldChoice) -> str | None:
 def markup(head: str) -> str | None:
     start = head[:4096].lstrip()
     return next((kind for kind, one in _MARKUP.items() if re.match(one, start, re.I | re.S)), None)
-
-
-def has_a_document_a_line(head: str) -> bool:
-    """Whether text has several lines, none of them blank, and doesn't look wrapped."""
-    lines = [line.strip() for line in head.strip().split("\n")]
-    if len(lines) < 2 or "" in lines:
-        return False
-    width, broken = max(map(len, lines)), lines[:-1]
-    n_wrapped = sum(len(line) > 0.7 * width and not ENDS_SENTENCE.search(line) for line in broken)
-    return width > _WIDEST_WRAP or 2 * n_wrapped <= len(broken)
 
 
 def refuse_foreign_name(name: PurePath, formats: str) -> None:

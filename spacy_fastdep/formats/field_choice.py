@@ -1,11 +1,13 @@
 """Picking the text, the ID and the kept fields out of a JSON object or a table's row."""
 
 import json
+import math
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..annotations import Document
+from ..errors import FileError
 from .fields import NAMES
 from .records import MAX_RECORD_BYTES, TOO_LONG, BadRecord
 
@@ -15,6 +17,10 @@ _NESTING_TO_LIST = 3
 _TAKEN = re.compile(rf"(input_)*({'|'.join(NAMES)}|sent_id|new(doc|par)\b.*)", re.I | re.S)
 
 
+class NoTextColumn(FileError):
+    """A table that `--skip-bad` can pass over whole."""
+
+
 class FieldChoice(NamedTuple):
     text: str = DEFAULT_TEXT
     id: str | None = None
@@ -22,7 +28,7 @@ class FieldChoice(NamedTuple):
 
     def named(self) -> list[tuple[str, str]]:
         """Each flag that the user gave, with its field."""
-        flags = [("--text-field", self.text)] * (self.text != DEFAULT_TEXT)
+        flags = [("--text-field", self.text)] if self.text != DEFAULT_TEXT else []
         flags += [("--id-field", self.id)] if self.id else []
         return flags + [("--keep-field", name) for name in self.kept]
 
@@ -42,6 +48,8 @@ class FieldChoice(NamedTuple):
         """Without --id-field, a record with no "id" goes by its number."""
         text = _value("--text-field", self.text, fields)
         given = _value("--id-field" if self.id else None, self.id or DEFAULT_ID, fields)
+        if text is None:
+            text = ""
         if not isinstance(text, str):
             raise BadRecord(f"the field {self.text!r} holds {repr(text)[:30]}, which is no text")
         if isinstance(given, dict | list) or (given is None and self.id):
@@ -113,10 +121,22 @@ def _names(fields: Mapping[str, Any], depth: int) -> Iterator[str]:
 
 def _value(required_by: str | None, name: str, fields: Mapping[str, Any]) -> Any:
     if path := path_to(name, fields):
-        return value_at(path, fields)
-    if required_by:
+        value = value_at(path, fields)
+        return None if _is_null(value) else value
+    if required_by and not _lies_in_null(name, fields):
         raise BadRecord(missing_field(required_by, name, fields))
     return None
+
+
+def _lies_in_null(name: str, fields: Mapping[str, Any]) -> bool:
+    """As `data.text` does if `data` is null."""
+    outer = (path_to(name[:at], fields) for at, character in enumerate(name) if character == ".")
+    return any(path and _is_null(value_at(path, fields)) for path in outer)
+
+
+def _is_null(value: Any) -> bool:
+    # pandas has NaN for a missing value.
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def _as_text(value: Any) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import IO, Any
 
 from ..errors import UserError
-from .field_choice import FieldChoice, value_at
+from .field_choice import FieldChoice, NoTextColumn, missing_field, path_to, value_at
 from .records import BadRecord, Record
 
 _ROWS_AT_ONCE = 64
@@ -25,7 +25,10 @@ def read_records(
     try:
         # Buffered, or a whole row group would be held.
         file = pyarrow.parquet.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
-        paths = choice.paths(_skeleton(file.schema_arrow))
+        if not path_to(choice.text, names := _skeleton(file.schema_arrow)):
+            cause = missing_field("--text-field", choice.text, names)
+            raise NoTextColumn(source, 1, cause, "row")
+        paths = choice.paths(names)
         columns = sorted({".".join(path) for path in paths.values()})
         for batch in file.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False):
             for row in range(len(batch)):

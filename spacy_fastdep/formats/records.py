@@ -11,7 +11,6 @@ from .paragraphs import HARD_LIMIT, Paragraphs
 
 MAX_RECORD_BYTES = 16 << 20
 TOO_LONG = f"a record may hold at most {MAX_RECORD_BYTES >> 20} MiB, and this one is longer"
-ENCODING_ADVICE = ", or name its encoding with --encoding"
 _ABOUT_JSONL = "JSONL has one object on each line, as `jq -c` writes it"
 
 
@@ -73,7 +72,7 @@ def decoded(data: bytes) -> str:
             return data.decode()
     except UnicodeDecodeError:
         pass
-    raise BadRecord(f"{encoding_fault(data.decode(errors='surrogateescape'))}{ENCODING_ADVICE}")
+    raise BadRecord(str(encoding_fault(data.decode(errors="surrogateescape"))))
 
 
 def json_object(data: bytes) -> dict[str, Any]:

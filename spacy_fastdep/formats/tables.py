@@ -1,91 +1,25 @@
 """Reading CSV and TSV, as spreadsheets and scripts save them."""
 
 import csv
-import io
 import re
 from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
-from typing import Any, NamedTuple
 
 from ..errors import FileError
 from ..files.blocks import split_lines
-from .field_choice import DEFAULT_ID, FieldChoice, missing_field, same_name
+from .field_choice import DEFAULT_ID, FieldChoice, NoTextColumn, missing_field
 from .records import MAX_RECORD_BYTES, TOO_LONG, BadRecord, Record, decoded
+from .table_headers import DELIMITERS, Header, csv_reader, find_header, likeliest_header, n_filled
+from .table_quotes import Reading, reading
 
-_DELIMITERS = ",;\t|"
 # A lone column has none, and this one is in no text.
 _NO_DELIMITER = "\x1f"
-_ROWS_TO_PEEK = 50
 _ABOUT_TABLES = "A table needs a row of column names. For plain text, pass --input-format lines"
-_NUMBER = re.compile(r"[\d.,:/+-]+")
-_BARE_NAMES = re.compile(r'\s*"?[^\W\d][\w.-]*"?([,;\t])("?\w[\w .-]*"?\1)*"?\w[\w -]*"?\n')
-
-
-class Header(NamedTuple):
-    names: list[str]
-    delimiter: str
-    n_lines: int  # to its end
-    has_title: bool
-    is_regular: bool  # whether rows follow, and all those seen are as wide as it is
-
-    @property
-    def width(self) -> int:
-        return _n_filled(self.names)
-
-
-def find_header(head: str, name: str) -> Header | None:
-    """The first row that has this column, under whichever delimiter gives it the most columns."""
-    found = filter(None, (_header(head, name, delimiter) for delimiter in _DELIMITERS))
-    headers = sorted(found, key=lambda one: (one.n_lines, -one.width))
-    regular = (one for one in headers if one.width > 1 and one.is_regular)
-    return next(regular, headers[0] if headers else None)
-
-
-def is_plainly_table(head: str) -> bool:
-    """Whether a row of names, with no space after its separators, heads rows as wide as itself."""
-    if not (names := _BARE_NAMES.match(head[:4096])):
-        return False
-    widths = [len(row) for _, row in _first_rows(head, names[1])]
-    return len(widths) > 2 and len(set(widths[:-1])) == 1 and widths[-1] <= widths[0]
-
-
-def _header(head: str, name: str, delimiter: str) -> Header | None:
-    rows = _first_rows(head, delimiter)
-    for at, (n_lines, row) in enumerate(rows):
-        if not (columns := [n for n, cell in enumerate(row) if same_name(cell, name)]):
-            continue
-        above, below = [one for _, one in rows[:at]], [one for _, one in rows[at + 1 :]]
-        # A title may be the column's name alone.
-        if _n_filled(row) == 1 and below and any(same_name(cell, name) for cell in below[0][1:]):
-            continue
-        if any(_n_filled(one) >= max(_n_filled(row), 2) for one in above):
-            # The real header may be above, and this a row in which the name is a value.
-            recurs = any(one != row and row[columns[0]] in one for one in below)
-            if recurs or any(map(_NUMBER.fullmatch, row)):
-                return None
-        # The last row may have been cut short with the head.
-        is_regular = bool(below) and all(len(one) == len(row) for one in below[:-1] or below)
-        return Header(row, delimiter, n_lines, bool(above), is_regular)
-    return None
-
-
-def _first_rows(head: str, delimiter: str) -> list[tuple[int, list[str]]]:
-    """Those that aren't empty, each with its last line."""
-    reader = _reader(io.StringIO(head, "\n"), delimiter, strict=False)
-    rows = ((reader.line_num, row) for row in reader if _n_filled(row))
-    return list(islice(rows, _ROWS_TO_PEEK))
-
-
-def _reader(lines: Iterator[str], delimiter: str, strict: bool) -> Any:
-    csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_RECORD_BYTES))
-    is_spaced = delimiter in ",;|"
-    return csv.reader(lines, delimiter=delimiter, skipinitialspace=is_spaced, strict=strict)
-
-
-def _n_filled(row: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+_UNCLOSED = (
+    "a quote is not closed, or one inside quotes is not doubled. "
+    "If this table's quotes are only text, pass --quoting none"
+)
 
 
 def read_records(
@@ -94,36 +28,30 @@ def read_records(
     source: str,
     choice: FieldChoice,
     note: Callable[[str], None],
+    quoting: str = "auto",
 ) -> Iterator[Record]:
     """`head` is the start of `blocks`."""
     if not (header := find_header(head, choice.text)):
-        if not any(block.strip(f"\ufeff{_DELIMITERS} \n".encode()) for block in blocks):
+        if not any(block.strip(f"\ufeff{DELIMITERS} \n".encode()) for block in blocks):
             return
-        line, names = _likeliest_header(head)
+        line, names = likeliest_header(head)
         cause = missing_field("--text-field", choice.text, dict.fromkeys(filter(None, names)))
-        raise FileError(source, line, f"{cause}. {_ABOUT_TABLES}")
+        raise NoTextColumn(source, line, f"{cause}. {_ABOUT_TABLES}")
     try:
         columns = _columns(header, choice)
     except BadRecord as fault:
         raise FileError(source, header.n_lines, str(fault)) from None
+    if head.lstrip().startswith("```"):
+        raise FileError(source, 1, "the table is in a Markdown code fence: take its ``` lines off")
     if header.has_title:
         note(f"the header is on line {header.n_lines}, so what is above it is not read")
     lines = split_lines(blocks, MAX_RECORD_BYTES)
-    rows_below = _rows((line for line in lines if line[0] > header.n_lines), header)
+    rows_below = _rows((line for line in lines if line[0] > header.n_lines), header, quoting)
     for number, (line, row) in enumerate(rows_below, 1):
         try:
             yield Record(line, number, choice.document(_fields(row, columns, choice), number))
         except BadRecord as fault:
             yield Record(line, number, fault)
-
-
-def _likeliest_header(head: str) -> tuple[int, list[str]]:
-    """For a message: of the first rows that are as wide as most others, the fullest."""
-    candidates = []
-    for rows in (_first_rows(head, delimiter) for delimiter in _DELIMITERS):
-        widths = [len(row) for _, row in rows]
-        candidates += [one for one in rows[:5] if 2 * widths.count(len(one[1])) >= len(rows)]
-    return max(candidates, key=lambda one: (_n_filled(one[1]), -one[0]), default=(1, []))
 
 
 def _columns(header: Header, choice: FieldChoice) -> dict[str, int]:
@@ -149,14 +77,47 @@ def _fields(
 
 
 def _rows(
-    lines: Iterator[tuple[int, bytes, bool]], header: Header
+    lines: Iterator[tuple[int, bytes, bool]], header: Header, quoting: str
 ) -> Iterator[tuple[int, list[str] | BadRecord]]:
-    """Each with its first line. After a stray quote, reading goes on from the next line."""
-    delimiter = header.delimiter if len(header.names) > 1 else _NO_DELIMITER
-    feed = _Feed(lines)
-    # The `csv` module refuses spaces after a closing quote, which ends a run of odd length.
-    spaced = re.compile(f'(?<=[^" {delimiter}])((?:"")*") +(?=[{delimiter}\n])')
-    reader = _reader(map(partial(_without_spaces, spaced), feed), delimiter, strict=True)
+    """Each with its first line."""
+    feed, width = _Feed(lines), len(header.names)
+    delimiter = header.delimiter if width > 1 else _NO_DELIMITER
+    # Tables that were joined with `cat` repeat their header. A lone word may as well be a text.
+    repeat = header.names if header.width > 1 else None
+    for row in _split(feed, delimiter, width, quoting):
+        line, first, _ = feed.taken[0]
+        if isinstance(row, BadRecord):
+            yield line, row
+            continue
+        # Quotes are how a writer tells an empty cell from a blank line.
+        if row == repeat or not (n_filled(row) or b'"' in first):
+            continue
+        data = b"\n".join(data for _, data, _ in feed.taken)
+        try:
+            decoded(data)
+            if n_filled(row[width:]):
+                raise BadRecord(
+                    f"the row has {len(row)} cells, and the header {width}: "
+                    f"put quotes round text that holds {delimiter!r}"
+                )
+        except BadRecord as fault:
+            yield line, BadRecord(str(fault), data.decode(errors="surrogateescape"))
+        else:
+            yield line, row
+
+
+def _split(
+    feed: "_Feed", delimiter: str, width: int, quoting: str
+) -> Iterator[list[str] | BadRecord]:
+    """After a stray quote, reading goes on from the next line."""
+    if quoting == "none":
+        reader = csv_reader(feed, delimiter, quoting=csv.QUOTE_NONE)
+    else:
+        # The `csv` module refuses spaces after a closing quote, which ends a run of odd length.
+        spaced = re.compile(f'(?<=[^" {delimiter}])((?:"")*") +(?=[{delimiter}\n])')
+        reader = csv_reader(map(partial(_without_spaces, spaced), feed), delimiter, strict=True)
+    # Scripts that write tabs or a lone column seldom quote anything.
+    may_be_literal = quoting == "auto" and delimiter not in ",;"
     while True:
         feed.start_row()
         try:
@@ -165,27 +126,34 @@ def _rows(
         except (csv.Error, BadRecord):
             feed.give_back_later_lines()
             row = feed.first_line().split(delimiter)
-            # Scripts that write tabs or a lone column seldom quote anything.
-            if delimiter in _DELIMITERS[:2] or len(row) != len(header.names) or feed.is_too_long:
-                cause = "a quote is not closed, or one inside quotes is not doubled"
-                cause = TOO_LONG if feed.is_too_long else cause
-                yield feed.taken[0][0], BadRecord(cause, feed.first_line())
-                continue
-        # Tables that were joined with `cat` repeat their header.
-        if row == header.names or not _n_filled(row):
+            if feed.is_too_long:
+                yield BadRecord(TOO_LONG)
+            elif may_be_literal and len(row) == width:
+                yield row
+            else:
+                yield BadRecord(_UNCLOSED, feed.first_line())
             continue
-        data = b"\n".join(data for _, data, _ in feed.taken)
-        try:
-            decoded(data)
-            if _n_filled(row[len(header.names) :]):
-                raise BadRecord(
-                    f"the row has {len(row)} cells, and the header {len(header.names)}: "
-                    f"put quotes round text that holds {delimiter!r}"
-                )
-        except BadRecord as fault:
-            yield feed.taken[0][0], BadRecord(str(fault), data.decode(errors="surrogateescape"))
-        else:
-            yield feed.taken[0][0], row
+        if quoting == "auto" and n_filled(row) and (len(feed.taken) > 1 or len(row) < width):
+            row = _reconsidered(row, feed, delimiter, width)
+        yield row
+
+
+def _reconsidered(
+    row: list[str], feed: "_Feed", delimiter: str, width: int
+) -> list[str] | BadRecord:
+    """A row whose quotes may have swallowed other cells or rows."""
+    lines = [data.decode(errors="surrogateescape") for _, data, _ in feed.taken]
+    if (found := reading(row, lines, delimiter, width)) is Reading.QUOTED:
+        return row
+    last_line = feed.taken[-1][0]
+    feed.give_back_later_lines()
+    if found is Reading.LITERAL:
+        return lines[0].split(delimiter)
+    cause = (
+        f"a quote opens here and closes on line {last_line}, round lines that look like rows. "
+        "Pass --quoting none if they are rows, or --quoting csv if they are one text"
+    )
+    return BadRecord(cause, lines[0])
 
 
 def _without_spaces(spaced: re.Pattern, line: str) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from ..errors import UserError
 from ..files.locations import Location
 from ..files.outputs import refuse_existing, refuse_inputs_as_outputs
-from .ledger import Ledger, Receipt, key
+from .ledger import SKIPPED_SUFFIX, Ledger, Receipt, key
 from .plan import Output
 from .recipe import Recipe
 from .releases import choices_changed
-from .tasks import SKIPPED_SUFFIX, is_list_of_faults
+from .tasks import is_list_of_faults
 
 _NAMES_TO_LIST = 20
 
@@ -23,9 +23,11 @@ class EarlierWork:
         outputs: list[Output],
         recipe: Recipe,
         overwrite: bool,
+        mix_releases: bool,
         say: Callable[[str], None],
     ) -> None:
-        self.ledger, self.folder, self.outputs = ledger, ledger.state.parent, outputs
+        self.ledger, self.folder, self.outputs = ledger, ledger.destination, outputs
+        self.mix_releases = mix_releases
         self.recipe, self.overwrite, self.say = recipe.to_json(), overwrite, say
         self.last_recipe, self.receipts = ledger.read()
         self.parts = ledger.part_notes()
@@ -41,7 +43,15 @@ class EarlierWork:
         self.foreign_files = [name for one in self.foreign.values() for name in self._intact(one)]
         self.kept: dict[str, Receipt] = {}
 
-    def refuse_another_job(self, target: Location) -> None:
+    def replaced(self, digests: list[list[str]], target: Location) -> list[list[str] | None]:
+        """For each output, the files that must give way to it, or None if it is done."""
+        self._refuse_another_job(target)
+        found = list(map(self._replaced_by, self.outputs, digests))
+        if len(self.kept) < len(self.outputs) and not self.mix_releases:
+            self._refuse_mixing(target)
+        return found
+
+    def _refuse_another_job(self, target: Location) -> None:
         recipes = [receipt.recipe for receipt in self.foreign.values() if self._intact(receipt)]
         recipes += [self.last_recipe] if self.parts and self.last_recipe else []
         changes = {name: None for old in recipes for name in choices_changed(old, self.recipe)}
@@ -54,11 +64,33 @@ class EarlierWork:
             raise UserError(f"{problem}, which this job reads: choose another output") from None
         if changes:
             n_files = len(self.foreign_files)
-            finished = f" (finished files: {n_files:,})" * bool(n_files)
+            finished = f" (finished files: {n_files:,})" if n_files else ""
             self._require_overwrite(problem, f"replace it{finished}")
 
-    def replaced_by(self, output: Output, digests: list[str]) -> list[str] | None:
-        """The files that must give way to this output, or None if it is done."""
+    def _refuse_mixing(self, target: Location) -> None:
+        mixing = "pass --mix-releases to keep them beside this release's, which may differ"
+        if others := self._of_other_inputs(only_older=True):
+            raise UserError(
+                f"another release made outputs of other inputs in {target} ({_listed(others)}): "
+                f"{mixing}, or give their inputs too, with --overwrite"
+            )
+        if older := self._older():
+            raise UserError(
+                f"another release made the finished outputs in {target} ({_listed(older)}): "
+                f"{mixing}, or --overwrite to make them again"
+            )
+
+    def _older(self) -> list[str]:
+        return [name for name, receipt in self.kept.items() if receipt.recipe != self.recipe]
+
+    def _of_other_inputs(self, only_older: bool = False) -> list[str]:
+        places = set(self.receipts) - set(self.foreign) - self._own_notes()
+        receipts = (self.receipts[place] for place in places)
+        wanted = (one for one in receipts if not only_older or one.recipe != self.recipe)
+        names = (name for receipt in wanted for name in self._intact(receipt))
+        return sorted(name for name in names if not name.endswith(SKIPPED_SUFFIX))
+
+    def _replaced_by(self, output: Output, digests: list[str]) -> list[str] | None:
         name, receipt = output.name, self.receipts.get(self.ledger.entry(output.name).note)
         old = self._intact(receipt) if receipt else []
         if receipt and not choices_changed(receipt.recipe, self.recipe):
@@ -72,7 +104,7 @@ class EarlierWork:
                 if old != [name + SKIPPED_SUFFIX]:
                     self._require_overwrite(problem, "parse it again")
             elif len(old) == len(receipt.files) and (
-                receipt.recipe == self.recipe or not self.overwrite
+                receipt.recipe == self.recipe or self.mix_releases or not self.overwrite
             ):
                 self.kept[name] = receipt
                 return None
@@ -88,7 +120,7 @@ class EarlierWork:
         """Drop the parts that another recipe or release made, and say what is kept."""
         if self.last_recipe != self.recipe:
             if self.parts and not choices_changed(self.last_recipe, self.recipe):
-                self.say("An earlier release began this job, so unfinished outputs start afresh.")
+                self.say("Another release began this job, so unfinished outputs start afresh.")
             self.ledger.parts.remove_folder()
             self.parts = []
             self.ledger.begin(self.recipe)
@@ -97,17 +129,10 @@ class EarlierWork:
             without = f", without {n_skipped:,} damaged records" if n_skipped else ""
             n_done, n_outputs = len(self.kept), len(self.outputs)
             self.say(f"{n_done:,} of {n_outputs:,} files were done already{without}.")
-        if older := [name for name, receipt in self.kept.items() if receipt.recipe != self.recipe]:
-            listed = ", ".join(older[:_NAMES_TO_LIST])
-            if len(older) > _NAMES_TO_LIST:
-                listed += f" and {len(older) - _NAMES_TO_LIST:,} more: see {self.ledger.state}/done"
-            self.say(
-                f"Kept from an earlier release, whose output may differ: {listed}."
-                " Pass --overwrite to make these again."
-            )
-        unrelated = set(self.receipts) - set(self.foreign) - self._own_notes()
-        if others := [name for place in unrelated for name in self._intact(self.receipts[place])]:
-            self.say(f"{len(others):,} files there, such as {min(others)}, are of other inputs.")
+        if older := self._older():
+            self.say(f"Kept from another release: {_listed(older)}. --overwrite makes them again.")
+        if others := self._of_other_inputs():
+            self.say(f"{len(others):,} files there, such as {others[0]}, are of other inputs.")
 
     def end(self) -> None:
         """Remove what is left of a job that this one has replaced. Edited files are the user's."""
@@ -125,6 +150,11 @@ class EarlierWork:
     def _require_overwrite(self, problem: str, remedy: str) -> None:
         if not self.overwrite:
             raise UserError(f"{problem}: pass --overwrite to {remedy}")
+
+
+def _listed(names: list[str]) -> str:
+    n_more = len(names) - _NAMES_TO_LIST
+    return ", ".join(names[:_NAMES_TO_LIST]) + (f" and {n_more:,} more" if n_more > 0 else "")
 
 
 def summary_of(digests: list[str]) -> list[str]:

@@ -3,15 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import IO, NamedTuple, Protocol
 
 from ..files.locations import Location
-from . import output_formats
+from . import folder_state, output_formats
 from .earlier_work import EarlierWork, summary_of
 from .executors import Workers, done
-from .ledger import STATE_FOLDER, Ledger
+from .field_checks import KeptFields
+from .ledger import Ledger
 from .plan import Output
 from .recipe import Recipe, RunOptions
 from .shards import Source, cut
@@ -43,13 +46,17 @@ class Job:
     workers: Workers
     listener: Listener
     overwrite: bool
+    mix_releases: bool = False
 
     def to_stream(self, sources: list[Source], out: IO[bytes]) -> None:
+        kept_fields = self._kept_fields(sources)
+        sizes = {source.name: source.size for source in sources}
+
         def futures() -> Iterator[tuple[float, Future]]:
-            for source in sources:
-                for shard in cut(source, self.recipe, self.options.skip_bad):
-                    task = partial(to_bytes, shard, self.recipe, self.options)
-                    yield shard.share * source.size, self.workers.submit(task)
+            shards = (cut(source, self.recipe, self.options.skip_bad) for source in sources)
+            for shard in kept_fields.watched(chain.from_iterable(shards)):
+                task = partial(to_bytes, shard, self.recipe, self.options)
+                yield shard.share * sizes[shard.source], self.workers.submit(task)
 
         def parts() -> Iterator[bytes]:
             for n_bytes, (data, tally) in self.workers.in_order(futures()):
@@ -61,24 +68,50 @@ class Job:
 
     def to_file(self, sources: list[Source], file: Location) -> None:
         """The state goes once the file is whole, and the old file stays until then."""
-        ledger = Ledger.beside(file)
+        self._kept_fields(sources)
+        ledger, outputs = Ledger.beside(file), [Output(file.name, sources)]
         with ledger.claimed(file):
             try:
-                self._make([Output(file.name, sources)], ledger, file)
+                self._make(outputs, _digests(outputs), ledger, file, splits=False)
             finally:
                 if not ledger.part_notes():
                     ledger.state.remove_folder()
 
-    def to_folder(self, outputs: list[Output], folder: Location) -> None:
-        ledger = Ledger(folder / STATE_FOLDER)
+    def to_folder(self, outputs: list[Output], folder: Location, ledger: Ledger) -> None:
+        self._kept_fields([source for output in outputs for source in output.sources])
         with ledger.claimed(folder):
-            self._make(outputs, ledger, folder)
+            folder_state.make_folder(ledger)
+            digests = _digests(outputs)
+            if old := folder_state.misplaced(ledger):
+                is_moving = old.state != ledger.state
+                with old.claimed(folder) if is_moving else nullcontext():
+                    # A job that is refused can still be finished by the release that began it.
+                    if not (is_moving and ledger.job.exists()):
+                        self._earlier(old, outputs).replaced(digests, folder)
+                    folder_state.migrate(old, ledger)
+                if is_moving:
+                    old.state.remove_folder()
+            self._make(outputs, digests, ledger, folder, splits=True)
 
-    def _make(self, outputs: list[Output], ledger: Ledger, target: Location) -> None:
-        earlier = EarlierWork(ledger, outputs, self.recipe, self.overwrite, self.listener.note)
-        earlier.refuse_another_job(target)
-        digests = [[source.digest() for source in output.sources] for output in outputs]
-        replaced = list(map(earlier.replaced_by, outputs, digests))
+    def _kept_fields(self, sources: list[Source]) -> KeptFields:
+        kept_fields = KeptFields(self.recipe, self.options.skip_bad, self.listener.note)
+        kept_fields.look_in_files(sources)
+        return kept_fields
+
+    def _earlier(self, ledger: Ledger, outputs: list[Output]) -> EarlierWork:
+        choices = self.overwrite, self.mix_releases
+        return EarlierWork(ledger, outputs, self.recipe, *choices, self.listener.note)
+
+    def _make(
+        self,
+        outputs: list[Output],
+        digests: list[list[str]],
+        ledger: Ledger,
+        target: Location,
+        splits: bool,
+    ) -> None:
+        earlier = self._earlier(ledger, outputs)
+        replaced = earlier.replaced(digests, target)
         earlier.begin()
         part_folders = defaultdict(set)
         for note in earlier.parts:
@@ -94,7 +127,7 @@ class Job:
                     summary_of(own_digests),
                     old,
                     has_parts=bool(found),
-                    splits=target == ledger.state.parent,
+                    splits=splits,
                     overwrite=self.overwrite,
                 )
                 self._drop(found - set(map(tasks.folder_of, sources, own_digests)), name)
@@ -149,3 +182,7 @@ class Job:
                     future = done([kept]) if kept else submit(partial(tasks.to_part, shard, part))
                     yield (output, shard.share * source.size), future
             yield (output, 0), done(None)
+
+
+def _digests(outputs: list[Output]) -> list[list[str]]:
+    return [[source.digest() for source in output.sources] for output in outputs]

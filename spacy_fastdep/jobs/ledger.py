@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from typing import IO, Any, NamedTuple
@@ -14,8 +14,9 @@ from ..files.locks import claimed
 from ..files.outputs import refuse_existing
 from .releases import from_format_1
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 STATE_FOLDER = ".fastdep-job"
+SKIPPED_SUFFIX = ".skipped"
 
 
 def key(value: object) -> str:
@@ -87,10 +88,30 @@ def _receipt(note: dict[str, Any]) -> Receipt | None:
 
 
 @dataclass(frozen=True)
+class Destination:
+    """Where the files that receipts name lie."""
+
+    folder: Location
+    lists: Location  # of skipped records
+
+    def __truediv__(self, name: str) -> Location:
+        return (self.lists if name.endswith(SKIPPED_SUFFIX) else self.folder) / name
+
+    def sizes(self, names: Iterable[str]) -> dict[str, int]:
+        """Of those that exist."""
+        if self.lists == self.folder:
+            return self.folder.sizes(names)
+        names = set(names)
+        lists = {name for name in names if name.endswith(SKIPPED_SUFFIX)}
+        return self.folder.sizes(names - lists) | self.lists.sizes(lists)
+
+
+@dataclass(frozen=True)
 class Entry:
     """One output: its parts, and its receipt."""
 
     state: Location
+    destination: Destination
     name: str
 
     @property
@@ -115,7 +136,7 @@ class Entry:
         overwrite: bool = False,
     ) -> None:
         """Write the named files, and only then put them in the place of those `replaced`."""
-        folder = self.state.parent
+        folder = self.destination
         with ExitStack() as stack:
             drafts = {}
             for name, write in writers.items():
@@ -140,21 +161,27 @@ class Entry:
 
 
 class Ledger:
-    """Its folder lies in the same folder as the outputs."""
-
-    def __init__(self, state: Location) -> None:
+    def __init__(self, state: Location, destination: Destination) -> None:
+        self.destination = destination
         self.state, self.job, self.parts = state, state / "job.json", state / "parts"
 
     @classmethod
     def beside(cls, file: Location) -> "Ledger":
         name = os.fsencode(file.name)[:200].decode(errors="ignore")
-        return cls(file.parent / f".{name}{STATE_FOLDER}")
+        return cls(file.parent / f".{name}{STATE_FOLDER}", Destination(file.parent, file.parent))
 
     def claimed(self, output: object) -> AbstractContextManager[None]:
         return claimed(self.state / "lock", output)
 
     def entry(self, name: str) -> Entry:
-        return Entry(self.state, name)
+        return Entry(self.state, self.destination, name)
+
+    def version(self) -> int | None:
+        """None if no job has begun here."""
+        if (data := self.job.read()) is None:
+            return None
+        refuse_newer(self.job, version := json_object(data).get("format_version"))
+        return version if isinstance(version, int) else FORMAT_VERSION
 
     def read(self) -> tuple[dict[str, Any], dict[Location, Receipt]]:
         """The recipe of the job that was here last, and the receipts by their places."""

@@ -13,10 +13,11 @@ from ..errors import UserError
 from ..files.compression import compression_of, uncompressed_name
 from ..files.lines import STDIN, content_suffix, listed
 from ..files.locations import Location
+from ..files.urls import locate
 from ..formats.conllu.reader import DDR_SUFFIXES
 from ..formats.detection import BY_SUFFIX, FOREIGN_SUFFIXES, TABLE_SUFFIXES, WITH_FIELDS
-from .recipe import OUTPUT_FORMATS, Recipe
-from .shards import Source, has_text_column
+from .recipe import OUTPUT_FORMATS
+from .shards import Source
 
 # What a folder is searched for. WikiExtractor's files have no extension.
 _TEXT_SUFFIXES = ("", ".txt", ".text", *BY_SUFFIX, *TABLE_SUFFIXES, DDR_SUFFIXES[0])
@@ -41,22 +42,29 @@ class Inputs(NamedTuple):
 
 
 def find_inputs(
-    names: Sequence[str], output: Location | None, recipe: Recipe, report: Callable[[str], None]
+    names: Sequence[str], output: Location | None, report: Callable[[str], None]
 ) -> Inputs:
+    try:
+        return _inputs(names, output, report)
+    except OSError as error:
+        raise UserError(f"cannot read {error.filename}: {error.strerror}") from None
+
+
+def _inputs(names: Sequence[str], output: Location | None, report: Callable[[str], None]) -> Inputs:
     sources: dict[str, Source] = {}
     roots, has_folder, markers = [], False, []
     for name in names:
         if name == STDIN:
             sources[name] = Source("standard input", None)
             continue
-        for found, shown in _matches(Location.of(name), name, output):
+        for found, shown in _matches(locate(name), name, output):
             # A glob matches these too, whether we or the shell expand it.
             if _BOOKKEEPING.search(found.name) and [shown] != list(names):
                 markers.append(shown)
                 continue
             if is_folder := found.is_folder():
                 has_folder = True
-                files = _files_in(found, shown, output, recipe, report)
+                files = _files_in(found, shown, output, report)
             else:
                 files = [Source(shown, found, found.facts())]
             roots.append(found if is_folder else found.parent)
@@ -76,10 +84,16 @@ def _labelled(sources: list[Source], roots: list[Location]) -> list[Source]:
     has_fields = len(sources) > 1 and any(
         suffix in TABLE_SUFFIXES or BY_SUFFIX.get(suffix) in WITH_FIELDS for suffix in suffixes
     )
+    paths = Counter(source.location.bare_path for source in sources if source.location)
+
+    def label(location: Location) -> str:
+        # A query may hold a secret, so it is kept only where nothing else tells two URLs apart.
+        path = location.bare_path if paths[location.bare_path] == 1 else location.path
+        return posixpath.relpath(f"/{path}", root)
+
     return [
         source._replace(
-            label=posixpath.relpath(f"/{source.location.path}", root) if source.location else STDIN,
-            is_beside_fields=has_fields,
+            label=label(source.location) if source.location else STDIN, is_beside_fields=has_fields
         )
         for source in sources
     ]
@@ -88,21 +102,19 @@ def _labelled(sources: list[Source], roots: list[Location]) -> list[Source]:
 def _matches(location: Location, name: str, output: Location | None) -> list[tuple[Location, str]]:
     if location.exists():
         return [(location, name)]
-    if not glob.has_magic(name):
+    if not (glob.has_magic(name) and location.is_pattern()):
+        if location.is_local:
+            os.stat(location.path if "://" in name else name)  # it may be there, but out of reach
         raise UserError(f"cannot read {name}: No such file or directory")
     matches = location.matches(name)
-    base = Location.of(re.split(r"[*?[]", name)[0] + "_").parent
+    base = locate(re.split(r"[*?[]", name)[0] + "_").parent
     if not (matches := [pair for pair in matches if not _is_output(pair[0], base, output)]):
         raise UserError(f"nothing matches {name}")
     return matches
 
 
 def _files_in(
-    folder: Location,
-    shown: str,
-    output: Location | None,
-    recipe: Recipe,
-    report: Callable[[str], None],
+    folder: Location, shown: str, output: Location | None, report: Callable[[str], None]
 ) -> list[Source]:
     if output and folder.resolved() == output.resolved():
         raise UserError(f"{shown} is both the input and the output: choose another folder")
@@ -115,12 +127,6 @@ def _files_in(
             others[kind].append(str(relative))
         else:
             sources[relative] = Source(posixpath.join(shown, relative), file, facts or file.facts())
-    # A table beside other files is often only their index.
-    tables = [name for name in sources if content_suffix(name) in TABLE_SUFFIXES]
-    for name in tables if len(tables) < len(sources) else ():
-        if not has_text_column(sources[name], recipe):
-            others[f"tables with no column {recipe.text_field!r}"].append(str(name))
-            del sources[name]
     if others:
         report(f"{shown}: not reading {listed(others)}")
     if not sources:
@@ -131,9 +137,11 @@ def _files_in(
 def _kind_passed_over(path: PurePosixPath) -> str | None:
     if _BOOKKEEPING.search(str(path)):
         return _SPARK
-    if path.name.lower().partition(".")[0] in _ABOUT_A_FOLDER:
+    suffix = content_suffix(path)
+    has_records = suffix in BY_SUFFIX or suffix in TABLE_SUFFIXES
+    if path.name.lower().partition(".")[0] in _ABOUT_A_FOLDER and not has_records:
         return "READMEs and licences"
-    return None if (suffix := content_suffix(path)) in _TEXT_SUFFIXES else f"{suffix} files"
+    return None if suffix in _TEXT_SUFFIXES else f"{suffix} files"
 
 
 def _is_output(location: Location, searched: Location, output: Location | None) -> bool:
@@ -171,7 +179,11 @@ def folder_outputs(inputs: Inputs, suffix: str) -> list[Output]:
     """The inputs' tree of names, with the new suffix in place of the old where that is no clash."""
     if any(source.is_stream for source in inputs.sources):
         raise UserError("standard input or a pipe has no name to take in a folder: give -o a file")
-    paths = [PurePosixPath(source.label) for source in inputs.sources]
+    labels = [source.label for source in inputs.sources]
+    if suffix.startswith((".parquet", ".jsonl")):
+        # Spark and pyarrow pass over a name that starts with either.
+        labels = [re.sub(r"(^|/)[_.]", r"\1input_", label) for label in labels]
+    paths = list(map(PurePosixPath, labels))
     stems = list(map(_stem, paths))
     counts = Counter(stem.lower() for stem in stems)
     names = [

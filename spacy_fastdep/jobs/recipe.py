@@ -7,6 +7,7 @@ from typing import Any
 from ..errors import UserError
 from ..files.compression import COMPRESSIONS
 from ..formats.field_choice import FieldChoice
+from ..formats.table_quotes import QUOTINGS
 from ..formats.word_rows import LAYOUTS
 from ..parser.annotator import TOKENIZERS
 
@@ -34,12 +35,15 @@ class Recipe:
     fill: bool = False
     beam: int | None = None
     layout: str = "documents"
+    quoting: str = "auto"
+    spacy_version: str | None = None  # if spaCy does any of the work
 
     def __post_init__(self) -> None:
         for flag, value, choices in [
             ("--input-format", self.input_format, INPUT_FORMATS),
             ("--tokenizer", self.tokenizer, TOKENIZERS),
             ("--output-format", self.output_format, OUTPUT_FORMATS),
+            ("--quoting", self.quoting, QUOTINGS),
             ("--layout", self.layout, LAYOUTS),
             ("--compress", self.compression or COMPRESSIONS[0], COMPRESSIONS),
         ]:
@@ -61,6 +65,8 @@ class Recipe:
         """As the job state holds it."""
         values = asdict(self) | {"keep_fields": list(self.keep_fields) or False}
         values["layout"] = self.layout != "documents" and self.layout
+        values["quoting"] = self.quoting != "auto" and self.quoting
+        values["spacy_version"] = self.spacy_version or False
         values["beam"] = self.beam or False
         values["tokenizer"] = self.tokenizer != "model" and self.tokenizer
         return {name: value for name, value in values.items() if value is not False}

@@ -1,9 +1,9 @@
 """Cutting an input into shards. Where the cuts fall depends on its content alone."""
 
-import codecs
 import os
-import re
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import chain
@@ -13,26 +13,18 @@ from typing import IO, Any, NamedTuple
 from ..errors import FileError, UserError
 from ..files.blocks import read_blocks
 from ..files.compression import compression_of
-from ..files.lines import STDIN, content_suffix
+from ..files.lines import STDIN, content_suffix, with_encoding_advice
 from ..files.locations import FileFacts, Location
 from ..formats import detection, parquet, tables
-from ..formats.records import (
-    ENCODING_ADVICE,
-    MAX_RECORD_BYTES,
-    TOO_LONG,
-    BadRecord,
-    Record,
-    line_records,
-    paragraph_records,
-)
+from ..formats.conllu.runs import sentence_runs
+from ..formats.records import MAX_RECORD_BYTES, BadRecord, Record, line_records, paragraph_records
 from .recipe import Recipe
 
 # CoNLL-U takes more bytes a word than text does.
 _CONLLU_SCALE = 4
 _MAX_RECORDS = 20_000
-# A blank line may have begun in the block before.
-_LOOK_BACK = 100
-_BLANK_LINE = re.compile(rb"\n[ \t]*\n")
+# The fewest that can show whether text is wrapped.
+_LINES_IN_HEAD = 4
 
 
 class Source(NamedTuple):
@@ -84,18 +76,8 @@ def cut(source: Source, recipe: Recipe, skip_bad: bool) -> Iterator[Shard]:
     except OSError as error:
         raise UserError(f"cannot read {source.name}: {error.strerror or error}") from None
     except FileError as error:
-        advice = ENCODING_ADVICE * error.cause.endswith("as UTF-8")
-        raise FileError(error.source, error.line, error.cause + advice) from None
-
-
-def has_text_column(source: Source, recipe: Recipe) -> bool:
-    assert source.location
-    try:
-        with source.location.open() as stream:
-            head, _ = _Cutter(source, stream, recipe).head_and_blocks()
-    except (OSError, UserError):
-        return True  # the job will say what is wrong with it
-    return tables.find_header(head, recipe.text_field) is not None
+        cause = with_encoding_advice(error.cause, recipe.encoding)
+        raise type(error)(error.source, error.line, cause, error.unit) from None
 
 
 class _Cutter:
@@ -132,35 +114,50 @@ class _Cutter:
             return self.rows_read
         return min(self.stream.tell() / self.source.size, 1.0)
 
-    def head_and_blocks(self) -> tuple[str, Iterator[bytes]]:
+    def _head_and_blocks(self) -> tuple[str, Iterator[bytes]]:
         """Enough text to tell the format by, and then all of the file."""
         compression = compression_of(self.name)
+        if self.source.location and self.source.location.may_arrive_decompressed:
+            compression = None
         blocks = read_blocks(self.stream, self.source.name, compression, self.recipe.encoding)
-        first = next(blocks, b"")
-        return first.decode("utf-8-sig", "replace").replace("\0", " "), chain([first], blocks)
+        first, size, n_lines = [], 0, 0
+        for block in blocks:
+            first.append(block)
+            size, n_lines = size + len(block), n_lines + block.count(b"\n")
+            is_known = self.recipe.input_format != "auto"
+            if is_known or n_lines >= _LINES_IN_HEAD or size > MAX_RECORD_BYTES:
+                break
+        head = b"".join(first).decode("utf-8-sig", "replace").replace("\0", " ")
+        return head, chain(first, blocks)
+
+    def _parquet_records(self) -> Iterator[Record]:
+        def note(share: float) -> None:
+            self.rows_read = share
+
+        name, choice = self.source.name, self.recipe.field_choice
+        if self.stream.seekable():
+            yield from parquet.read_records(self.stream, name, choice, note)
+            return
+        # Its index is at its end.
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(self.stream, copy)
+            yield from parquet.read_records(copy, name, choice, note)
 
     def _records(self) -> tuple[str, Iterator[Record]]:
         kind, name, choice = self.recipe.input_format, self.source.name, self.recipe.field_choice
         kind = detection.BY_SUFFIX.get(content_suffix(self.name), kind) if kind == "auto" else kind
         if kind == "parquet":
-            if self.source.is_stream and not self.stream.seekable():
-                raise UserError(f"{name} is a pipe, and Parquet can be read only from a file")
-            note = lambda share: setattr(self, "rows_read", share)  # noqa: E731
-            return kind, parquet.read_records(self.stream, name, choice, note)
-        head, blocks = self.head_and_blocks()
+            return kind, self._parquet_records()
+        head, blocks = self._head_and_blocks()
         if kind == "auto":
             kind = detection.input_format(head, self.name, name, choice)
-            if kind == "paragraphs" and detection.has_a_document_a_line(head):
-                self._note(
-                    "its lines are joined into one paragraph, as no blank lines come between them. "
-                    "If each line is a document, pass --input-format lines"
-                )
         if kind in ("csv", "tsv"):
-            return "csv", tables.read_records(blocks, head, name, choice, self._note)
+            quoting = self.recipe.quoting
+            return "csv", tables.read_records(blocks, head, name, choice, self._note, quoting)
         if kind != "jsonl" and head.strip():
             self._refuse_named_fields("CoNLL-U" if kind == "conllu" else "plain text")
         if kind == "conllu":
-            return kind, _sentence_runs(blocks, _CONLLU_SCALE * self.recipe.shard_bytes)
+            return kind, sentence_runs(blocks, _CONLLU_SCALE * self.recipe.shard_bytes)
         return kind, (paragraph_records if kind == "paragraphs" else line_records)(blocks)
 
     def _refuse_named_fields(self, kind: str) -> None:
@@ -175,37 +172,3 @@ class _Cutter:
 
     def _note(self, message: str) -> None:
         self.notes.append(f"note: {self.source.name}: {message}")
-
-
-def _sentence_runs(blocks: Iterator[bytes], size: int) -> Iterator[Record]:
-    """Runs of whole sentences, each ending at the first blank line past `size`."""
-    held, line, searched, is_skipping = bytearray(), 1, 0, False
-    for block in blocks:
-        held += block
-        while found := _BLANK_LINE.search(
-            held, max(0 if is_skipping else size, searched - _LOOK_BACK)
-        ):
-            if not is_skipping and not _follows_row(held, found.start()):
-                searched = found.end() - 1 + _LOOK_BACK
-                continue
-            run = bytes(held[: found.end()])
-            if not is_skipping:
-                yield Record(line, 0, run.removeprefix(codecs.BOM_UTF8))
-            line, searched, is_skipping = line + run.count(b"\n"), 0, False
-            del held[: found.end()]
-        searched = len(held)
-        if len(held) > size + MAX_RECORD_BYTES:
-            start = max((blank.end() for blank in _BLANK_LINE.finditer(held)), default=0)
-            if not is_skipping:
-                yield Record(line, 0, bytes(held[:start]))
-                yield Record(line + held.count(b"\n", 0, start), 0, BadRecord(TOO_LONG))
-            line, searched, is_skipping = line + held.count(b"\n", 0, -_LOOK_BACK), 0, True
-            del held[:-_LOOK_BACK]
-    if held and not is_skipping:
-        yield Record(line, 0, bytes(held).removeprefix(codecs.BOM_UTF8))
-
-
-def _follows_row(data: bytearray, end: int) -> bool:
-    """Comments that stand alone go with the next sentence."""
-    line = data[data.rfind(b"\n", 0, end) + 1 : end]
-    return bool(line.strip()) and not line.startswith((b"#", b'"#'))

@@ -12,12 +12,11 @@ from typing import IO, NamedTuple
 from ..errors import UserError
 from ..files.locations import Location
 from . import output_formats
-from .ledger import Entry, Part, Receipt, key
+from .ledger import SKIPPED_SUFFIX, Entry, Part, Receipt, key
 from .recipe import Recipe, RunOptions
 from .shards import Shard, Source, cut
 from .worker import Tally, parse_shard
 
-SKIPPED_SUFFIX = ".skipped"
 # spaCy reads a .spacy file whole, so in a folder each holds only this many shards.
 _SHARDS_A_DOCBIN = 8
 
@@ -119,7 +118,7 @@ class OutputTasks:
         try:
             self._publish(writers, faults, sum(one.n_skipped for one in parts))
         except _PartGone:
-            receipt, folder = self.entry.finished(), self.entry.state.parent
+            receipt, folder = self.entry.finished(), self.entry.destination
             is_done = receipt and receipt[:2] == (self.recipe.to_json(), self.inputs)
             if not (receipt and is_done and folder.sizes(receipt.files) == receipt.files):
                 output = folder / self.entry.name

@@ -14,7 +14,7 @@ from ..engine.cpu.runner import choose_kernel
 from ..errors import FileError, UserError
 from ..files.compression import compressed
 from ..files.faults import Faults
-from ..files.lines import content_suffix
+from ..files.lines import content_suffix, with_encoding_advice
 from ..formats.conllu import reader as conllu_reader
 from ..formats.conllu.conversion import (
     FILLED,
@@ -26,7 +26,7 @@ from ..formats.conllu.conversion import (
 from ..formats.conllu.rows import read_rows, write_rows
 from ..formats.conllu.sentence import Sentence
 from ..formats.paragraphs import pieces
-from ..formats.records import ENCODING_ADVICE, BadRecord, Record, decoded, json_object
+from ..formats.records import BadRecord, Record, decoded, json_object
 from ..parser.annotator import Annotator, CoreAnnotator
 from ..parser.folders import fingerprint
 from . import output_formats
@@ -90,7 +90,6 @@ class _Work(Faults):
                 content = record.content if isinstance(record.content, bytes) else b""
                 text = fault.text or content.decode(errors="surrogateescape")
                 self._set_aside(record.line, str(fault), "record", text)
-        self._note_absent_fields(documents)
         if self.recipe.output_format != "conllu":
             documents = [row for document in documents for row in self._rows(document)]
         else:
@@ -111,14 +110,6 @@ class _Work(Faults):
         for part, text in enumerate(texts, document.part):
             yield Document(text, document.id, True, True, self.shard.label, part, document.kept)
 
-    def _note_absent_fields(self, documents: list[Document]) -> None:
-        """A JSON object may lack a kept field, but if all do, its name may be mistyped."""
-        if self.shard.kind == "jsonl" and self.shard.first_sentence == 1 and documents:
-            for name, key in zip(self.choice.kept, self.choice.kept_names, strict=True):
-                if all(one.kept[key] is None for one in documents):
-                    cause = f"its first records have no field {name!r} for --keep-field"
-                    self.report(f"note: {self.shard.source}: {cause}")
-
     def _document(self, record: Record) -> Document:
         if isinstance(record.content, BadRecord):
             raise record.content
@@ -135,7 +126,7 @@ class _Work(Faults):
             self._set_aside(self.shard.records[0].line, str(content), "sentence", "")
         data = content if isinstance(content, bytes) else b""
         to_conllu = self.recipe.output_format == "conllu"
-        filled = FILLED + FILLED_ON_REQUEST * self.recipe.fill
+        filled = FILLED + FILLED_ON_REQUEST if self.recipe.fill else FILLED
         if to_conllu and isinstance(self.annotator, CoreAnnotator):
             if (rows := read_rows(data) if _is_text(data) else None) is None:
                 data = "".join(one.to_conllu() for one in self._sentences(data)).encode()
@@ -146,9 +137,6 @@ class _Work(Faults):
         else:
             sentences = list(self._sentences(data))
             parsed = self.annotator.parse_words(from_sentences(sentences, self.shard.label))
-            if not to_conllu and not isinstance(self.annotator, CoreAnnotator):
-                # These formats have always held whatever a whole pipeline's components assign.
-                filled = FILLED + FILLED_ON_REQUEST
             fill_sentences(sentences, parsed, filled)
             if to_conllu:
                 out.write("".join(sentence.to_conllu() for sentence in sentences).encode())
@@ -165,8 +153,11 @@ class _Work(Faults):
             first -= 1
         while last < len(lines) and lines[last].strip():
             last += 1
-        cause = error.cause + ENCODING_ADVICE * ("UTF-8" in error.cause)
-        self._set_aside(error.line, cause, "sentence", "\n".join(lines[first:last]))
+        self._set_aside(error.line, error.cause, "sentence", "\n".join(lines[first:last]))
+
+    def warn(self, error: FileError) -> None:
+        cause = with_encoding_advice(error.cause, self.recipe.encoding)
+        super().warn(FileError(error.source, error.line, cause))
 
     def _sentences(self, data: bytes) -> Iterator[Sentence]:
         text, source = data.decode(errors="surrogateescape"), self.shard.source
@@ -181,7 +172,7 @@ class _Work(Faults):
         )
 
     def _set_aside(self, line: int, cause: str, unit: str, record: str) -> None:
-        source = self.shard.source
+        source, cause = self.shard.source, with_encoding_advice(cause, self.recipe.encoding)
         if not self.skip:
             raise FileError(source, line, cause, "row" if self.shard.kind == "parquet" else "line")
         fault = {"source": source, "line": line, "cause": cause, "unit": unit, "record": record}

@@ -1,11 +1,16 @@
 import gzip
+import re
 import subprocess
 import sys
 
+import click
 import conllu
 import pytest
 from support import toy
 from support.commands import assert_valid_ud, error_of, python, succeeds
+
+import spacy_fastdep
+from spacy_fastdep.cli.app import app
 
 TEXT = "Otters swim in the pond. Herons wait.\n\nFrogs jump."
 
@@ -24,12 +29,50 @@ def test_conllu_changes_only_in_the_predicted_columns(edge_cases):
     prefixes = ("c07", "c08", "c09", "c10", "c11", "c12", "c14", "c21", "c24", "c25")
     given = "".join(next(edge_cases.glob(f"{p}_*")).read_text("utf-8") for p in prefixes)
     found = succeeds("parse", "-", "--threads", 2, stdin=given).stdout
-    for before, after in zip(given.split("\n"), found.split("\n"), strict=True):
+    lines = [line for line in given.split("\n") if not re.match(r"\d+\.", line)]
+    for before, after in zip(lines, found.split("\n"), strict=True):
         old, new = before.split("\t"), after.split("\t")
         if old[0].isdigit():
             assert new[6].isdigit() and "_" not in (new[4], new[7])
-            old[4], old[6], old[7] = new[4], new[6], new[7]
+            old[4], old[6], old[7], old[8] = new[4], new[6], new[7], "_"
         assert old == new
+
+
+ENHANCED = """\
+# sent_id = 1.1
+# text = Otters swim
+0.1\tdo\t_\tAUX\t_\t_\t_\t_\t1:aux\t_
+1\tOtters\t_\tNOUN\t_\t_\t0\troot\t0:root\t_
+1.1\tcan\t_\tAUX\t_\t_\t_\t_\t1:aux\t_
+1.2\tnot\t_\tPART\t_\t_\t_\t_\t1:advmod\t_
+2\tswim\t_\tVERB\t_\t_\t1\tacl\t1:acl\tGloss=1.5
+2.1\tfast\t_\tADV\t_\t_\t_\t_\t2:advmod\t_
+
+"""
+
+
+@pytest.mark.parametrize("has_more_components", [False, True])
+def test_the_enhanced_graph_goes_with_the_old_tree(has_more_components, tmp_path):
+    model = "en_ewt_fast"
+    if has_more_components:
+        nlp, model = spacy_fastdep.load(model), tmp_path / "model"
+        nlp.add_pipe("sentencizer", first=True)
+        nlp.to_disk(model)
+    assert succeeds("parse", "-", "-m", model, stdin=ENHANCED * 2).stdout == 2 * (
+        "# sent_id = 1.1\n# text = Otters swim\n"
+        "1\tOtters\t_\tNOUN\tNNS\t_\t2\tnsubj\t_\t_\n"
+        "2\tswim\t_\tVERB\tVBP\t_\t0\troot\t_\tGloss=1.5\n\n"
+    )
+
+
+@pytest.mark.parametrize("command", sorted(set(app.commands) - {"check", "info"}))
+def test_an_option_with_one_value_is_not_given_twice(command):
+    options = [one for one in app.commands[command].params if isinstance(one, click.Option)]
+    single = [one.opts for one in options if not one.multiple and not one.is_flag]
+    assert single
+    for names in single:
+        message = error_of(command, "a", f"{names[0]}=1", names[-1], "2")
+        assert message == f"{names[0]} is given 2 times, and takes one value\n"
 
 
 def test_output_passes_the_ud_validator(edge_cases, tmp_path):

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import re
@@ -16,6 +17,7 @@ from support.commands import error_of, succeeds
 from spacy_fastdep.distillation import labelling, passages
 from spacy_fastdep.distillation.labelling import Labelling, labelling_recipe
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.files.locations import Location
 
 DATA = Path(__file__).parents[1] / "data"
 
@@ -102,7 +104,7 @@ def edit_released_state(**changes):
 def test_a_released_job_is_taken_up_and_a_newer_one_is_not(released):
     done = Path("student.silver.conllu.part").read_bytes()
     Path("student.silver.conllu.part").write_bytes(done + b"1\thalf a ro")
-    edit_released_state(format_version=3)
+    edit_released_state(format_version=4)
     assert "upgrade" in error_of(*released, DATA / "format-1" / "tables", "--overwrite")
     edit_released_state(format_version=1)
     assert "another teacher" in error_of(*released, DATA / "format-1" / "bilstm")
@@ -113,6 +115,32 @@ def test_a_released_job_is_taken_up_and_a_newer_one_is_not(released):
     assert labelled.startswith(done)
     texts = re.findall("# text = (.*)", labelled.decode())
     assert sorted(" ".join(texts).split()) == sorted(Path("text.txt").read_text().split())
+
+
+def test_a_job_of_format_2_is_taken_up(tmp_path, monkeypatch):
+    shutil.copytree(DATA / "labelling-format-2", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    done = b"".join(part.read_bytes() for part in sorted(Path().glob(".student*/parts/*/*0")))
+    options = "--text", "text.txt", "--max-steps", 1, "--teacher", DATA / "format-1" / "tables"
+    assert "60 words from an earlier run" in succeeds("distill", *options, "-o", "student").stderr
+    labelled = Path("student.silver.conllu").read_bytes()
+    texts = re.findall("# text = (.*)", labelled.decode())
+    assert done and labelled.startswith(done)
+    assert sorted(" ".join(texts).split()) == sorted(Path("text.txt").read_text().split())
+
+
+@pytest.mark.parametrize("n_moves", range(5))
+def test_a_failed_write_names_the_file(n_moves, toy_nlp, texts, tmp_path, monkeypatch):
+    moves, move = iter(range(n_moves)), Location.move_to
+
+    def failing(self, target):
+        if next(moves, None) is None:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        move(self, target)
+
+    monkeypatch.setattr(Location, "move_to", failing)
+    with pytest.raises(UserError, match="cannot write .*silver.conllu: No space left"):
+        label(toy_nlp, tmp_path / "silver.conllu", texts, max_words=1)
 
 
 @pytest.mark.parametrize("is_finished", [False, True])

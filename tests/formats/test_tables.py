@@ -86,15 +86,72 @@ def test_files_that_quote_nothing():
     assert texts == ['"No," she said.', "One, two; three.", "Quoted, as\nExcel does."]
 
 
+@pytest.mark.parametrize(
+    ("table", "texts"),
+    [
+        ('text\nfirst\n""\nthird\ntext\nfifth\n', ["first", "", "third", "text", "fifth"]),
+        ('text\n\n" "\n \ntext\n""', ["", "text", ""]),
+        ('"text",\n"",\n,\n"text",\n', ["", "text"]),
+        ('by,text\n"",""\n,\nby,text\nAl,\n', ["", ""]),
+    ],
+)
+def test_every_row_is_a_record_and_no_blank_line_is(table, texts):
+    expected = [[str(number), text] for number, text in enumerate(texts, 1)]
+    assert parsed("-", "--input-format", "csv", stdin=table) == expected
+
+
+STRAY = ['"Best film ever', "I hated it.", 'The screen was 55"', "Fine."]
+
+
+@pytest.mark.parametrize("delimiter", "\t|")
+@pytest.mark.parametrize(
+    "row", ["{n}~{text}", "{text}~r{n}", "{label}~{text}", "{name}~{text}~{label}"]
+)
+@pytest.mark.parametrize("texts", [STRAY, STRAY[::2]], ids=["apart", "adjacent"])
+def test_two_stray_quotes_swallow_no_rows(delimiter, row, texts):
+    others = zip(["pos", "neg", "neutral", "pos"], ["Al B", "bo99", "Cy", "d.e"], strict=True)
+    lines = [row.format(n="n", text="text", label="label", name="name")]
+    for n, (text, (label, name)) in enumerate(zip(texts, others, strict=False), 9):
+        lines.append(row.format(n=n, text=text, label=label, name=name))
+    table = "\n".join(lines).replace("~", delimiter)
+    assert [text for _, text in parsed("-", "--input-format", "tsv", stdin=table)] == texts
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "ids"), [(",", "1234"), (";", "abcd"), ("\t", ["Al B", "bo99", "c", "d"])]
+)
+def test_where_they_may_be_quotes_the_user_chooses(delimiter, ids):
+    rows = [list(pair) for pair in zip(ids, STRAY, strict=True)]
+    table = "\n".join(map(delimiter.join, [["id", "text"], *rows]))
+    assert "line 2: a quote opens here and closes on line 4" in error_of("parse", "-", stdin=table)
+    assert parsed("-", "--quoting", "none", stdin=table) == rows
+    assert [name for name, _ in parsed("-", "--quoting", "csv", stdin=table)] == [ids[0], ids[3]]
+    assert parsed("-", "--skip-bad", stdin=table) == rows[1:]
+
+
+def test_two_stray_quotes_swallow_no_cell():
+    table = 'id\ttext\tsize\n1\t"Best film\t55"\n2\tFine.\t3\n'
+    assert parsed("-", stdin=table) == [["1", '"Best film'], ["2", "Fine."]]
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("text", ["Hello\nThanks~ Bo", "One.\n~Two.\n~Three.", "Cost\nsome 2~000"])
+def test_a_quoted_text_may_hold_line_breaks_and_separators(delimiter, text):
+    rows = [["1", text.replace("~", delimiter)], ["2", "Fine."]]
+    assert parsed("-", stdin=saved(delimiter, rows=rows)) == rows
+
+
 @pytest.mark.parametrize("delimiter", ",;\t")
 def test_a_table_without_the_text_column_is_no_prose(delimiter):
     table = saved(delimiter, ["id", "Your answer"])
     assert "choose --text-field from id, Your answer" in error_of("parse", "-", stdin=table)
-    assert len(parsed("-", stdin="Dear Al, Bo\nRoses, red\nViolets, blue\n")) == 1
+    lines = ["Dear Al, Bo", "Roses, red", "Violets, blue"]
+    assert [text for _, text in parsed("-", stdin="\n".join(lines))] == lines
 
 
 def test_prose_that_mentions_text_is_no_table():
-    assert len(parsed("-", stdin="Words, text, and more.\nOne, two, three.\n")) == 1
+    lines = ["Words, text, and more.", "One, two, three."]
+    assert [text for _, text in parsed("-", stdin="\n".join(lines))] == lines
 
 
 @pytest.mark.parametrize(
@@ -105,6 +162,9 @@ def test_prose_that_mentions_text_is_no_table():
             "line 2: there is no field 'text': choose --text-field from id",
         ),
         ("body,type\nHi.,text\nHo.,text\n", "choose --text-field from body, type"),
+        ("user,body\nal,Hi.\nbo,text\ncy,Ho.\n", "choose --text-field from user, body"),
+        ("body\nHi.\ntext\nHo.\n", "choose --text-field from body"),
+        ("```csv\ntext\nHi.\n```\n", "code fence"),
         ("1,Otters swim.\n", "needs a row of column names"),
         ("id,text,text\n1,a,b\n", "two columns are named 'text'"),
         ("id,Text,TEXT\n1,a,b\n", "could mean 'Text' or 'TEXT'"),

@@ -2,6 +2,7 @@ import bz2
 import gzip
 import json
 import lzma
+import os
 from pathlib import Path
 
 import conllu
@@ -15,9 +16,12 @@ from support import bulk, toy
 from support.commands import assert_valid_ud, error_of, succeeds
 from support.trees import annotations
 
+from spacy_fastdep.annotations import Column
 from spacy_fastdep.files import blocks, locks
 from spacy_fastdep.files.compression import zstd
 from spacy_fastdep.formats import paragraphs, records
+from spacy_fastdep.formats.conllu import runs
+from spacy_fastdep.formats.conllu.conversion import from_words, write_conllu
 from spacy_fastdep.jobs import shards
 from spacy_fastdep.pipeline.loading import load_pipeline
 
@@ -159,7 +163,7 @@ def test_a_long_docbin_goes_into_a_folder_of_its_own(tmp_path):
         (b"[" * 100_000, "not JSON"),
         (b'["text"]', "JSON object"),
         (b'{"body": "a"}', "--text-field from body"),
-        (b'{"text": null}', "no text"),
+        (b'{"text": [1]}', "no text"),
         (b'{"text": "a", "id": [1]}', "--id-field"),
         (b'{"text": "\\ud800"}', "surrogate"),
         (b'{"text": "caf\xe9"}', "--encoding"),
@@ -178,9 +182,80 @@ def test_a_bad_record_is_named_or_set_aside(line, cause, tmp_path):
     assert aside["line"] == 3 and aside["record"].encode(errors="surrogateescape") == line
 
 
+def test_a_null_is_an_empty_text(tmp_path):
+    texts = ["One.", None, "Three."]
+    flat = [{"text": text} for text in texts]
+    nested = [{"data": row if row["text"] else None} for row in flat]
+    for rows, field in [(flat, "text"), (nested, "data.text")]:
+        bulk.write_jsonl(tmp_path / "a.jsonl", rows)
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / "a.parquet")
+        (tmp_path / "nan.jsonl").write_text(
+            (tmp_path / "a.jsonl").read_text().replace("null", "NaN")
+        )
+        for name in ("a.jsonl", "a.parquet", "nan.jsonl"):
+            options = "--text-field", field, "--output-format", "jsonl"
+            found = bulk.read_jsonl(succeeds("parse", tmp_path / name, *options).stdout)
+            assert [(row["id"], row["text"]) for row in found] == [
+                ("1", "One."),
+                ("2", ""),
+                ("3", "Three."),
+            ]
+
+
+def test_parquet_through_a_pipe(tmp_path):
+    pyarrow.parquet.write_table(pyarrow.table({"text": ["One."]}), tmp_path / "a.parquet")
+    reader, writer = os.pipe()
+    with open(writer, "wb") as pipe:
+        pipe.write((tmp_path / "a.parquet").read_bytes())
+    with open(reader, "rb") as pipe:
+        output = succeeds("parse", "-", "--input-format", "parquet", stdin=pipe).stdout
+    assert bulk.rebuilt(output) == [("1", "One.")]
+
+
+@pytest.mark.parametrize("space", ["\u00a0", "\u202f", "\u2009", " "])
+def test_a_space_inside_a_word_is_kept(space, tmp_path):
+    text = f"Il a payé 10{space}000 euros{space}!"
+    source = bulk.write_jsonl(tmp_path / "a.jsonl", [text])
+    succeeds("parse", source, "--lang", "fr", "-o", tmp_path / "out.conllu")
+    output = (tmp_path / "out.conllu").read_text("utf-8")
+    assert f"\t10{space}000\t" in output and f"# text = {text}\n" in output
+    assert bulk.rebuilt(output) == [("d0", text)]
+
+
+def test_whitespace_that_no_form_can_hold_is_kept_in_misc(tmp_path):
+    word = "a|\\\t\u00a0 \nb"
+    parsed = from_words([([word, "c"], [True, False])], ["d0"])
+    parsed.heads[:], parsed.columns = 0, {"deprels": Column.of(["root", "dep"])}
+    write_conllu(parsed, (parts := []).append)
+    output = b"".join(parts).decode()
+    assert "\ta|\\ b\t" in output and bulk.rebuilt(output) == [("d0", f"{word} c")]
+
+
+@pytest.mark.parametrize("shard_size", [1, 8])
+@pytest.mark.parametrize("ending", ["", "\n\n"])
+def test_a_conllu_line_just_past_the_limit(shard_size, ending, monkeypatch):
+    monkeypatch.setattr(runs, "MAX_RECORD_BYTES", 3000)
+    good = "1\tHi\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    given = f"{good}\n{good}2\t{'a' * 3000}{good[4:]}{ending and ending + good}"
+    command = "parse", "-", "--shard-size", shard_size
+    assert "line 4: a record may hold" in error_of(*command, stdin=given)
+    result = succeeds(*command, "--skip-bad", stdin=given)
+    assert result.stdout.count("\tHi\t") == (2 if ending else 1) and "Left out 1 " in result.stderr
+
+
+def test_only_fill_fills_lemmas_whatever_the_pipeline(tmp_path):
+    nlp = load_pipeline("en_ewt_fast")
+    nlp.add_pipe("sentencizer", first=True)
+    nlp.to_disk(tmp_path / "model")
+    command = "parse", "-", "-m", tmp_path / "model", "--output-format", "jsonl"
+    given = "1\tOtters\t_\t_\t_\t_\t_\t_\t_\t_\n2\tswim\t_\t_\t_\t_\t_\t_\t_\t_\n"
+    assert json.loads(succeeds(*command, stdin=given).stdout)["lemmas"] == ["", ""]
+    assert json.loads(succeeds(*command, "--fill", stdin=given).stdout)["lemmas"][1] == "swim"
+
+
 def test_bad_parquet(tmp_path):
     path = tmp_path / "in.parquet"
-    pyarrow.parquet.write_table(pyarrow.table({"text": ["One.", None]}), path)
+    pyarrow.parquet.write_table(pyarrow.table({"text": [None, 2]}), path)
     assert "in.parquet, row 2: " in error_of("parse", path)
     path.write_bytes(path.read_bytes()[:-9])
     assert "is not Parquet" in error_of("parse", path)
@@ -188,7 +263,7 @@ def test_bad_parquet(tmp_path):
 
 @pytest.mark.parametrize("kind", ["lines", "conllu"])
 def test_an_endless_record_is_refused_at_once_or_skipped(kind, monkeypatch):
-    for module in (records, shards):
+    for module in (records, runs):
         monkeypatch.setattr(module, "MAX_RECORD_BYTES", 3000)
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 500)
     good = toy.sentences(1)[0].to_conllu() if kind == "conllu" else "Otters swim.\n"
@@ -209,10 +284,11 @@ def test_a_paragraph_of_any_length_is_cut_and_loses_nothing(monkeypatch):
     monkeypatch.setattr(paragraphs, "SOFT_LIMIT", 20)
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 7)
     text = "Otters swim in the pond. " * 9 + "é" * 120 + "\nA long line ends here.\nAnd so on."
-    rows = bulk.read_jsonl(succeeds("parse", "-", "--output-format", "jsonl", stdin=text).stdout)
+    command = "parse", "-", "--input-format", "paragraphs"
+    rows = bulk.read_jsonl(succeeds(*command, "--output-format", "jsonl", stdin=text).stdout)
     assert "".join(row["text"] for row in rows) == text.replace("\n", " ")
     assert max(len(row["text"]) for row in rows) <= 50 and {row["id"] for row in rows} == {"1"}
-    assert succeeds("parse", "-", stdin=text).stdout.count("# newpar") == 1
+    assert succeeds(*command, stdin=text).stdout.count("# newpar") == 1
 
 
 def test_conllu_into_another_format(edge_cases):
@@ -232,7 +308,7 @@ def test_urls_in_and_out(awkward, tmp_path, monkeypatch):
     monkeypatch.setattr(locks, "LEASE_SECONDS", 0.05)
     store, root = fsspec.filesystem("memory"), f"memory://{tmp_path.name}"
     store.pipe(f"{root}/in/a[1].jsonl", awkward.read_bytes())
-    store.pipe(f"{root}/out/.fastdep-job/lock", b"a dead job's lease")
+    store.pipe(f"{root}/.out.fastdep-job/lock", b"a dead job's lease")
     succeeds("parse", f"{root}/in", "-o", f"{root}/out", "--shard-size", 1)
     expected = succeeds("parse", awkward, "--shard-size", 1).stdout_bytes
     assert store.cat_file(f"{root}/out/a[1].conllu") == expected

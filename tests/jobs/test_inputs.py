@@ -1,9 +1,11 @@
 """An ordinary file is never misread in silence."""
 
 import bz2
+import errno
 import gzip
 import io
 import lzma
+import os
 import random
 import sys
 import zipfile
@@ -159,23 +161,79 @@ def test_each_kind_that_is_passed_over_is_named(tmp_path):
     names = ["a.txt", "b.pdf", "c.pdf", "d.docx", "README.md", "_SUCCESS"]
     tables = {"index.csv": "file,year\na.txt,1999\n", "more.csv": "id,text\n1,Herons wait.\n"}
     write(dict.fromkeys(names, "Otters swim.") | tables, tmp_path / "in")
-    said = succeeds("parse", "in", "-o", "out").stderr
+    said = succeeds("parse", "in", "-o", "out", "--skip-bad").stderr
     assert list(bulk.contents(tmp_path / "out")) == ["a.conllu", "more.conllu"]
     for kind in (".pdf files (b.pdf and 1 more)", "d.docx", "README.md", "_SUCCESS", "index.csv"):
         assert kind in said
 
 
-def test_a_paragraph_on_each_line_is_pointed_out(edge_cases, tmp_path):
-    lines = "Otters swim in the pond.\nHerons wait\nFrogs jump at dusk.\n"
-    advice = "--input-format lines"
-    assert advice in succeeds("parse", "-", stdin=lines).stderr
-    assert advice not in succeeds("parse", "-", "--input-format", "paragraphs", stdin=lines).stderr
-    wrapped = "The ferry that leaves at dawn carries\nthe workers across the bay and then\nreturns."
-    for text in (wrapped, lines.replace("\n", "\n\n"), "Otters swim.\n"):
-        assert advice not in succeeds("parse", "-", stdin=text).stderr
-    write({f"{n}.txt": lines for n in range(10)}, tmp_path / "in")
+@pytest.mark.parametrize("other", ["a.txt", "a.csv", "a.parquet"])
+@pytest.mark.parametrize("table", ["b.csv", "b.tsv", "b.parquet"])
+def test_a_table_without_the_text_column_needs_skip_bad(other, table, tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, column in [(other, "text"), (table, "body")]:
+        if name.endswith(".parquet"):
+            pyarrow.parquet.write_table(pyarrow.table({column: ["Otters swim."]}), f"in/{name}")
+        else:
+            write({name: f"{column}\nOtters swim.\n"}, tmp_path / "in")
+    for names in ("in", "in/*"):
+        message = error_of("parse", names, "-o", "all.conllu")
+        assert f"in/{table}, " in message and "no field 'text'" in message
+        assert not (tmp_path / "all.conllu").exists()
+        result = succeeds("parse", names, "--skip-bad")
+        assert result.stdout.count("\tOtters\t") == 1 and f"skipped: in/{table}" in result.stderr
+
+
+def test_a_table_is_no_licence_whatever_its_name(tmp_path):
+    write({"license.csv": "text\nOtters swim.\n", "LICENSE": "Take it."}, tmp_path / "in")
+    assert documents("in") == [("1", "Otters swim.")]
+
+
+def test_a_note_is_not_repeated_for_every_file(tmp_path):
+    write({f"{n}.csv": "Survey\n\nid,text\n1,Hi.\n" for n in range(10)}, tmp_path / "in")
     said = succeeds("parse", "in").stderr
-    assert said.count(advice) == 4 and "7 more files" in said
+    assert said.count("the header is on line 3") == 4 and "7 more files" in said
+
+
+@pytest.mark.parametrize("start", ["BZh", "BZh9", "BZh is a name.", "%PDF- opens a PDF."])
+def test_text_may_start_as_a_binary_format_does(start, tmp_path):
+    write({"a.txt": start}, tmp_path)
+    for name in ("a.txt", "-"):
+        assert documents(name, "--input-format", "lines", stdin=start) == [("1", start)]
+    assert succeeds("parse", "-", stdin=bz2.compress(b"")).stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", "本\n\n①です。"),
+        ("a.csv", "id,text\n\n1,①です。"),
+        ("a.jsonl", '{"text": "本"}\n\n{"text": "①"}'),
+        ("a.conllu", "# a\n# b\n1\t①\t_\t_\t_\t_\t_\t_\t_\t_\n"),
+    ],
+)
+def test_a_fault_names_the_encoding_that_was_given(name, text, tmp_path):
+    write({name: text.encode("cp932")}, tmp_path)
+    message = error_of("parse", name, "--encoding", "shift_jis")
+    assert "line 3: " in message and "is not shift_jis text: try --encoding cp932" in message
+    assert "is not ascii text: check --encoding" in error_of("parse", name, "--encoding", "ascii")
+    assert "①" in succeeds("parse", name, "--encoding", "cp932").stdout
+
+
+def test_a_glob_does_not_pass_over_a_folder_that_it_cannot_list(tmp_path, monkeypatch):
+    write({"in/a/x.txt": "Otters swim.", "in/b/y.txt": "Herons wait."}, tmp_path)
+    scandir = os.scandir
+
+    def refusing(path="."):
+        if os.path.normpath(path).endswith(os.path.join("in", "b")):
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return scandir(path)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "scandir", refusing)
+        for name in ("in", "in/*/*.txt", "in/**/*.txt"):
+            assert "Permission denied" in error_of("parse", name)
+        assert "Otters" in succeeds("parse", "in/a*/*.txt").stdout
 
 
 @pytest.mark.slow

@@ -67,10 +67,25 @@ def test_kept_fields_from_a_table_and_from_parquet(tmp_path):
         assert "no field 'dat'" in error_of("parse", name, *keeping("dat"))
 
 
-def test_a_kept_field_that_no_object_has_is_pointed_out(tmp_path):
-    bulk.write_jsonl(tmp_path / "a.jsonl", [{"text": "Hi."}, {"text": "Ho.", "author": "Al"}])
-    said = succeeds("parse", "a.jsonl", *keeping("author", "autor")).stderr
-    assert "no field 'autor'" in said and "'author'" not in said
+@pytest.mark.parametrize("name", ["a.jsonl", "-"])
+@pytest.mark.parametrize("output", ["-", "out.parquet"])
+def test_a_kept_field_that_no_object_has_is_an_error(name, output, tmp_path):
+    given = [*bulk.texts(30), {"text": "Ho.", "author": None}]
+    data = bulk.write_jsonl(tmp_path / "a.jsonl", given).read_bytes()
+    command = "parse", name, "-o", output, "--shard-size", 1
+    assert "no field 'autor'" in error_of(*command, *keeping("author", "autor"), stdin=data)
+    assert os.listdir() == ["a.jsonl"]
+    assert "warning" not in succeeds(*command, *keeping("author"), stdin=data).stderr
+    said = succeeds(*command, *keeping("autor"), "--skip-bad", "--overwrite", stdin=data).stderr
+    assert said.count("no field 'autor'") == 1
+
+
+def test_a_kept_field_may_be_in_any_one_file(tmp_path):
+    bulk.write_jsonl(tmp_path / "in" / "a.jsonl", ["Hi."])
+    bulk.write_jsonl(tmp_path / "in" / "b.jsonl", [{"text": "Ho.", "author": "Al"}])
+    assert picked(rows("jsonl", "in", *keeping("author")), "author") == [(None,), ("Al",)]
+    assert "no field 'autor'" in error_of("parse", "in", "-o", "folder", *keeping("autor"))
+    assert not (tmp_path / "folder").exists()
 
 
 def test_kept_fields_are_comments_that_cannot_break_conllu(tmp_path):

@@ -17,6 +17,7 @@ from spacy_fastdep.cli import parse as parse_command
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files import locks
 from spacy_fastdep.files.locations import Location
+from spacy_fastdep.files.urls import locate
 from spacy_fastdep.jobs import tasks, worker
 from spacy_fastdep.jobs.ledger import STATE_FOLDER
 
@@ -45,8 +46,12 @@ def long_job(tmp_path_factory):
     return arguments, bulk.contents(folder / "out")
 
 
+def state_of(output):
+    return output.with_name(f".{output.name}{STATE_FOLDER}")
+
+
 def n_parts(output):
-    names = (name for _, _, names in os.walk(output / STATE_FOLDER / "parts") for name in names)
+    names = (name for _, _, names in os.walk(state_of(output) / "parts") for name in names)
     return sum(name.endswith(".json") for name in names)
 
 
@@ -215,7 +220,7 @@ def test_the_user_s_files_are_kept_and_lost_outputs_are_made_again(corpus, tmp_p
 def test_two_jobs_cannot_write_one_folder(corpus, scheme, tmp_path, monkeypatch):
     monkeypatch.setattr(locks, "LEASE_SECONDS", 0.2)
     output = f"{scheme}{tmp_path}/out"
-    with locks.claimed(Location.of(output) / STATE_FOLDER / "lock", output):
+    with locks.claimed(locate(f"{scheme}{state_of(tmp_path / 'out')}") / "lock", output):
         assert "another job" in error_of("parse", corpus, "-o", output)
     succeeds("parse", corpus, "-o", output)
 
@@ -225,11 +230,11 @@ def test_a_released_state_is_taken_up_and_a_newer_one_is_not(tmp_path):
     arguments = ["parse", tmp_path / "in", *SMALL, "-m", DATA / "format-1" / "tables", "-o"]
     job = tmp_path / "out" / STATE_FOLDER / "job.json"
     saved = job.read_text()
-    job.write_text(saved.replace('"format_version": 1', '"format_version": 3'))
+    job.write_text(saved.replace('"format_version": 1', '"format_version": 4'))
     assert "upgrade" in error_of(*arguments, tmp_path / "out", "--overwrite")
     job.write_text(saved)
-    said = succeeds(*arguments, tmp_path / "out").stderr
-    assert "1 of 2 files were done" in said and "from an earlier release" in said
+    said = succeeds(*arguments, tmp_path / "out", "--mix-releases").stderr
+    assert "1 of 2 files were done" in said and "from another release" in said
     succeeds(*arguments, tmp_path / "fresh")
     assert bulk.contents(tmp_path / "out") == bulk.contents(tmp_path / "fresh")
 
@@ -292,12 +297,12 @@ def test_a_parquet_job_goes_on_after_an_upgrade(has_new_files, tmp_path, monkeyp
             monkeypatch.setattr(module, "fingerprint", lambda name: "of a retrained model")
     arguments = ["parse", tmp_path / "in", *SMALL, "--output-format", "parquet", "-o"]
     finished = bulk.contents(tmp_path / "out")
-    said = succeeds(*arguments, tmp_path / "out").stderr
-    assert "earlier release, whose output may differ: a.parquet" in said and "start afresh" in said
+    said = succeeds(*arguments, tmp_path / "out", "--mix-releases").stderr
+    assert "from another release: a.parquet" in said and "start afresh" in said
     succeeds(*arguments, tmp_path / "fresh")
     fresh = bulk.contents(tmp_path / "fresh")
     assert list(finished) == ["a.parquet"] and bulk.contents(tmp_path / "out") == fresh | finished
-    assert "may differ: a.parquet" in succeeds(*arguments, tmp_path / "out").stderr
+    assert "another release: a.parquet" in succeeds(*arguments, tmp_path / "out").stderr
     succeeds(*arguments, tmp_path / "out", "--overwrite")
     assert bulk.contents(tmp_path / "out") == fresh
 

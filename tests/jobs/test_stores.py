@@ -12,7 +12,7 @@ from support.processes import dask_cluster, started, wait_until
 
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files import locks
-from spacy_fastdep.files.locations import Location
+from spacy_fastdep.files.urls import locate
 
 SMALL = ["--shard-size", 1]
 
@@ -71,7 +71,7 @@ def test_a_killed_job_on_dask_from_bucket_to_bucket(s3, tmp_path):
     with dask_cluster(tmp_path, [2]) as (address, _):
         arguments = ["parse", "s3://corpora/dump", "-o", "s3://parses/dump", *options]
         with started(*arguments, "--scheduler", address) as process:
-            wait_until(lambda: len(s3.find("parses/dump/.fastdep-job/parts")) > 10, process)
+            wait_until(lambda: len(s3.find("parses/.dump.fastdep-job/parts")) > 10, process)
         assert "big.parquet" not in contents(s3, "parses/dump")
         assert "from an earlier run" in succeeds(*arguments, "--scheduler", address).stderr
     assert contents(s3, "parses/dump") == bulk.contents(tmp_path / "unbroken")
@@ -95,6 +95,14 @@ def test_empty_objects_that_mark_folders(s3):
         assert list(contents(s3, "parses/marked")) == ["sub/a.conllu"]
 
 
+def test_globs_in_a_bucket(s3):
+    names = ["a.txt", "b.csv", "sub/c.txt", "sub/deep/d.txt", ".hidden/e.txt"]
+    s3.pipe({f"corpora/globbed/{name}": b"Otters swim." for name in names})
+    for pattern, n_files in [("*.txt", 1), ("*/*.txt", 1), ("**/*.txt", 3), ("s*", 2)]:
+        output = succeeds("parse", f"s3://corpora/globbed/{pattern}").stdout
+        assert output.count("\tOtters\t") == n_files
+
+
 def test_a_mistyped_bucket_is_not_made(s3, monkeypatch):
     calls = requests_made(monkeypatch)
     assert "s3://prases/out" in error_of("parse", "s3://corpora/one.txt", "-o", "s3://prases/out/")
@@ -106,6 +114,11 @@ def test_a_user_who_may_write_only_under_a_prefix(endpoint):
     with signed_in(endpoint, "tenant") as store:
         succeeds("parse", "s3://corpora/one.txt", "-o", "s3://corpora/tenant/out/")
         assert list(contents(store, "corpora/tenant/out")) == ["one.conllu"]
+        succeeds("parse", "s3://corpora/one.txt", "-o", "s3://corpora/tenant/")
+        assert (
+            "done already"
+            in succeeds("parse", "s3://corpora/one.txt", "-o", "s3://corpora/tenant/").stderr
+        )
         assert "Denied" in error_of("parse", "s3://corpora/one.txt", "-o", "s3://corpora/other/")
 
 
@@ -169,7 +182,7 @@ def test_a_changed_page_is_noticed(tmp_path, monkeypatch):
 
 
 def test_a_driver_s_own_error_does_not_end_the_lease(tmp_path, monkeypatch):
-    lock, store = Location.of(f"memory://{tmp_path}/lock"), type(fsspec.filesystem("memory"))
+    lock, store = locate(f"memory://{tmp_path}/lock"), type(fsspec.filesystem("memory"))
     has_failed = threading.Event()
 
     def failing(*_):

@@ -81,9 +81,9 @@ def _is_listening(port):
 
 
 @contextmanager
-def web_server(folder):
+def web_server(folder, handler=SimpleHTTPRequestHandler):
     """Gives the URL of `folder`."""
-    handler = partial(SimpleHTTPRequestHandler, directory=folder)
+    handler = partial(handler, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
