@@ -5,7 +5,7 @@ import os
 import shutil
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -15,6 +15,7 @@ from spacy.language import Language
 from ..errors import UserError
 from ..files.locations import Location
 from ..files.locks import claimed
+from ..files.outputs import write_errors
 from ..formats.conllu.entities import ENTITIES_COMMENT
 from ..jobs.ledger import Ledger, Part, Receipt, json_object, refuse_newer
 from ..jobs.releases import choices_changed, from_format_1, release_of
@@ -50,8 +51,10 @@ class Labelling:
 
     @contextmanager
     def claimed(self) -> Iterator[None]:
-        with self.ledger.claimed(self.path):
-            self._migrate_format_1()
+        with ExitStack() as stack:
+            with write_errors(self.path):
+                stack.enter_context(self.ledger.claimed(self.path))
+                self._migrate_format_1()
             try:
                 yield
             finally:
@@ -105,7 +108,8 @@ class Labelling:
         if self.file.size():
             if _is_enough(progress, passages, max_words):
                 return
-            self._adopt(self.file, progress)
+            with write_errors(self.path):
+                self._adopt(self.file, progress)
         digest = _digest(passages[: progress.n_passages])
         while not _is_enough(progress, passages, max_words):
             start = progress.n_passages
@@ -115,17 +119,20 @@ class Labelling:
             digest.update(_joined(chunk))
             totals = start + len(chunk), progress.n_words + n_words, progress.n_bytes + len(data)
             progress = Progress(digest.hexdigest(), *totals)
-            self._part(start).write(data, progress._asdict())
+            with write_errors(self.path):
+                self._part(start).write(data, progress._asdict())
             on_chunk(n_words)
         receipt = Receipt(dict(self.recipe), progress._asdict(), {})
-        self.entry.publish({self.file.name: self._join}, receipt)
+        with write_errors(self.path):
+            self.entry.publish({self.file.name: self._join}, receipt)
         self.ledger.parts.remove_folder()
 
     def _start(self, recipe: Mapping[str, Any]) -> Progress:
-        self.file.remove()  # it is empty, if it is there
-        self.ledger.parts.remove_folder()
-        self.entry.note.remove()
-        self.ledger.begin(recipe)
+        with write_errors(self.path):
+            self.file.remove()  # it is empty, if it is there
+            self.ledger.parts.remove_folder()
+            self.entry.note.remove()
+            self.ledger.begin(recipe)
         self.recipe = recipe
         return Progress()
 
@@ -159,11 +166,12 @@ class Labelling:
     def _set_aside(self) -> Location:
         names = (self.path.with_suffix(f".{number}.conllu") for number in count(1))
         aside = Location.of(next(name for name in names if not os.path.lexists(name)))
-        if self.file.size():
-            os.rename(self.file.path, aside.path)
-        else:
-            with aside.written() as out:
-                self._join(out)
+        with write_errors(aside):
+            if self.file.size():
+                os.rename(self.file.path, aside.path)
+            else:
+                with aside.written() as out:
+                    self._join(out)
         return aside
 
     def _migrate_format_1(self) -> None:
@@ -215,11 +223,13 @@ def _labelled(nlp: Language, passages: Sequence[str], n_before: int) -> list[tup
             sentences = list(sentences_of(doc))
             has_entities = doc.has_annotation("ENT_IOB")
             for number, sentence in enumerate(sentences, 1):
-                sentence.comments = ["# newpar"] * (number == 1) + [
+                sentence.comments = ["# newpar"] if number == 1 else []
+                sentence.comments += [
                     f"# sent_id = model-labelled-{n_before + index + 1}-{number}",
                     f"# text = {sentence.text().rstrip()}",
-                    *[f"{ENTITIES_COMMENT} model-labelled"] * has_entities,
                 ]
+                if has_entities:
+                    sentence.comments.append(f"{ENTITIES_COMMENT} model-labelled")
             text = "".join(sentence.to_conllu() for sentence in sentences)
             parsed[index] = text, sum(len(sentence.rows) for sentence in sentences)
     return parsed
