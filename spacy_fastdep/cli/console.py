@@ -24,6 +24,8 @@ _SECONDS_BEFORE_BAR = 1
 
 def printable(text: str) -> str:
     """Users' text, with nothing in it that a terminal would obey."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 

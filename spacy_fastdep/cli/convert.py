@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from spacy.vocab import Vocab
@@ -35,7 +35,14 @@ def run(
     progress = Progress("Converting")
     with reported_faults(skip_bad) as faults:
         reader = TreebankReader(faults, scheme or "ud", keep_edited)
-        write_treebank(progress(reader.read(paths)), output, per_doc, overwrite)
+
+        def sentences() -> Iterator[Sentence]:
+            yield from reader.read(paths)
+            if (scheme or keep_edited) and reader.n_dependency_files == len(paths):
+                option = "--scheme" if scheme else "--keep-edited"
+                raise UserError(f"{option} is for bracketed trees, and the input has none")
+
+        write_treebank(progress(sentences()), output, per_doc, overwrite)
     for omission in reader.omissions.describe():
         say(f"note: {omission}")
     if scheme and reader.n_dependency_files:

@@ -3,11 +3,13 @@
 import html
 from collections import defaultdict
 
+from ..errors import UserError
 from ..formats.conllu.sentence import (
     BLANK,
     DEPREL,
     FEATS,
     FORM,
+    HEAD,
     ID,
     LEMMA,
     UPOS,
@@ -18,6 +20,10 @@ from ..formats.conllu.sentence import (
 )
 
 _LINES, _PLAIN_LINES = ("├─ ", "└─ ", "│  "), ("|- ", "`- ", "|  ")
+# Or a drawing would grow with the square of its depth.
+MAX_INDENTS = 40
+# displaCy's time grows with the words that a sentence's arcs pass over.
+MAX_ARC_LENGTHS = 2_000_000
 
 
 def as_tree(sentence: Sentence, is_plain: bool = False) -> list[str]:
@@ -26,16 +32,20 @@ def as_tree(sentence: Sentence, is_plain: bool = False) -> list[str]:
     children = defaultdict(list)
     for row, head in zip(sentence.words, sentence.heads, strict=True):
         children[head or 0].append(row)
-    lines = [f"{sentence.id}: " * bool(sentence.id) + sentence.text().rstrip()]
+    text = sentence.text().rstrip()
+    lines = [f"{sentence.id}: {text}" if sentence.id else text]
     # A stack, as a tree may be deeper than Python can recurse.
-    waiting = [(row, "", "") for row in reversed(children[0])]
+    waiting = [(row, 0, "", "") for row in reversed(children[0])]
     while waiting:
-        row, own_prefix, prefix = waiting.pop()
+        row, depth, own_prefix, prefix = waiting.pop()
         known = filter(None, map(value_of, [row[LEMMA], row[FEATS]]))
         lines.append(own_prefix + "  ".join([row[FORM], row[DEPREL], _tag(row), row[ID], *known]))
+        if depth > MAX_INDENTS:
+            lines[-1] += f"  (head {row[HEAD]})"
         for rank, child in enumerate(reversed(children[int(row[ID])])):
             prefixes = (branch, trunk) if rank else (last_branch, "   ")
-            waiting.append((child, prefix + prefixes[0], prefix + prefixes[1]))
+            below = prefix + prefixes[1] if depth < MAX_INDENTS else prefix
+            waiting.append((child, depth + 1, prefix + prefixes[0], below))
     return lines
 
 
@@ -55,11 +65,17 @@ def _for_displacy(sentence: Sentence) -> dict:
         {
             "text": row[FORM],
             "lemma": html.escape(row[LEMMA]),
-            "tag": html.escape(_tag(row))
-            + f"<title>{html.escape(row[FEATS])}</title>" * (row[FEATS] != BLANK),
+            "tag": html.escape(_tag(row)) + _tooltip(value_of(row[FEATS])),
         }
         for row in sentence.words
     ]
+    lengths = (abs(word - head) for word, head in enumerate(sentence.heads, 1) if head)
+    if sum(lengths) > MAX_ARC_LENGTHS:
+        place = f"{sentence.source}, line {sentence.line}: " if sentence.source else ""
+        raise UserError(
+            f"{place}on a page, a sentence's arcs may span at most {MAX_ARC_LENGTHS:,} words in "
+            "all: draw this one as text"
+        )
     arcs = [
         {
             "start": min(word, head - 1),
@@ -71,6 +87,10 @@ def _for_displacy(sentence: Sentence) -> dict:
         if head
     ]
     return {"words": words, "arcs": arcs}
+
+
+def _tooltip(text: str) -> str:
+    return f"<title>{html.escape(text)}</title>" if text else ""
 
 
 def _tag(row: Row) -> str:

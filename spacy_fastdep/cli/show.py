@@ -12,6 +12,7 @@ from ..formats.conllu.conversion import to_sentences
 from ..formats.conllu.reader import SUFFIXES, read_conllu
 from ..formats.conllu.sentence import Sentence
 from ..formats.detection import refuse_foreign_name
+from ..pretrained import DEFAULT
 from . import drawing
 from .console import count, printable, say
 
@@ -23,16 +24,24 @@ def run(
     chosen: str | None,
     html: bool,
     output: Path | None,
-    model: str,
+    model: str | None,
     overwrite: bool,
     beam: int | None = None,
 ) -> None:
-    refuse_inputs_as_outputs([Path(source if _is_file(source) else model)], [output or STDOUT])
+    is_file = _is_file(source)
+    if is_file and (model is not None or beam):
+        raise UserError(
+            "a file's own trees are drawn, so --model, --lang and --beam are of no use: "
+            "run `parse` on it first"
+        )
+    if chosen and not is_file:
+        raise UserError(f"--sentences chooses from a file, and there is no file {source!r}")
+    model = DEFAULT if model is None else model
+    refuse_inputs_as_outputs([Path(source if is_file else model)], [output or STDOUT])
     check_output_file(output, overwrite)
     is_page = output is not None and content_suffix(output) in (".html", ".htm")
     if output and not is_page:
         refuse_foreign_name(output, ".html or .txt")
-    is_file = _is_file(source)
     sentences = _from_file(Path(source), chosen) if is_file else _parsed(source, model, beam)
     if html or is_page:
         text = drawing.as_page(sentences)

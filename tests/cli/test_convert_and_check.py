@@ -77,3 +77,10 @@ def test_check_lists_every_fault(edge_cases, tmp_path):
     assert result.exit_code == 1
     assert f"{paths[0]}, line 8: " in result.stdout and f"{paths[2]}, line 8: " in result.stdout
     assert "found 2 damaged sentences and 1 unreadable file" in result.stderr
+
+
+def test_options_for_trees_need_trees(edge_cases, tmp_path):
+    source, output = edge_cases / "c00_plain.conllu", tmp_path / "out.conllu"
+    for option in (["--scheme", "clear"], ["--keep-edited"]):
+        assert f"{option[0]} is for bracketed" in error_of("convert", source, "-o", output, *option)
+    assert not output.exists()

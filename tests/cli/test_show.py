@@ -41,7 +41,26 @@ def test_users_text_stays_text(tmp_path):
     assert "svg" in tags and "script" not in tags and texts.count(bad) == 3
 
 
-def test_a_tree_deeper_than_python_s_stack(tmp_path):
-    rows = (f"{n}\tw\t_\t_\t_\t_\t{n - 1}\tdep\t_\t_\n" for n in range(1, 1200))
-    (tmp_path / "deep.conllu").write_text("".join(rows))
-    assert succeeds("show", tmp_path / "deep.conllu").stdout.count("dep") == 1199
+def write_tree(path, heads):
+    rows = (f"{n}\tw\t_\t_\t_\t_\t{head}\tdep\t_\t_\n" for n, head in enumerate(heads, 1))
+    path.write_text("".join(rows))
+    return path
+
+
+def test_a_deep_tree_s_drawing_grows_only_with_its_words(tmp_path):
+    deep = write_tree(tmp_path / "deep.conllu", range(2000))
+    _, *lines = succeeds("show", deep).stdout.strip().splitlines()
+    assert len(lines) == 2000 and max(map(len, lines)) < 200
+    assert lines[-1].endswith("└─ w  dep  _  2000  (head 1999)")
+
+
+def test_a_page_has_a_limit(tmp_path):
+    wide = write_tree(tmp_path / "wide.conllu", [0, *[1] * 2100])
+    assert "wide.conllu, line 1: on a page" in error_of("show", wide, "--html")
+
+
+def test_no_option_is_ignored(tmp_path):
+    path = toy.write(tmp_path / "toy.conllu")
+    for option in (["--model", "en_ewt_accurate"], ["--lang", "fr"], ["--beam", 2]):
+        assert option[0] in error_of("show", path, *option)
+    assert "there is no file 'book.txt'" in error_of("show", "book.txt", "--sentences", 2)
