@@ -32,7 +32,7 @@ def reading(row: list[str], lines: Sequence[str], delimiter: str, width: int) ->
     if 2 * len(rows) <= len(later) or (not is_rare and len(rows) < len(later)):
         return Reading.QUOTED
     opened = next(at for at, cell in enumerate(row) if "\n" in cell)
-    if _shows_a_quoting_writer(row[opened], first[:opened]):
+    if _shows_a_quoting_writer(row[opened], first[:opened] + later[-1][opened + 1 :]):
         return Reading.QUOTED
     shape = _shape(first, opened)
     is_alike = 2 * sum(_shape(cells, opened) == shape for cells in rows) > len(rows)
@@ -46,9 +46,9 @@ def _is_row(cells: list[str], first: list[str]) -> bool:
     return not is_spaced and (bool(cells[0].strip()) or not first[0].strip())
 
 
-def _shows_a_quoting_writer(cell: str, before: list[str]) -> bool:
-    """A quote can be left in the cell only if it was doubled."""
-    return '"' in cell or any(one.startswith('"') for one in before)
+def _shows_a_quoting_writer(cell: str, others: list[str]) -> bool:
+    """By another quoted cell, or by a quote in this one, which must have been doubled."""
+    return '"' in cell or any(one.startswith('"') for one in others)
 
 
 def _shape(cells: list[str], without: int) -> list[str]:

@@ -129,6 +129,12 @@ def test_where_they_may_be_quotes_the_user_chooses(delimiter, ids):
     assert parsed("-", "--skip-bad", stdin=table) == rows[1:]
 
 
+def test_a_table_that_quotes_every_cell_has_no_stray_quotes():
+    rows = [["Best film\t1\nI hated it.\t2\nIt was", "3"]]
+    table = saved("\t", ["text", "id"], rows=rows, quoting=csv.QUOTE_ALL)
+    assert parsed("-", stdin=table) == [rows[0][::-1]]
+
+
 def test_two_stray_quotes_swallow_no_cell():
     table = 'id\ttext\tsize\n1\t"Best film\t55"\n2\tFine.\t3\n'
     assert parsed("-", stdin=table) == [["1", '"Best film'], ["2", "Fine."]]
