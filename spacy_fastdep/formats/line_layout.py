@@ -12,6 +12,8 @@ _NARROW, _WIDE, _MAX_LEAD = 30, 132, 25
 # Wrapped prose runs on at more than the first share of its line breaks, and documents seem to do
 # so at less than the second.
 _WRAPPED, _UNWRAPPED = 0.4, 0.15
+# Documents on lines bring in a list only by chance, and so at less than this share.
+_WITH_LISTS = 0.1
 _LIST_ITEM = re.compile(r"([-*+#>•◦‣⁃▪■□●○·–—]+|\(?(\d+|\w)[.)])\s|\|")
 _STOP = re.compile(r"[.!?…؟۔।](?!\w)|[。！？]")
 _ENDS_SENTENCE = re.compile(r"[.!?…؟۔।。！？][^\w,;]*$")
@@ -22,6 +24,7 @@ class _Break(Enum):
     SHORT_WRAP = auto()  # a short line's does
     OPEN = auto()  # a full line ends no sentence, but the next has a capital
     CLOSED = auto()  # a line ends a sentence, or is too long to have been wrapped
+    LIST = auto()  # a colon brings in a list
     ITEM = auto()
     OTHER = auto()
 
@@ -51,6 +54,8 @@ def layout_of(head: str) -> str | None:
 
 def _by_breaks(breaks: Counter[_Break], lines: list[str], width: int) -> str | None:
     share = {kind: breaks[kind] / breaks.total() for kind in _Break}
+    if share[_Break.LIST] >= _WITH_LISTS:
+        return "paragraphs"
     has_sentences = not lines[0][0].islower() and any(map(_STOP.search, lines))
     if share[_Break.WRAP] >= _WRAPPED and has_sentences and width <= _WIDE:
         return "paragraphs"
@@ -58,14 +63,15 @@ def _by_breaks(breaks: Counter[_Break], lines: list[str], width: int) -> str | N
     may_wrap = has_sentences or (width >= _NARROW and breaks[_Break.WRAP] > 1)
     if may_wrap and share[_Break.WRAP] >= (_UNWRAPPED if width <= _WIDE else _WRAPPED):
         return None
-    # Prose in capitals, or with a clause on each line.
-    is_open = share[_Break.WRAP] + share[_Break.SHORT_WRAP] + share[_Break.OPEN] > 0.5
+    # Prose with many capitals, or with a clause on each line.
+    full = share[_Break.WRAP] + share[_Break.OPEN]
+    is_open = (width <= _WIDE and full >= 0.3) or full + share[_Break.SHORT_WRAP] > 0.5
     return None if is_open and has_sentences else "lines"
 
 
 def _break(above: str, below: str, width: int) -> _Break:
     if _LIST_ITEM.match(below):
-        return _Break.ITEM
+        return _Break.LIST if above.endswith(":") else _Break.ITEM
     # Chinese and Japanese can be wrapped at any character.
     is_unspaced = east_asian_width(above[-1]) in "WF" and " " not in below
     lead = 1 if is_unspaced else len(below[:_MAX_LEAD].partition(" ")[0])

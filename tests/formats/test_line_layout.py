@@ -60,6 +60,7 @@ def test_paragraphs_may_hold_headings_and_lists(edge_cases):
         "The ferry leaves the north pier at noon."
     ]
     assert len(texts(f"Ferries\n{PROSE}\n\nTake these:\n- A coat.\n- A hat.\n- A map.")) == 2
+    assert len(texts("Ferries\nTake these:\n- A coat.\n- A hat.")) == 1
 
 
 @pytest.mark.parametrize(
@@ -67,9 +68,10 @@ def test_paragraphs_may_hold_headings_and_lists(edge_cases):
     [
         textwrap.fill(PROSE.upper(), 60),
         textwrap.fill(PROSE.lower().replace(".", ""), 60),
+        "NOTICE\nThe ferry leaves at noon, and it reaches\nOrkney an hour later.\nBe early.",
         "Great film\nLoved it\nNot bad\n\nAwful\nFine",
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_what_could_be_either_names_the_option(text):
     assert "--input-format paragraphs or --input-format lines" in error_of("parse", "-", stdin=text)
