@@ -55,7 +55,7 @@ def layout_of(head: str) -> str | None:
 def _by_breaks(breaks: Counter[_Break], lines: list[str], width: int) -> str | None:
     share = {kind: breaks[kind] / breaks.total() for kind in _Break}
     if share[_Break.LIST] >= _WITH_LISTS:
-        return "paragraphs"
+        return "paragraphs" if breaks[_Break.LIST] == 1 else None
     has_sentences = not lines[0][0].islower() and any(map(_STOP.search, lines))
     if share[_Break.WRAP] >= _WRAPPED and has_sentences and width <= _WIDE:
         return "paragraphs"

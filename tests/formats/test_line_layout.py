@@ -69,9 +69,10 @@ def test_paragraphs_may_hold_headings_and_lists(edge_cases):
         textwrap.fill(PROSE.upper(), 60),
         textwrap.fill(PROSE.lower().replace(".", ""), 60),
         "NOTICE\nThe ferry leaves at noon, and it reaches\nOrkney an hour later.\nBe early.",
+        "She said:\n- Go home.\nHe said:\n- Not yet.",
         "Great film\nLoved it\nNot bad\n\nAwful\nFine",
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_what_could_be_either_names_the_option(text):
     assert "--input-format paragraphs or --input-format lines" in error_of("parse", "-", stdin=text)
