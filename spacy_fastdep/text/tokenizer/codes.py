@@ -28,3 +28,5 @@ FIRST_COARSE = 0x20000
 N_CHARACTER_ROWS = FIRST_COARSE + (0x110000 - FIRST_COARSE) // 16
 # In clusters: the longest ending, and the longest word that is sought in text without spaces.
 MAX_ENDING, MAX_MATCHED = 6, 10
+# A treebank has few of the ways to write each of these marks.
+ALIKE_MARKS = {"'": "‘’‚‛′´ʼ", '"': "“”„‟″«»", "-": "‐‑‒−", "–": "—―"}

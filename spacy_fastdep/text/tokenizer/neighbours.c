@@ -63,7 +63,8 @@ int fd_join_keys(const TokenizerModel *model, const uint8_t *text, const int32_t
 
 uint32_t fd_expansion_key(const TokenizerModel *model, const uint8_t *text, int32_t size,
                           int is_ending) {
-    uint64_t hash = is_ending;
+    /* Mixed, since a bare 1 would add to the first code, and make the ending "-a" the token ".a". */
+    uint64_t hash = fd_mix(0, is_ending);
     for (const uint8_t *end = text + size; text < end;) {
         Character next = fd_character(model, text, end);
         hash = fd_mix(hash, next.folded + 1);

@@ -56,6 +56,11 @@ class Tokens(NamedTuple):
                 words = rules[number - 1].apply(token.decode())
                 known[token] = [values.setdefault(word, len(values)) for word in words]
             codes += known[token]
+        if not all(known.values()):
+            found = (known[data[start:end]] for start, end in zip(starts, ends, strict=True))
+            counts[chosen] = [len(words) or 1 for words in found]
+        if not codes:
+            return self
         tokens, places = self._repeated(counts)
         forms = Column(numpy.zeros(places[-1], "int32"), list(values))
         forms.codes[(counts > 1).repeat(counts)] = codes

@@ -5,7 +5,7 @@ from functools import cache
 import numpy
 import regex
 
-from ...text.tokenizer.codes import FIRST_COARSE, Kind, Role
+from ...text.tokenizer.codes import ALIKE_MARKS, FIRST_COARSE, Kind, Role
 
 # A later pattern overrides an earlier one.
 _KINDS = {
@@ -35,14 +35,7 @@ _ROLES = {
     Role.PREPEND: r"\p{GCB=Prepend}",
     **{Role[f"JAMO_{part}"]: rf"\p{{GCB={part}}}" for part in ("L", "V", "T", "LV", "LVT")},
 }
-# A treebank has few of the ways to write each of these.
-_ALIKE = {
-    "$": r"\p{Sc}",
-    "'": "[‘’‚‛′´ʼ]",
-    '"': "[“”„‟″«»]",
-    "-": "[‐‑‒−]",
-    "–": "[—―]",
-}
+_ALIKE = {"$": r"\p{Sc}"} | {mark: f"[{others}]" for mark, others in ALIKE_MARKS.items()}
 
 
 @cache
