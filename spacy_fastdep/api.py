@@ -13,6 +13,7 @@ from .parser import storage, tokenizer_file
 from .parser.annotator import TOKENIZERS, Annotator, CoreAnnotator
 from .parser.core import ParserCore
 from .parser.folders import LoneParser, lone_parser, resolved
+from .parser.inputs import sentences_of, texts_of
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -86,24 +87,14 @@ class Parser:
         return (Parser.load, self._bundled) if self._bundled else (Parser, (self._annotator,))
 
     def parse(self, texts: Iterable[str | None] | Any) -> ParseResult:
-        """Each text is a document. `texts` may be an Arrow array, and a null is an empty text."""
-        documents = [
-            Document(_checked("" if text is None else text, f"text {n}"), str(n))
-            for n, text in enumerate(_as_list(texts), 1)
-        ]
+        """Each text is a document. `texts` may be a column, and a null is an empty text."""
+        documents = [Document(text, str(n)) for n, text in enumerate(texts_of(texts), 1)]
         _check_size(document.text for document in documents)
         return ParseResult(self._annotator.parse_text(documents, "lines"), "lines")
 
     def parse_words(self, sentences: Iterable[Sequence[str]] | Any) -> ParseResult:
         """Each list of words is one sentence, and becomes a document."""
-        lists = []
-        for n, sentence in enumerate(_as_list(sentences), 1):
-            if isinstance(sentence, str | bytes) or not isinstance(sentence, Iterable | None):
-                raise UserError(f"sentence {n} must be a list of words, not {sentence!r:.40}")
-            words = [_checked(word, f"a word of sentence {n}") for word in _as_list(sentence)]
-            if not all(map(str.strip, words)):
-                raise UserError(f"sentence {n} has a word that is empty or only whitespace")
-            lists.append((words, [True] * len(words)))
+        lists = [(words, [True] * len(words)) for words in sentences_of(sentences)]
         _check_size(word for words, _ in lists for word in words)
         given = from_words(lists, [str(n + 1) for n in range(len(lists))])
         return ParseResult(self._annotator.parse_words(given), "tokens")
@@ -165,22 +156,6 @@ def _name(model: str | os.PathLike) -> str:
 def _check_threads(threads: object) -> None:
     if type(threads) is not int or threads < 1:
         raise UserError(f"threads must be at least 1, not {threads!r}")
-
-
-def _as_list(items: Any) -> list:
-    if items is None or isinstance(items, str | bytes):
-        return [] if items is None else [items]
-    return items.to_pylist() if hasattr(items, "to_pylist") else list(items)
-
-
-def _checked(text: object, name: str) -> str:
-    if not isinstance(text, str):
-        raise UserError(f"{name} must be a string, not {text!r:.40}")
-    try:
-        text.isascii() or text.encode()
-    except UnicodeEncodeError:
-        raise UserError(f"{name} holds half of a surrogate pair, which is no character") from None
-    return text
 
 
 def _check_size(texts: Iterable[str]) -> None:

@@ -1,9 +1,12 @@
 import json
+import os
 import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import conllu
+import numpy
+import polars
 import pyarrow
 import pyarrow.parquet
 import pytest
@@ -45,6 +48,47 @@ def test_arrow_arrays_are_read_as_lists_are(parser, kind):
     expected = parser.parse([*TEXTS, ""]).to_arrow()
     for texts in (array, pyarrow.chunked_array([array[:2], array[2:]])):
         assert parser.parse(texts).to_arrow().equals(expected)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        *(["Hi", null] for null in (None, float("nan"), numpy.float32("nan"), pyarrow.NA)),
+        ["Hi", numpy.datetime64("NaT", "s")],
+        polars.Series(["Hi", None]),
+        numpy.ma.array(["Hi", "hidden"], mask=[False, True]),
+    ],
+)
+def test_any_librarys_null_is_an_empty_text(parser, texts):
+    assert parser.parse(texts).to_arrow().equals(parser.parse(["Hi", ""]).to_arrow())
+
+
+@pytest.mark.parametrize("null", [None, float("nan")])
+def test_a_null_is_a_sentence_with_no_words(parser, null):
+    assert parser.parse_words([["Hi"], null]).to_arrow()["words"].to_pylist() == [["Hi"], []]
+
+
+def test_integration_with_pandas(parser):
+    if not os.environ.get("FASTDEP_REQUIRE_INTEGRATIONS"):
+        pytest.importorskip("pandas")
+    import pandas
+
+    kinds = None, object, "string", "category"
+    columns = [pandas.Series(["Hi", None], ["columns", "b"], dtype=kind) for kind in kinds]
+    for texts in [*columns, ["Hi", pandas.NA], ["Hi", pandas.NaT]]:
+        assert parser.parse(texts).to_arrow()["words"].to_pylist() == [["Hi"], []]
+    with pytest.raises(ValueError, match="not a whole DataFrame"):
+        parser.parse(pandas.DataFrame({"text": ["Hi"]}))
+
+
+@pytest.mark.parametrize(
+    "make", [dict, polars.DataFrame, polars.LazyFrame, pyarrow.table, pyarrow.record_batch]
+)
+def test_a_whole_table_is_refused(parser, make):
+    table = make({"text": ["Otters swim."]})
+    for method, given in (parser.parse, table), (parser.parse_words, [table]):
+        with pytest.raises(ValueError, match="one column, not a whole"):
+            method(given)
 
 
 def test_given_words_are_kept_and_each_list_is_a_sentence(parser):
@@ -92,6 +136,8 @@ def test_a_pickle_outlives_the_folder(toy_nlp, tmp_path):
     ("method", "argument", "cause"),
     [
         ("parse", ["fine", 3], "text 2 must be a string"),
+        ("parse", ["fine", 1.5], "text 2 must be a string"),
+        ("parse", 3, "the texts must be a list"),
         ("parse", [b"bytes"], "text 1 must be a string"),
         ("parse", ["\ud800"], "text 1 holds half of a surrogate pair"),
         ("parse", ["x" * 60, "y" * 60], "at most 100 characters"),

@@ -1,0 +1,93 @@
+"""What `Parser` is given, as checked lists of strings."""
+
+import math
+import sys
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+import numpy
+
+from ..errors import UserError
+
+
+def texts_of(given: Any) -> list[str]:
+    """A null is an empty text."""
+    return [
+        text if type(text) is str and text.isascii() else _text(text, n)
+        for n, text in enumerate(_items(given, "the texts"), 1)
+    ]
+
+
+def sentences_of(given: Any) -> list[list[str]]:
+    """A null is a sentence with no words."""
+    sentences = []
+    for n, sentence in enumerate(_items(given, "the sentences"), 1):
+        if isinstance(sentence, str | bytes):
+            raise UserError(f"sentence {n} must be a list of words, not {sentence!r:.40}")
+        words = [] if _is_null(sentence) else _items(sentence, f"sentence {n}")
+        sentences.append([_checked(word, f"a word of sentence {n}") for word in words])
+        if not all(map(str.strip, words)):
+            raise UserError(f"sentence {n} has a word that is empty or only whitespace")
+    return sentences
+
+
+def _items(given: Any, name: str) -> list:
+    if isinstance(given, list | tuple):
+        return list(given)
+    if given is None:
+        return []
+    if isinstance(given, str | bytes):
+        return [given]
+    if _is_table(given):
+        # Iterating over one gives its column names, its columns or its rows.
+        raise UserError(
+            f"{name} must be a list or one column, not a whole {type(given).__name__}: "
+            'pass a column of it, such as data["text"]'
+        )
+    if hasattr(given, "to_pylist"):
+        return given.to_pylist()
+    if not isinstance(given, Iterable):
+        raise UserError(f"{name} must be a list, not {given!r:.40}")
+    return list(given)
+
+
+def _is_table(given: Any) -> bool:
+    # Asked of the class, since pandas makes a Series' labels into attributes.
+    has_columns = any(hasattr(type(given), name) for name in ("columns", "column_names"))
+    return has_columns or isinstance(given, Mapping)
+
+
+def _text(text: object, number: int) -> str:
+    if not isinstance(text, str) and _is_null(text):
+        return ""
+    return _checked(text, f"text {number}")
+
+
+def _is_null(value: Any) -> bool:
+    """Whether it is how Python, NumPy, pandas or Arrow marks a missing value."""
+    if isinstance(value, float | numpy.floating):
+        return math.isnan(value)
+    if isinstance(value, Decimal):
+        return value.is_nan()
+    if isinstance(value, numpy.datetime64 | numpy.timedelta64):
+        return bool(numpy.isnat(value))
+    if value is None:
+        return True
+    # Only a library that has been imported can have made the value.
+    masks, pandas, pyarrow = map(sys.modules.get, ("numpy.ma", "pandas", "pyarrow"))
+    if masks and value is masks.masked:
+        return True
+    if pandas and (value is pandas.NA or value is pandas.NaT):
+        return True
+    return pyarrow is not None and isinstance(value, pyarrow.Scalar) and not value.is_valid
+
+
+def _checked(text: object, name: str) -> str:
+    if not isinstance(text, str):
+        raise UserError(f"{name} must be a string, not {text!r:.40}")
+    try:
+        text.isascii() or text.encode()
+    except UnicodeEncodeError:
+        raise UserError(f"{name} holds half of a surrogate pair, which is no character") from None
+    return text
