@@ -3,10 +3,10 @@ from libc.stdint cimport int8_t, int32_t, uint64_t
 from libcpp.vector cimport vector
 from murmurhash.mrmr cimport hash64
 from preshed.maps cimport MapStruct, map_get
-from spacy.attrs cimport ENT_TYPE, LEMMA, MORPH, POS, attr_id_t
+from spacy.attrs cimport ENT_TYPE, LEMMA, MORPH, POS, TAG, attr_id_t
+from spacy.parts_of_speech cimport univ_pos_t
 from spacy.structs cimport TokenC
 from spacy.tokens.doc cimport Doc
-from spacy.tokens.token cimport Token
 from spacy.vocab cimport Vocab
 
 from ...text.spelling cimport fd_prefetch
@@ -238,8 +238,21 @@ cdef void _write_column(
         key = values.keys[code]
         if code == space_code and attribute == LEMMA and values.is_packed:
             key = tokens[i].lex.orth
-        if key and (overwrite or not Token.get_struct_attr(&tokens[i], attribute)):
-            Token.set_struct_attr(&tokens[i], attribute, key)
+        if key:
+            _set(&tokens[i], attribute, key, overwrite)
+
+
+cdef inline void _set(TokenC* token, attr_id_t attribute, uint64_t key, bint overwrite) noexcept:
+    # Not `Token.set_struct_attr`: a module that cimports Token loads only on some spaCy releases.
+    cdef uint64_t* field = &token.tag
+    if attribute == POS:
+        if overwrite or not token.pos:
+            token.pos = <univ_pos_t>key
+        return
+    if attribute != TAG:
+        field = &token.lemma if attribute == LEMMA else &token.morph
+    if overwrite or not field[0]:
+        field[0] = key
 
 
 cdef void _write_entities(
