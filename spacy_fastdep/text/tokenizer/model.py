@@ -11,6 +11,7 @@ from ...annotations import encoded
 from ...errors import UserError
 from .codes import N_CHARACTER_ROWS, Kind, PairFlag
 from .expansions import Expansion
+from .inner_cases import cuts_for
 from .native import NativeTokenizer
 from .special_cases import CaseFinder
 from .tokens import Tokens
@@ -97,20 +98,26 @@ class Tokenizer:
 
     def split(self, data: bytes, ends: list[int]) -> Tokens:
         """`data` is texts end to end in UTF-8, as `annotations.encoded` gives them."""
-        tokens = Tokens(*self.native.split(data, ends))
-        if self._joins:
-            tokens = tokens.joined(
-                self.native.ask_neighbours(data, tokens.spans, tokens.bounds, True)
-            )
-        is_special = None
-        if self._cases and (matches := self._case_finder.find(data, tokens.spans, tokens.bounds)):
-            tokens, is_special = tokens.recut(matches, self._cases)
+        tokens, is_special = self._words(data, ends), None
+        if self._cases and (found := self._case_finder.occurrences(data, ends)):
+            if cuts := cuts_for(self.native, data, tokens, found):
+                tokens = self._words(data, sorted([*ends, *cuts]))
+                bounds = tokens.spans[:, 0].searchsorted([0, *ends]).tolist()
+                tokens = tokens._replace(bounds=bounds)
+            if matches := self._case_finder.find(data, tokens.spans, tokens.bounds):
+                tokens, is_special = tokens.recut(matches, self._cases)
         if self.expansions:
             numbers = self.native.ask_neighbours(data, tokens.spans, tokens.bounds, False)
             if is_special is not None:
                 numbers[is_special] = 0
             tokens = tokens.expanded(data, numbers, self.expansions)
         return tokens
+
+    def _words(self, data: bytes, ends: list[int]) -> Tokens:
+        tokens = Tokens(*self.native.split(data, ends))
+        if not self._joins:
+            return tokens
+        return tokens.joined(self.native.ask_neighbours(data, tokens.spans, tokens.bounds, True))
 
     def tokens(self, text: str) -> list[tuple[str, list[str]]]:
         """Each token and its words. This is slow, and is for looking at."""
