@@ -4,6 +4,7 @@ A Doc has one token for each, and lists the words in the extension `token._.mwt_
 reads the words, and the token takes the tag and the arc of the one that is nearest to the root.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -20,12 +21,52 @@ from .reader import DocWords
 EXTENSION = "mwt_words"
 # A word's fields, where they differ from the columns' names.
 _FIELDS = {"deprels": "deprel", "lemmas": "lemma"}
+# Characters from a token to a word's head. Unlike "head", it holds when Docs are cut, joined or
+# retokenised.
+_HEAD_OFFSET = "head_offset"
 WordList = list[dict[str, Any]]
 
 
 def register() -> None:
     if not Token.has_extension(EXTENSION):
-        Token.set_extension(EXTENSION, default=None)
+        Token.set_extension(EXTENSION, getter=_get, setter=_set)
+
+
+def _get(token: Token) -> WordList | None:
+    words = token.doc.user_data.get(_key(token.idx), [])
+    return with_present_heads(token, words) if _are_of(token, words) else None
+
+
+def _set(token: Token, words: WordList | None) -> None:
+    token.doc.user_data[_key(token.idx)] = words
+
+
+def _are_of(token: Token, words: WordList | None) -> bool:
+    """The token may have been merged or split since they were listed."""
+    return bool(words and words[0].get("token") == token.text)
+
+
+def with_present_heads(token: Token, words: WordList) -> WordList:
+    """The listed words, each with the index that its head has in the token's Doc now."""
+    main = next((word["head"] for word in words if word.get("is_head")), None)
+    present = [dict(word) for word in words]
+    for word in present:
+        offset = word.pop(_HEAD_OFFSET, None)
+        if main is not None and (word["is_head"] or (word["head"] == main and offset != 0)):
+            word["head"] = token.head.i
+        elif offset is not None:
+            word["head"] = _index_at(token, token.idx + offset)
+    return present
+
+
+def _index_at(token: Token, character: int) -> int:
+    """Of the token that holds the character or, if the sentence has lost that, of `token`."""
+    doc = token.doc
+    at = bisect_right(range(len(doc)), character, key=lambda i: doc[i].idx) - 1
+    if at < 0 or character >= doc[at].idx + len(doc[at]):
+        return token.i
+    between = range(min(at, token.i) + 1, max(at, token.i) + 1)
+    return token.i if any(doc[i].is_sent_start for i in between) else at
 
 
 def list_words(
@@ -46,14 +87,13 @@ def listed_words(doc: Doc) -> Iterator[tuple[int, WordList]]:
     keys: Iterator[Any] = (
         key for key in doc.user_data if type(key) is tuple and key[:2] == ("._.", EXTENSION)
     )
-    if not (offsets := sorted(key[2] for key in keys if key[3] is None)):
+    # `Span.as_doc` also copies those that lie outside the span.
+    if not (offsets := sorted(key[2] for key in keys if key[3] is None and key[2] >= 0)):
         return
     positions = doc.to_array("IDX").searchsorted(numpy.array(offsets, "uint64")).tolist()
     for offset, position in zip(offsets, positions, strict=True):
         words = doc.user_data[_key(offset)]
-        # The token may since have been merged or split.
-        token = doc[min(position, len(doc) - 1)]
-        if words and (token.idx, token.text) == (offset, words[0]["token"]):
+        if position < len(doc) and (token := doc[position]).idx == offset and _are_of(token, words):
             yield position, words
 
 
@@ -143,15 +183,22 @@ def _describe(
     }
     fields["head"] = parsed.positions[heads].tolist()
     fields["is_head"] = (chosen[token_of[words]] == words).tolist()
+    described = [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
+    tokens, sizes = numpy.unique(token_of[words], return_counts=True)
     places = zip(
-        (numpy.searchsorted(parsed.bounds, words, "right") - 1).tolist(),
-        parsed.positions[words].tolist(),
-        (words - edges[token_of[words]]).tolist(),
+        (numpy.searchsorted(parsed.bounds, edges[tokens], "right") - 1).tolist(),
+        parsed.positions[edges[tokens]].tolist(),
+        pairwise([0, *sizes.cumsum().tolist()]),
         strict=True,
     )
-    for (number, position, word), *values in zip(places, *fields.values(), strict=True):
+    for number, position, (first, end) in places:
         doc = docs[number]
-        doc.user_data[_key(doc[position].idx)][word].update(zip(fields, values, strict=True))
+        key = _key(start := doc[position].idx)
+        own = described[first:end]
+        for word in own:
+            word[_HEAD_OFFSET] = doc[word["head"]].idx - start
+        # New dicts, since a copy of the Doc may share the old ones.
+        doc.user_data[key] = [old | new for old, new in zip(doc.user_data[key], own, strict=True)]
 
 
 def restored(parsed: Annotations, listed: dict[int, WordList]) -> Annotations:
