@@ -11,7 +11,7 @@ import numpy
 from ..errors import UserError
 from . import compaction
 
-MORPHOLOGY, REPAIRS, TOKENIZER = "morphology", "repairs", "tokenizer"
+CREDITS, MORPHOLOGY, REPAIRS, TOKENIZER = "credits", "morphology", "repairs", "tokenizer"
 # The tokenizer's name in a pipeline's config.
 TOKENIZER_V1 = "spacy_fastdep.Tokenizer.v1"
 

@@ -11,15 +11,19 @@ from typing import Any, NamedTuple
 import numpy
 
 from ..errors import UserError
+from . import stamps
 from .inventory import Inventory
-from .parts import Part, damaged, decode_part, encode_part, read_arrays, read_json
+from .parts import TOKENIZER, Part, damaged, decode_part, encode_part, read_arrays, read_json
 from .settings import MAIN_V1, Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CONTENTS, NETWORK, TOK2VEC = "model.json", "network", "tok2vec.bin"
 DESCRIPTION, WEIGHTS = f"{NETWORK}.json", f"{NETWORK}.npz"
 # Format 1 has only a network, and describes it in the table of contents.
 _FORMAT_1_NAMES = {DESCRIPTION: CONTENTS, WEIGHTS: "weights.npz"}
+# In the table of contents: the hash of the learned tokenizer that the pipeline was saved with.
+_BESIDE = "pipeline_tokenizer"
+_MIXED = "it is cut short, or was not saved together with {}. Was a save interrupted?"
 _OUTSIDE_WIDTHS = ("vector_width", "tok2vec_width")
 
 
@@ -42,8 +46,9 @@ class SavedModel(NamedTuple):
 def write_folder(saved: SavedModel, folder: Path) -> None:
     from ..files.outputs import output_folder  # loading a model has no need of it
 
+    tokenizer = _pipeline_tokenizer(folder)
     with output_folder(folder) as draft:
-        for name, data in encode(saved).items():
+        for name, data in encode(saved, stamps.of_file(tokenizer) if tokenizer else None).items():
             (draft / name).write_bytes(data)
     (folder / _FORMAT_1_NAMES[WEIGHTS]).unlink(missing_ok=True)
 
@@ -58,26 +63,51 @@ def read_folder(folder: Path) -> SavedModel:
     contents = read(CONTENTS)
     version, parts = _read_contents(contents, str(folder / CONTENTS))
     names = [_file_name(f"{part}.{kind}", version) for part in parts for kind in ("json", "npz")]
-    names += [TOK2VEC] * (folder / TOK2VEC).exists()
-    return decode({name: read(name) for name in names} | {CONTENTS: contents}, f"{folder}{os.sep}")
+    if (folder / TOK2VEC).exists():
+        names.append(TOK2VEC)
+    saved = decode({name: read(name) for name in names} | {CONTENTS: contents}, f"{folder}{os.sep}")
+    if tokenizer := _pipeline_tokenizer(folder):
+        _check_tokenizer(tokenizer, json.loads(contents).get(_BESIDE), saved)
+    return saved
 
 
-def encode(saved: SavedModel) -> dict[str, bytes]:
+def _pipeline_tokenizer(component: Path) -> Path | None:
+    file = component.parent / TOKENIZER
+    return file if file.is_file() and (component.parent / "config.cfg").is_file() else None
+
+
+def _check_tokenizer(file: Path, recorded: object, saved: SavedModel) -> None:
+    try:
+        found = stamps.of_file(file)
+    except OSError as error:
+        raise damaged(str(file), error.strerror) from None
+    if found == recorded:
+        return
+    # The model's own tokenizer suits it, however it came to be there.
+    if TOKENIZER not in saved.parts or found != stamps.hash_of_tokenizer(*saved.parts[TOKENIZER]):
+        raise damaged(str(file), _MIXED.format(saved.prefix + CONTENTS))
+
+
+def encode(saved: SavedModel, pipeline_tokenizer: str | None = None) -> dict[str, bytes]:
     description: dict[str, Any] = {
         "architecture": MAIN_V1,
         "settings": saved.settings.to_json(),
         "inventory": saved.inventory and saved.inventory.to_json(),
     }
-    files = {}
     if saved.inventory:
         description |= {name: getattr(saved, name) for name in _OUTSIDE_WIDTHS}
     if saved.tok2vec is not None:
-        files[TOK2VEC], description["tok2vec_crc32"] = saved.tok2vec, zlib.crc32(saved.tok2vec)
+        description["tok2vec_crc32"] = zlib.crc32(saved.tok2vec)
     parts = {NETWORK: Part(description, saved.arrays), **saved.parts}
+    contents = {"format_version": FORMAT_VERSION, "parts": sorted(parts)}
+    files = {CONTENTS: json.dumps(contents | {_BESIDE: pipeline_tokenizer}).encode()}
     for name, part in parts.items():
         files |= encode_part(name, part)
-    contents = {"format_version": FORMAT_VERSION, "parts": sorted(parts)}
-    return files | {CONTENTS: json.dumps(contents).encode()}
+    stamp = stamps.hash_of(files)
+    for name, data in files.items():
+        add = stamps.stamped_json if name.endswith(".json") else stamps.stamped_zip
+        files[name] = add(data, stamp)
+    return files if saved.tok2vec is None else files | {TOK2VEC: saved.tok2vec}
 
 
 def decode(files: Mapping[str, bytes], prefix: str = "") -> SavedModel:
@@ -93,14 +123,30 @@ def decode(files: Mapping[str, bytes], prefix: str = "") -> SavedModel:
         raise damaged(prefix + meta, error) from None
     parts = {name: decode_part(name, files, prefix) for name in names if name != NETWORK}
     saved = saved._replace(parts=parts, prefix=prefix, version=version)
-    if saved.inventory is None:
-        return saved
+    found = {meta: description.get(stamps.KEY)}
+    for name, part in parts.items():
+        found[f"{name}.json"] = part.meta.pop(stamps.KEY, None)
+        found[f"{name}.npz"] = stamps.of_zip(files[f"{name}.npz"])
+    if saved.inventory is not None:
+        saved = _with_weights(saved, files, description)
+        found[weights] = stamps.of_zip(files[weights])
+    expected = json.loads(files[CONTENTS]).get(stamps.KEY)
+    for name, stamp in found.items():
+        if stamp != expected:
+            raise damaged(prefix + name, _MIXED.format(CONTENTS))
+    return saved
+
+
+def _with_weights(
+    saved: SavedModel, files: Mapping[str, bytes], description: dict[str, Any]
+) -> SavedModel:
     if saved.settings.encoder.kind == "tok2vec":
         data = files.get(TOK2VEC)
         if not isinstance(data, bytes) or zlib.crc32(data) != description.get("tok2vec_crc32"):
             raise saved.damaged(TOK2VEC, "it is missing, damaged, or of another model")
         saved = saved._replace(tok2vec=data)
-    arrays = read_arrays(files.get(weights, b""), prefix + weights)
+    weights = _file_name(WEIGHTS, saved.version)
+    arrays = read_arrays(files.get(weights, b""), saved.prefix + weights)
     for name, array in arrays.items():
         if array.dtype != "float32":
             raise saved.damaged(WEIGHTS, f"{name} is not an array of float32")

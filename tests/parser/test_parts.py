@@ -37,7 +37,7 @@ def test_rounded_weights_are_close_and_are_saved_small():
 
 
 @pytest.mark.parametrize("name", ["tables", "bilstm"])
-def test_format_1_saved_over_itself_as_format_2_parses_as_it_did(name, tmp_path):
+def test_format_1_saved_over_itself_in_todays_format_parses_as_it_did(name, tmp_path):
     nlp = spacy.load(FORMAT_1 / name)
     (tmp_path / "fast_dep").mkdir()
     (tmp_path / "fast_dep" / "weights.npz").write_bytes(b"outdated")

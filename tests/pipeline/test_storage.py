@@ -104,7 +104,7 @@ def test_damaged_weights(saved, damage, cause):
 @pytest.mark.parametrize(
     ("damage", "file", "cause"),
     [
-        (lambda d: d.update(format_version=3), "model.json", "version 3.*upgrade"),
+        (lambda d: d.update(format_version=4), "model.json", "version 4.*upgrade"),
         (lambda d: d.pop("format_version"), "model.json", "no format version"),
         (lambda d: d.update(architecture="os.system"), "model.json", "unknown to this release"),
         (lambda d: d["settings"]["window"].update(size=99), "model.json", "window.size"),

@@ -1,0 +1,80 @@
+"""The bundled models' licences and sources, as a pipeline's meta gives them."""
+
+from typing import Any, NamedTuple
+
+
+class Credits(NamedTuple):
+    license: str  # an SPDX identifier
+    sources: list[dict[str, str]]  # the model itself comes first
+
+    @classmethod
+    def from_json(cls, saved: Any) -> "Credits":
+        match saved:
+            case {"license": str(license), "sources": [_, *_] as sources} if all(
+                isinstance(source, dict) for source in sources
+            ):
+                return cls(license, list(sources))
+        raise ValueError("its credits lack a licence or a list of sources")
+
+
+def _source(name: str, url: str, license: str, author: str) -> dict[str, str]:
+    return {"name": name, "url": url, "license": license, "author": author}
+
+
+def _treebank(name: str, release: str, license: str, author: str) -> dict[str, str]:
+    url = f"https://github.com/UniversalDependencies/UD_{name.replace(' ', '-')}"
+    return _source(f"UD {name} {release}", url, license, author)
+
+
+_BY_SA, _LGPL = "CC-BY-SA-4.0", "LGPLLR"
+_EWT = _treebank(
+    "English EWT",
+    "r2.16",
+    _BY_SA,
+    "Natalia Silveira, Timothy Dozat, Marie-Catherine de Marneffe, Samuel Bowman, Miriam Connor, "
+    "John Bauer, Christopher Manning and others",
+)
+_GUM = _source(
+    "GUM",
+    "https://github.com/amir-zeldes/gum",
+    "CC-BY-4.0",
+    "Amir Zeldes and the students of Georgetown University",
+)
+_WEB_TRF = _source("en_core_web_trf 3.8.0", "https://spacy.io/models/en", "MIT", "Explosion")
+_NORMS = _source(
+    "spacy-lookups-data", "https://github.com/explosion/spacy-lookups-data", "MIT", "Explosion"
+)
+_SEQUOIA = _treebank(
+    "French Sequoia", "r2.16", _LGPL, "Marie Candito, Djamé Seddah, Guy Perrier and Bruno Guillaume"
+)
+_BOSQUE = _treebank(
+    "Portuguese Bosque",
+    "r2.16",
+    _BY_SA,
+    "Alexandre Rademaker, Cláudia Freitas, Elvis de Souza, Eckhard Bick and others",
+)
+_GSD = _treebank(
+    "Japanese GSD",
+    "r2.9",
+    _BY_SA,
+    "Mai Omura, Yusuke Miyao, Hiroshi Kanayama, Hiroshi Matsuda, Masayuki Asahara and others",
+)
+_MODELS = {
+    "en_ewt_fast": (_BY_SA, [_EWT, _GUM]),
+    "en_ewt_accurate": (_BY_SA, [_EWT, _GUM]),
+    "en_web_fast": (_BY_SA, [_WEB_TRF, _EWT, _GUM, _NORMS]),
+    "fr_sequoia_fast": (_LGPL, [_SEQUOIA]),
+    "pt_bosque_fast": (_BY_SA, [_BOSQUE]),
+    "ja_gsd_fast": (_BY_SA, [_GSD]),
+}
+
+
+def of_bundled(name: str) -> Credits:
+    license, sources = _MODELS[name]
+    own = _source(
+        f"{name}, from spacy-fastdep",
+        f"https://spdx.org/licenses/{license}.html",
+        license,
+        "spacy-fastdep, and the authors of the texts in spacy_fastdep/pretrained/README.md",
+    )
+    return Credits(license, [own, *map(dict, sources)])
