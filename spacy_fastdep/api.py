@@ -1,7 +1,7 @@
 """The ways to open a model: `Parser` gives arrays, and `load` a spaCy pipeline."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from .formats.conllu.conversion import from_words, write_conllu
 from .parser import storage, tokenizer_file
 from .parser.annotator import TOKENIZERS, Annotator, CoreAnnotator
 from .parser.core import ParserCore
-from .parser.folders import LoneParser, lone_parser, resolved
+from .parser.folders import BUNDLED, LoneParser, lone_parser, resolved
 from .parser.inputs import sentences_of, texts_of
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Parser:
     @classmethod
     def load(
         cls,
-        model: str | os.PathLike = pretrained.DEFAULT,
+        model: str | os.PathLike | None = None,
         threads: int = 1,
         gpu_id: int = -1,
         tokenizer: str = "model",
@@ -74,13 +74,14 @@ class Parser:
     ) -> "Parser":
         """`model` is a bundled model or its language, an installed pipeline or a pipeline's folder.
 
-        `tokenizer` is "model" for the model's own, or "spacy" for spaCy's. `beam` is the most
-        states to keep. By default it is the pipeline's own setting.
+        It is en_ewt_fast by default. `tokenizer` is "model" for the model's own, or "spacy" for
+        spaCy's. `beam` is the most states to keep. By default it is the pipeline's own setting.
         """
         _check_threads(threads)
-        name = _name(model)
-        given = name, threads, gpu_id, tokenizer, beam
-        return cls(open_annotator(*given), given if name in pretrained.LANGUAGES else None)
+        name, options = _name(model), (threads, gpu_id, tokenizer, beam)
+        # It may be unpickled beside a folder of that name.
+        bundled = (BUNDLED + name, *options) if name in pretrained.LANGUAGES else None
+        return cls(open_annotator(name, *options), bundled)
 
     def __reduce__(self) -> tuple:
         # A bundled model is on every machine that can unpickle it. A folder may not be.
@@ -101,24 +102,36 @@ class Parser:
 
 
 def load(
-    model: str | os.PathLike = pretrained.DEFAULT,
+    model: str | os.PathLike | None = None,
     threads: int | None = None,
     beam: int | None = None,
+    *,
+    tokenizer: str = "model",
+    vocab: "Vocab | bool" = True,
+    disable: str | Iterable[str] = (),
+    enable: str | Iterable[str] = (),
+    exclude: str | Iterable[str] = (),
+    config: Mapping[str, Any] = {},
 ) -> "Language":
-    """A whole spaCy pipeline, with the model's own tokenizer. See `Parser.load` for the rest."""
-    from .pipeline.loading import load_pipeline
+    """A whole spaCy pipeline. See `Parser.load` and `spacy.load` for the arguments."""
+    from .pipeline.loading import load_pipeline, open_pipeline
 
     if threads is not None:
         _check_threads(threads)
-    return load_pipeline(_name(model), threads, beam=beam)
+    _check_tokenizer(tokenizer)
+    given = _name(model), threads, tokenizer, beam
+    if vocab is True and not (disable or enable or exclude or config):
+        return load_pipeline(*given)
+    return open_pipeline(
+        *given, vocab=vocab, disable=disable, enable=enable, exclude=exclude, config=config
+    )
 
 
 def open_annotator(
     model: str, n_threads: int, gpu_id: int, tokenizer: str = "model", beam: int | None = None
 ) -> Annotator:
     """Imports spaCy only for a pipeline that needs it."""
-    if tokenizer not in TOKENIZERS:
-        raise UserError(f"the tokenizer must be {' or '.join(TOKENIZERS)}, not {tokenizer!r}")
+    _check_tokenizer(tokenizer)
     if lone := lone_parser(model):
         saved = storage.read_folder(lone.component)
         if saved.inventory and saved.settings.reads_only_words:
@@ -149,13 +162,20 @@ def _spacy_splitter(lang: str, saved: bytes | None) -> Any:
     return SpacySplitter.from_saved(lang, saved)
 
 
-def _name(model: str | os.PathLike) -> str:
+def _name(model: str | os.PathLike | None) -> str:
+    if model is None:
+        return pretrained.DEFAULT
     return resolved(model) if isinstance(model, str) else os.path.abspath(model)
 
 
 def _check_threads(threads: object) -> None:
     if type(threads) is not int or threads < 1:
         raise UserError(f"threads must be at least 1, not {threads!r}")
+
+
+def _check_tokenizer(tokenizer: object) -> None:
+    if tokenizer not in TOKENIZERS:
+        raise UserError(f"the tokenizer must be {' or '.join(TOKENIZERS)}, not {tokenizer!r}")
 
 
 def _check_size(texts: Iterable[str]) -> None:

@@ -1,7 +1,7 @@
 import gc
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -24,7 +24,7 @@ from ..files.outputs import (
 from ..formats.conllu.entities import with_entity_comments
 from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
-from ..parser.folders import fingerprint
+from ..parser.folders import fingerprint, resolved
 from ..pipeline.devices import select_device
 from ..pipeline.docs.conllu import sentences_of
 from ..pipeline.loading import pipeline_language
@@ -77,6 +77,7 @@ class TeacherFacts(NamedTuple):
 
 
 def run(request: Request) -> None:
+    request = replace(request, teacher=request.teacher and resolved(request.teacher))
     _check(request)
     select_device(request.gpu_id)
     config = train_config.read_config(request.config)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import tee
 from pathlib import Path
 
+import spacy
 from spacy.language import Language
 from thinc.api import Config
 
@@ -57,6 +58,15 @@ def start_from(base: Language, config: Config, work: Path) -> None:
         )
     if parser.settings.reads_doc_tags:
         config["corpora"]["dev"]["with_tags"] = True
-    base.to_disk(work / "base")
+    _in_language(base, parser.name, config["nlp"]["lang"]).to_disk(work / "base")
     name = train_config.parser_name(config)
     config["components"][name] = {"source": str(work / "base"), "component": parser.name}
+
+
+def _in_language(base: Language, name: str, lang: str) -> Language:
+    """spaCy sources a component only from a pipeline of the same language."""
+    if base.lang == lang:
+        return base
+    nlp = spacy.blank(lang, config={"nlp": {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}})
+    nlp.add_pipe(name, source=base)
+    return nlp

@@ -30,6 +30,11 @@ def bundled_configs() -> dict[str, Any]:
 def read_config(name: str) -> Config:
     """`name` is a bundled config's, or a path."""
     source = bundled_configs().get(name, Path(name))
+    if name in bundled_configs() and Path(name).is_file():
+        raise UserError(
+            f"{name!r} is both a file here and a bundled config: write ./{name} for the file, or "
+            "rename it"
+        )
     try:
         text = "\n".join(checked_lines(read_lines(source), str(source)))
         config = Config().from_str(text, interpolate=False)

@@ -3,14 +3,18 @@
 import configparser
 import hashlib
 import json
+import os
 from collections.abc import Mapping
-from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import pretrained
 from ..errors import UserError
 from .parts import TOKENIZER_V1
+
+# Before a model's name, these say where to look for it, as "./" does.
+BUNDLED, INSTALLED = "bundled:", "installed:"
 
 
 class LoneParser(NamedTuple):
@@ -34,19 +38,32 @@ def omitted_columns(config: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def resolved(model: str) -> str:
-    """A language's code means its bundled model, unless a pipeline has that name."""
-    if model not in pretrained.DEFAULTS or Path(model, "config.cfg").exists() or _is_package(model):
-        return model
-    return pretrained.DEFAULTS[model]
+    """What a user's name for a model means, as `pipeline_folder` takes it.
+
+    A name that could mean two models is refused.
+    """
+    if model.startswith(BUNDLED):
+        name = model.removeprefix(BUNDLED)
+        return pretrained.folder(pretrained.DEFAULTS.get(name, name)).name
+    bundled, meanings = pretrained.DEFAULTS.get(model, model), []
+    if bundled in pretrained.LANGUAGES:
+        meanings.append(f"{BUNDLED}{model} for the bundled model")
+    if package_folder(model):
+        meanings.append(f"{INSTALLED}{model} for the installed pipeline")
+    if os.path.isfile(os.path.join(model, "config.cfg")):
+        meanings.append(f"./{model} for the folder")
+    if len(meanings) > 1:
+        raise UserError(f"{model!r} names more than one model here: write {', or '.join(meanings)}")
+    return bundled
 
 
 def pipeline_folder(model: str) -> Path:
-    """`model` is a bundled model, an installed pipeline or a folder."""
+    """`model` has been resolved."""
     if model in pretrained.LANGUAGES:
         return pretrained.folder(model)
-    if _is_package(model):
-        return Path(import_module(model).__file__ or "").parent
-    if not model or not Path(model).exists():
+    if folder := package_folder(model):
+        return folder
+    if not model or not os.path.exists(model):
         raise UserError(
             f"unknown model {model!r}: it is not a folder, an installed pipeline, or one of "
             f"the bundled models ({', '.join(pretrained.LANGUAGES)})"
@@ -54,12 +71,15 @@ def pipeline_folder(model: str) -> Path:
     return Path(model)
 
 
-def _is_package(name: str) -> bool:
-    if not name or Path(name).name != name:
-        return False
+def package_folder(model: str) -> Path | None:
+    """None unless it names an installed package, and that is a pipeline."""
+    name = model.removeprefix(INSTALLED)
+    if not name.isidentifier() or not (spec := find_spec(name)) or not spec.origin:
+        return None
     from importlib.metadata import distributions
 
-    return any(distributions(name=name))
+    folder = Path(spec.origin).parent
+    return folder if (folder / "meta.json").is_file() and any(distributions(name=name)) else None
 
 
 def fingerprint(model: str) -> str:

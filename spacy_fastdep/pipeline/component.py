@@ -22,19 +22,20 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
 from .. import pretrained
-from ..annotations import Annotations
+from ..annotations import COLUMNS, Annotations
 from ..errors import UserError
 from ..model.architectures import build
 from ..parser import storage
 from ..parser.core import ParserCore, checked_beam
 from ..parser.inventory import Inventory
-from ..parser.parts import TOKENIZER
+from ..parser.parts import CREDITS, TOKENIZER, Part
 from ..parser.settings import MAIN_V1, Settings
+from ..pretrained.credits import Credits, of_bundled
 from ..training import weights, word_vectors
 from ..training.counts import CorpusCounts
 from ..training.trainer import Trainer
 from ..training.weights import TrainableModel
-from . import host, noun_chunks
+from . import columns, credits, host, noun_chunks
 from .devices import gpu_id_of, on_same_device
 from .docs import probabilities
 from .docs.parser import DocParser
@@ -62,15 +63,15 @@ class FastDependencyParser(TrainablePipe):
         name: str,
         *,
         n_threads: int,
-        set_tags: bool,
+        beam: int,
+        set_tags: bool | None,
         overwrite_tags: bool,
+        set_lemmas: bool | None,
+        set_morph: bool | None,
+        set_ents: bool | None,
         set_probabilities: bool,
         scorer: Callable | None,
         bundled: str | None = None,
-        set_lemmas: bool | None = None,
-        set_morph: bool | None = None,
-        set_ents: bool | None = None,
-        beam: int = 1,
     ) -> None:
         if model.name != MAIN_V1:
             raise UserError(f"fast_dep needs the architecture {MAIN_V1}")
@@ -95,6 +96,7 @@ class FastDependencyParser(TrainablePipe):
         self._host_is_checked = self.expects_other_tokens = False
         # As last seen. A copy that is pickled for a worker process has no pipeline to ask.
         self._assigned_later: set[str] = set()
+        self.credits: Credits | None = None
         self._adopt(model, None)
         # A bundled model that is loaded only if no saved weights come first.
         self._deferred: str | None = bundled
@@ -110,7 +112,10 @@ class FastDependencyParser(TrainablePipe):
     def name(self, name: str) -> None:
         self._name = name
         if link := host.linking_pipeline(sys._getframe(1)):
+            if self._host() is not link.nlp:
+                credits.follow(link.nlp, None, self.credits)
             self._host, self._host_is_checked = weakref.ref(link.nlp), False
+            host.report_own_assigns(link.nlp, name, self)
             try:
                 if not link.is_from_config:
                     self._load_deferred()
@@ -169,23 +174,26 @@ class FastDependencyParser(TrainablePipe):
         return self.doc_parser.core
 
     @property
-    def sets_tags(self) -> bool:
-        return self.set_tags and self.settings.predicts_tags
-
-    @property
     def options(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _OPTIONS}
 
+    @property
+    def assigns(self) -> list[str]:
+        """The attributes that it sets, with this model and in this pipeline."""
+        names = self._tag_columns(self._later_attributes())
+        if self._loaded_inventory():
+            names += self._word_columns()
+        return columns.assigned_by(names)
+
+    def _tag_columns(self, left_to_others: set[str]) -> list[str]:
+        names = columns.TAGS if self.settings.predicts_tags else ()
+        return columns.chosen(self, names, left_to_others)
+
     def _word_columns(self) -> list[str]:
         """Which of lemmas, features and entities to set."""
-        core, later = self.core, self._later_attributes()
-        names = [*core.word_columns, *["entities"] * bool(core.entity_spans)]
-        wanted = {
-            "lemmas": "token.lemma" not in later if self.set_lemmas is None else self.set_lemmas,
-            "feats": "token.morph" not in later if self.set_morph is None else self.set_morph,
-            "entities": "doc.ents" not in later if self.set_ents is None else self.set_ents,
-        }
-        return [name for name in names if wanted[name]]
+        core = self.core
+        names = [*core.word_columns, "entities"] if core.entity_spans else core.word_columns
+        return columns.chosen(self, names, self._later_attributes())
 
     def _later_attributes(self) -> set[str]:
         if (nlp := self._host()) is not None:
@@ -195,7 +203,9 @@ class FastDependencyParser(TrainablePipe):
     @property
     def labels(self) -> tuple[str, ...]:
         inventory = self._loaded_inventory()
-        return (ROOT, *inventory.relations) if inventory else tuple(self._added_labels)
+        if not inventory:
+            return tuple(self._added_labels)
+        return tuple(dict.fromkeys([ROOT, *inventory.relations, *inventory.entity_types]))
 
     @property
     def hide_labels(self) -> bool:
@@ -248,9 +258,10 @@ class FastDependencyParser(TrainablePipe):
         return self.doc_parser.predict(list(docs), *options)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Annotations) -> None:
-        tags = ("upos", "xpos") if self.sets_tags else ()
+        # `predict` has just looked at the pipeline.
+        tags = self._tag_columns(self._assigned_later)
         if not self._host_is_checked:
-            self._check_host(bool(tags))
+            self._check_host(bool(tags and self.set_tags))
         overwrites = dict.fromkeys(tags, self.overwrite_tags)
         if "lemmas" in scores.columns:
             overwrites["lemmas"] = bool(self.set_lemmas)
@@ -260,11 +271,11 @@ class FastDependencyParser(TrainablePipe):
             overwrites["entities"] = False
         self.doc_parser.write(list(docs), scores, overwrites)
 
-    def _check_host(self, sets_tags: bool) -> None:
+    def _check_host(self, forces_tags: bool) -> None:
         self._host_is_checked = True
         if (nlp := self._host()) is None:
             return
-        if sets_tags:
+        if forces_tags:
             host.warn_of_silenced_taggers(nlp, self.name)
         if not self.expects_other_tokens and (own := self.trainable.parts.get(TOKENIZER)):
             host.warn_of_other_tokens(nlp, self.name, own.meta)
@@ -272,9 +283,9 @@ class FastDependencyParser(TrainablePipe):
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
         scores = super().score(examples, **kwargs)
-        if self.sets_tags and self.scorer is not None:
-            scores |= Scorer.score_token_attr(examples, "pos")
-            scores |= Scorer.score_token_attr(examples, "tag")
+        if self.scorer is not None:
+            for name in self._tag_columns(self._later_attributes()):
+                scores |= Scorer.score_token_attr(examples, COLUMNS[name].spacy.lower())
         if self.scorer is not None and self._loaded_inventory():
             for name in self._word_columns():
                 scores |= _SCORERS[name](examples)
@@ -399,7 +410,10 @@ class FastDependencyParser(TrainablePipe):
         return self._load(storage.decode(files))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        was_deferred = self._deferred is not None
         storage.write_folder(self._saved(), Path(path))
+        if was_deferred:
+            credits.rewrite_meta(self._host(), Path(path).parent)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "FastDependencyParser":
         return self._load(storage.read_folder(Path(path)))
@@ -418,7 +432,10 @@ class FastDependencyParser(TrainablePipe):
 
     def _load_deferred(self) -> None:
         if self._deferred is not None:
-            self.from_disk(pretrained.folder(self._deferred))
+            saved = storage.read_folder(pretrained.folder(self._deferred))
+            # As a part, they stay with the weights through saving and fine-tuning.
+            credited = Part(of_bundled(self._deferred)._asdict(), {})
+            self._load(saved._replace(parts={**saved.parts, CREDITS: credited}))
 
     def _loaded_inventory(self) -> Inventory | None:
         self._load_deferred()
@@ -431,6 +448,11 @@ class FastDependencyParser(TrainablePipe):
 
     def _load(self, saved: storage.SavedModel) -> "FastDependencyParser":
         model = weights.build_for(saved, self._tok2vec)
+        if CREDITS in saved.parts:
+            try:
+                Credits.from_json(saved.parts[CREDITS].meta)
+            except ValueError as error:
+                raise saved.damaged(f"{CREDITS}.json", error) from None
         if saved.inventory is None:
             self._adopt(model, None)
             return self
@@ -443,6 +465,9 @@ class FastDependencyParser(TrainablePipe):
     def _adopt(self, model: Model, trainable: TrainableModel | None) -> None:
         self.model, self._trainable = model, trainable
         self._doc_parser = self._trainer = self._deferred = None
+        part = trainable.parts.get(CREDITS) if trainable else None
+        old, self.credits = self.credits, Credits.from_json(part.meta) if part else None
+        credits.follow(self._host(), old, self.credits)
         self._choose_noun_chunks()
 
     def _choose_noun_chunks(self) -> None:

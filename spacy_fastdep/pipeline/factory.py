@@ -10,6 +10,7 @@ from thinc.api import Model
 
 @Language.factory(
     "fast_dep",
+    # All that it may assign. In a pipeline, each component reports what it does.
     assigns=["token.dep", "token.head", "token.is_sent_start", "doc.sents"]
     + ["token.pos", "token.tag", "token.lemma", "token.morph"]
     + ["doc.ents", "token.ent_iob", "token.ent_type"],
@@ -18,7 +19,7 @@ from thinc.api import Model
         "pretrained": "auto",
         "n_threads": 1,
         "beam": 1,
-        "set_tags": True,
+        "set_tags": None,
         "overwrite_tags": False,
         "set_lemmas": None,
         "set_morph": None,
@@ -41,14 +42,14 @@ def make_fast_dep(
     model: Model,
     pretrained: str | None,
     n_threads: int,
-    set_tags: bool,
+    beam: int,
+    set_tags: bool | None,
     overwrite_tags: bool,
+    set_lemmas: bool | None,
+    set_morph: bool | None,
+    set_ents: bool | None,
     set_probabilities: bool,
     scorer: Callable | None,
-    set_lemmas: bool | None = None,
-    set_morph: bool | None = None,
-    beam: int = 1,
-    set_ents: bool | None = None,
 ) -> Any:
     from ..parser.settings import Settings
     from ..pretrained import AUTO, choose

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from types import FrameType
 from typing import Any, NamedTuple
 
-from spacy.language import Language
+from spacy.language import FactoryMeta, Language
 from spacy.tokenizer import Tokenizer
 
 _TAGGERS = ("tagger", "morphologizer")
@@ -33,6 +33,21 @@ def linking_pipeline(caller: FrameType) -> Link | None:
     return Link(nlp, builder is not None and builder.f_code.co_name == "from_config")
 
 
+class _OwnMeta(FactoryMeta):
+    """spaCy takes what a component assigns from its factory, but ours depends on the model."""
+
+    def __init__(self, shared: FactoryMeta, pipe: Any) -> None:
+        vars(self).update(vars(shared), _pipe=pipe)
+
+    @property
+    def assigns(self) -> list[str]:  # type: ignore[override]
+        return vars(self)["_pipe"].assigns
+
+
+def report_own_assigns(nlp: Language, name: str, pipe: object) -> None:
+    nlp._pipe_meta[name] = _OwnMeta(nlp.get_pipe_meta(name), pipe)
+
+
 def left_to_others(nlp: Language, pipe: object) -> set[str]:
     """The attributes, such as "token.lemma", that the enabled components after `pipe` assign.
 
@@ -44,7 +59,7 @@ def left_to_others(nlp: Language, pipe: object) -> set[str]:
         if is_later:
             assigned.update(meta.assigns)
         is_later |= other is pipe
-        has_recognizer |= "doc.ents" in meta.assigns and meta.factory not in (*_RULERS, "fast_dep")
+        has_recognizer |= meta.factory not in (*_RULERS, "fast_dep") and "doc.ents" in meta.assigns
     return (assigned - {"doc.ents"}) | ({"doc.ents"} if has_recognizer and is_later else set())
 
 
@@ -68,8 +83,7 @@ def warn_of_silenced_taggers(nlp: Language, name: str) -> None:
         keeps_tags = not getattr(pipe, "cfg", {}).get("overwrite", False)
         if nlp.get_pipe_meta(later).factory in _TAGGERS and keeps_tags:
             warnings.warn(
-                f"'{later}' skips tokens that have a tag, and '{name}' runs first and tags them "
-                f"all. Put '{later}' first, give it overwrite=true, or give '{name}' "
-                "set_tags=false.",
+                f"'{later}' skips tokens that have a tag, and '{name}' has set_tags=true, so it "
+                f"tags them all first. With set_tags=null it would leave them to '{later}'.",
                 stacklevel=2,
             )

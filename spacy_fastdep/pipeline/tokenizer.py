@@ -1,8 +1,10 @@
 """The learned tokenizer as spaCy's `nlp.tokenizer`. `docs/tokenizer.md` describes it."""
 
+import weakref
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy
 from spacy.attrs import NORM, ORTH, intify_attrs
@@ -17,28 +19,71 @@ from ..errors import UserError
 from ..parser import tokenizer_file
 from ..parser.parts import TOKENIZER_V1
 from ..parser.tokenizer_file import SavedTokenizer
+from ..pretrained.credits import Credits
 from ..text.tokenizer.model import Tokenizer
+from . import credits
 from .docs import multiword
-from .docs.builder import DocBuilder
+from .docs.builder import DocBuilder, NormTable
+from .docs.norms import of_language
+
+_SPACY_SETTINGS = {"prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match"}
+_SPACY_SETTINGS |= {"rules", "faster_heuristics", "max_cache_size"}
+_SPACY_METHODS = {"explain", "find_prefix", "find_suffix", "find_infix"}
+_NO_RULES = (
+    "fast_dep's tokenizer is learned, and has no `{}`. Call its add_special_case, or get spaCy's "
+    'tokenizer with spacy_fastdep.load(model, tokenizer="spacy").'
+)
 
 
 class DocTokenizer:
     def __init__(
-        self, vocab: Vocab, saved: SavedTokenizer | None = None, bundled: str | None = None
+        self,
+        vocab: Vocab,
+        saved: SavedTokenizer | None = None,
+        bundled: str | None = None,
+        nlp: Language | None = None,
     ) -> None:
         """The `bundled` model's tokenizer is loaded only if nothing saved comes first."""
-        self.vocab, self._builder = vocab, DocBuilder(vocab)
+        self._vocab, self._builder = vocab, DocBuilder(vocab)
         self._saved, self._bundled = saved, bundled
+        self._host = None if nlp is None else weakref.ref(nlp)
         multiword.register()
 
     def __reduce__(self) -> tuple:
         return DocTokenizer, (self.vocab, self._saved, self._bundled)
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in _SPACY_SETTINGS:
+            raise UserError(_NO_RULES.format(name))
+        super().__setattr__(name, value)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name in _SPACY_SETTINGS or name in _SPACY_METHODS:
+            raise AttributeError(_NO_RULES.format(name))
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+
+    @property
+    def vocab(self) -> Vocab:
+        return self._vocab
+
+    @property
+    def credits(self) -> Credits | None:
+        return self._saved.credits if self._saved else None
+
     @property
     def has_learned(self) -> bool:
         if self._saved is None and self._bundled is not None:
-            self._saved = tokenizer_file.of_bundled(self._bundled)
+            self._adopt(tokenizer_file.of_bundled(self._bundled))
         return self._saved is not None
+
+    @cached_property
+    def _language_norms(self) -> NormTable | None:
+        return of_language(self.vocab.lang)
+
+    def _adopt(self, saved: SavedTokenizer | None) -> "DocTokenizer":
+        old, self._saved = self.credits, saved
+        credits.follow(self._host() if self._host else None, old, self.credits)
+        return self
 
     @property
     def saved(self) -> SavedTokenizer:
@@ -50,10 +95,11 @@ class DocTokenizer:
         return self._saved
 
     def __call__(self, text: str) -> Doc:
-        data, (tokenizer, norms) = text.encode(), self.saved
+        data, (tokenizer, norms, has_language_norms, _) = text.encode(), self.saved
         spans, token_starts, _, forms = tokenizer.split(data, [len(data)])
         positions = None if forms is None else numpy.empty(len(spans), "int32")
-        doc = self._builder.build(data, 0, len(data), spans, token_starts, positions)
+        table = self._language_norms if has_language_norms else None
+        doc = self._builder.build(data, 0, len(data), spans, token_starts, positions, table)
         if forms is not None and positions is not None:
             multiword.list_words(doc, positions, *forms)
         for case in norms:
@@ -72,12 +118,11 @@ class DocTokenizer:
                 f"each token of the special case {string!r:.60} needs an ORTH, and may have only "
                 "a NORM besides"
             )
-        tokenizer, norms = self.saved
-        tokenizer = tokenizer.with_special_cases({string: [one[ORTH] for one in pieces]})
-        norms = {case: own for case, own in norms.items() if case != string}
+        tokenizer = self.saved.tokenizer.with_special_cases({string: [one[ORTH] for one in pieces]})
+        norms = {case: own for case, own in self.saved.norms.items() if case != string}
         if any(own := [one.get(NORM, "") for one in pieces]):
             norms[string] = own
-        self._saved = SavedTokenizer(tokenizer, norms)
+        self._saved = self.saved._replace(tokenizer=tokenizer, norms=norms)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         return Scorer.score_tokenization(examples)
@@ -86,24 +131,22 @@ class DocTokenizer:
         return tokenizer_file.encode(self.saved)
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "DocTokenizer":
-        self._saved = tokenizer_file.decode(data, "the saved bytes")
-        return self
+        return self._adopt(tokenizer_file.decode(data, "the saved bytes"))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).write_bytes(self.to_bytes())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "DocTokenizer":
-        self._saved = tokenizer_file.read(Path(path))
-        return self
+        return self._adopt(tokenizer_file.read(Path(path)))
 
 
 def make_tokenizer(name: str | None, nlp: Language) -> DocTokenizer:
-    return DocTokenizer(nlp.vocab, bundled=pretrained.choose(name, nlp.lang))
+    return DocTokenizer(nlp.vocab, bundled=pretrained.choose(name, nlp.lang), nlp=nlp)
 
 
 def install(nlp: Language, tokenizer: Tokenizer) -> None:
     """Make it the pipeline's tokenizer, in the config too, so that it is saved and loaded."""
-    nlp.tokenizer = DocTokenizer(nlp.vocab, SavedTokenizer(tokenizer, {}))
+    nlp.tokenizer = DocTokenizer(nlp.vocab, SavedTokenizer(tokenizer, {}), nlp=nlp)
     nlp.config["nlp"]["tokenizer"] = {"@tokenizers": TOKENIZER_V1, "pretrained": None}
 
 

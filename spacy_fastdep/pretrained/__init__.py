@@ -25,7 +25,9 @@ def default_for(lang: str) -> str:
 
 def choose(name: str | None, lang: str | None) -> str | None:
     """The bundled model that a `pretrained` setting means, if any."""
-    return DEFAULTS.get(lang or "") if name == AUTO else name
+    if name == AUTO:
+        return DEFAULTS.get(lang or "")
+    return name and DEFAULTS.get(name, name)
 
 
 def folder(name: str) -> Path:

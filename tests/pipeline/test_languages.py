@@ -1,6 +1,5 @@
 """The bundled French, Portuguese and Japanese models."""
 
-import shutil
 import warnings
 from pathlib import Path
 
@@ -12,7 +11,9 @@ from support.commands import error_of, figures, succeeds
 
 import spacy_fastdep
 from spacy_fastdep import Parser, pretrained
+from spacy_fastdep.formats.conllu.sentence import XPOS
 from spacy_fastdep.parser import storage
+from spacy_fastdep.pipeline.docs.conllu import sentences_of
 
 # A text, and each word's form, lemma, UPOS, head and relation.
 CASES = {
@@ -80,12 +81,17 @@ def test_training_from_a_blank_pipeline_starts_afresh_with_the_labels_that_were_
     assert {"mine", "xcomp", "nsubj"} < set(parser.labels) and "ccomp" not in parser.labels
 
 
-def test_a_pipeline_that_is_named_like_a_language_still_opens(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("pt").mkdir()
-    shutil.copytree(Path(__file__).parents[1] / "data" / "format-1" / "tables", "fr")
-    assert "xcomp" not in spacy_fastdep.load("fr").get_pipe("fast_dep").labels
-    assert spacy_fastdep.load("pt").lang == "pt"
+@pytest.mark.parametrize("lang", ["fr", "pt"])
+def test_without_xpos_a_docs_tags_are_its_upos_and_no_other_outputs_are(lang):
+    nlp, text = spacy_fastdep.load(lang), CASES[lang][0]
+    for doc in (nlp(text), *Parser.load(lang).parse([text]).to_docs(spacy.blank(lang).vocab)):
+        assert [token.tag_ for token in doc] == ["DET", "NOUN", "VERB", "ADP", "NOUN", "PUNCT"]
+        assert {row[XPOS] for one in sentences_of(doc) for row in one.words} == {"_"}
+    doc = nlp.make_doc(text)
+    doc[0].pos_, doc[1].tag_ = "X", "mine"
+    assert [token.tag_ for token in nlp(doc)[:2]] == ["X", "mine"]
+    nlp.get_pipe("fast_dep").overwrite_tags = True
+    assert [token.tag_ for token in nlp(doc)[:2]] == ["DET", "mine"]
 
 
 def test_a_language_that_has_no_model_and_one_beside_a_model_are_refused():

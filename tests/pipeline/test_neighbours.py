@@ -1,5 +1,6 @@
 """Beside other components."""
 
+import pickle
 import warnings
 
 import pytest
@@ -22,7 +23,6 @@ def add_other(nlp, factory, **placement):
     return pipe
 
 
-@pytest.mark.filterwarnings("ignore:'tagger' skips")
 @pytest.mark.parametrize("placement", ["first", "last"])
 @pytest.mark.parametrize("factory", OTHERS)
 def test_before_and_after(toy_nlp, factory, placement):
@@ -52,10 +52,27 @@ def test_earlier_tags_are_kept_unless_asked(toy_bytes, overwrite, expected):
     assert (token.tag_, token.pos_) == (expected, "DET")
 
 
-def test_silencing_a_later_tagger_warns(toy_nlp):
+@pytest.mark.filterwarnings("error")
+def test_a_later_tagger_gives_the_tags_and_we_give_the_rest(toy_nlp):
+    add_other(toy_nlp, "tagger")
+    for nlp in (toy_nlp, pickle.loads(pickle.dumps(toy_nlp))):
+        assert (nlp(TEXT)[0].tag_, nlp(TEXT)[0].pos_) == ("OTHER", "DET")
+    with toy_nlp.select_pipes(disable="tagger"):
+        assert toy_nlp(TEXT)[0].tag_ == "DT"
+
+
+def test_a_later_morphologizer_gives_the_upos(toy_nlp):
+    gold = {"pos": ["X", "X"], "morphs": ["A=B", "A=B"]}
+    other = toy_nlp.add_pipe("morphologizer", config={"overwrite": False})
+    other.initialize(lambda: [Example.from_dict(toy_nlp.make_doc("a b"), gold)], nlp=toy_nlp)
+    assert (toy_nlp(TEXT)[0].tag_, toy_nlp(TEXT)[0].pos_) == ("DT", "X")
+
+
+def test_set_tags_silences_a_later_tagger_and_warns(toy_nlp):
+    toy_nlp.get_pipe("fast_dep").set_tags = True
     add_other(toy_nlp, "tagger")
     with pytest.warns(UserWarning, match="'tagger' skips tokens that have a tag"):
-        toy_nlp(TEXT)
+        assert toy_nlp(TEXT)[0].tag_ == "DT"
 
 
 def test_without_set_tags_a_later_tagger_tags(toy_nlp, toy_bytes):

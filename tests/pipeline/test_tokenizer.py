@@ -1,24 +1,29 @@
 import json
 import pickle
+import re
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 import spacy
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from spacy.attrs import NORM, ORTH
 from spacy.tokens import DocBin
 from support import variants
 from support.commands import python
+from support.tokenizers import BITS, shown, tokenizer
 from support.trees import annotations, assert_sound
 
 import spacy_fastdep
 from spacy_fastdep import Parser
+from spacy_fastdep.annotations import encoded
 from spacy_fastdep.pipeline.tokenizer import install
 from spacy_fastdep.text.tokenizer.expansions import Expansion
 from spacy_fastdep.text.tokenizer.model import Tokenizer
 
 FORMAT_2 = Path(__file__).parents[1] / "data" / "format-2"
+FORMAT_3 = FORMAT_2.with_name("format-3")
 TEXTS = ["I don't know.  Zoë's e-mail\n\nis a@b.org, gimme it ", "", " ", "Hi"]
 FUSED = "The roof ofda house is red. Ofda two, I saw one."
 PIECES = st.sampled_from(["ofda", "don't", "Dr.", " ", " ", "\n", ".", "the", "é"]) | st.text()
@@ -116,6 +121,55 @@ def test_a_wrong_special_case_is_refused(nlp, tokens):
         nlp.tokenizer.add_special_case("ab", tokens)
 
 
+@pytest.mark.parametrize("name", ["en_ewt_fast", "en_web_fast", "fr_sequoia_fast"])
+def test_a_special_case_is_found_inside_a_word_only_where_it_stands_apart(name):
+    plain = tokenizer(name)
+    cases = ["<br>", "[SEP]", "&nbsp;", "gimme", "U.S.", "--", "/"]
+    own = plain.with_special_cases({case: [case] for case in cases[:-1]})
+    for text, expected in {
+        "a<br>b": "a <br> b",
+        "é<br><br>1<br>so!<br>": "é <br> <br> 1 <br> so ! <br>",
+        "x[SEP]y&nbsp;z": "x [SEP] y &nbsp; z",
+        "gimme/gimme": "gimme / gimme",
+        "www.a.org<br>b": "www.a.org <br> b",
+    }.items():
+        assert shown(own, text) == expected
+    for text in ("gimmes", "égimme", "U.S.A.", "-----", "a<br>\u0301b", "gimme@a.org"):
+        assert shown(own, text) == shown(plain, text)
+    for whole in ("http://a.org/gimme--b", "12/31/2020"):
+        assert shown(plain.with_special_cases({case: [case] for case in cases}), whole) == whole
+
+    @settings(max_examples=40)
+    @given(st.lists(st.lists(st.sampled_from(cases + BITS + [" "])).map("".join), max_size=3))
+    def check(texts):
+        data, ends = encoded(texts)
+        spans, _, bounds, _ = own.split(data, ends)
+        for text, start, (first, end) in zip(texts, [0, *ends], pairwise(bounds), strict=False):
+            assert (spans[first:end] - start).tolist() == own.split(*encoded([text]))[0].tolist()
+            assert "".join(token for token, _ in own.tokens(text)).replace(" ", "") == "".join(
+                text.split()
+            )
+
+    check()
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match", "rules"],
+)
+def test_spacys_rules_are_refused_with_the_way_to_get_them(nlp, name):
+    with pytest.raises(ValueError, match=f'`{name}`.*tokenizer="spacy"'):
+        setattr(nlp.tokenizer, name, None)
+    with pytest.raises(AttributeError, match=f'`{name}`.*tokenizer="spacy"'):
+        getattr(nlp.tokenizer, name)
+
+
+def test_spacys_tokenizer_can_be_had_and_changed():
+    nlp = spacy_fastdep.load("en_ewt_fast", tokenizer="spacy")
+    nlp.tokenizer.infix_finditer = re.compile("~").finditer
+    assert words(nlp("e-mail a~b")) == ["e-mail", "a", "~", "b"]
+
+
 def test_a_saved_pipeline_parses_with_the_tokenizer_that_it_holds(tmp_path):
     def tokens(folder, **options):
         return Parser.load(folder, **options).parse(["e-mail"]).to_arrow()["words"][0].as_py()
@@ -165,6 +219,13 @@ def test_format_2_opens_and_parses_as_it_did():
     for text, expected in json.loads((FORMAT_2 / "tables.json").read_text("utf-8")).items():
         assert annotations(nlp(text)) == list(map(tuple, expected))
         assert annotations(*parser.parse([text]).to_docs(nlp.vocab)) == annotations(nlp(text))
+
+
+def test_format_3_opens_and_parses_as_it_did():
+    nlp = spacy.load(FORMAT_3 / "tables")
+    for text, expected in json.loads((FORMAT_3 / "tables.json").read_text("utf-8")).items():
+        assert annotations(nlp(text)) == list(map(tuple, expected))
+    assert nlp.get_pipe("fast_dep").credits.license == nlp.meta["license"] == "MIT"
 
 
 def test_a_models_own_tok2vec_reads_the_words_of_a_multiword_token(fusing):

@@ -54,7 +54,7 @@ def test_missing_heads(toy_blocks):
     assert "_" not in nlp.get_pipe("fast_dep").labels
 
 
-@pytest.mark.parametrize(("column", "expected"), [(UPOS, ("", "DT")), (XPOS, ("DET", ""))])
+@pytest.mark.parametrize(("column", "expected"), [(UPOS, ("", "DT")), (XPOS, ("DET", "DET"))])
 def test_only_one_kind_of_tag(toy_blocks, column, expected):
     token = toy.trained(blanked(column), blocks=toy_blocks)(TEXT)[0]
     assert (token.pos_, token.tag_) == expected

@@ -64,6 +64,9 @@ def test_all_ways_in_agree_and_words_spell_their_token(name):
         made = result.to_docs(nlp.vocab)
         assert [doc.text for doc in made] == texts
         assert list(map(annotations, docs)) == list(map(annotations, made))
+        assert [[one.norm for one in doc] for doc in docs] == [
+            [one.norm for one in doc] for doc in made
+        ]
         assert [doc.user_data for doc in docs] == [doc.user_data for doc in made]
         conllu, rows = result.to_conllu(), result.to_arrow()["words"].to_pylist()
         assert through_docs.parse(texts).to_conllu() == conllu

@@ -2,6 +2,9 @@ import numpy
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
+class NormTable:
+    def __init__(self, norms: dict[tuple[str, ...], list[str | None]]) -> None: ...
+
 class DocBuilder:
     def __init__(self, vocab: Vocab) -> None: ...
     def build(
@@ -12,4 +15,5 @@ class DocBuilder:
         spans: numpy.ndarray,
         token_starts: numpy.ndarray,
         positions: numpy.ndarray | None = None,
+        norms: NormTable | None = None,
     ) -> Doc: ...

@@ -2,7 +2,7 @@
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libcpp.vector cimport vector
 from murmurhash.mrmr cimport hash64
-from preshed.maps cimport MapStruct, map_get
+from preshed.maps cimport MapStruct, PreshMap, map_get
 from spacy.structs cimport LexemeC
 from spacy.tokens.doc cimport Doc
 from spacy.vocab cimport Vocab
@@ -10,14 +10,69 @@ from spacy.vocab cimport Vocab
 from ...text.spelling cimport fd_prefetch
 from .lexemes cimport LexemeMaker
 
+from spacy.strings import get_string_id
+
 cdef enum:
     # Tokens that are looked up together, so that their cache misses overlap.
     RUN = 64
+    # In a `NormTable`, for tokens that only start a listed run. A higher value is a run's place.
+    PARTIAL = 1
+    N_SIGNS = 1 << 13
 
 
 cdef struct Piece:
     int32_t start, size
     bint has_space, is_inside_token
+
+
+cdef inline uint64_t _extended(uint64_t key, uint64_t orth) noexcept:
+    return key * 0x9E3779B97F4A7C15ULL + orth
+
+
+cdef class NormTable:
+    """The norms of some runs of tokens that have no space between them. A norm may be None."""
+
+    cdef PreshMap places
+    cdef list norms
+    # Rules out most first tokens, and is small enough to stay in the cache.
+    cdef uint8_t[N_SIGNS] signs
+
+    def __init__(self, dict norms not None):
+        self.places, self.norms = PreshMap(8 * len(norms)), [None] * (PARTIAL + 1)
+        cdef uint64_t key
+        for tokens, own in norms.items():
+            if len(tokens) != len(own):
+                raise ValueError("the norms do not fit the tokens")
+            self.signs[<uint64_t>get_string_id(tokens[0]) % N_SIGNS] = True
+            key = 0
+            for token in tokens:
+                key = _extended(key, get_string_id(token))
+                self.places[key] = self.places[key] or PARTIAL
+            self.places[key] = len(self.norms)
+            self.norms.append(list(own))
+
+    cdef int apply(self, Doc doc) except -1:
+        cdef int first = 0, last, end
+        cdef size_t place, longest
+        cdef uint64_t key
+        while first < doc.length:
+            if not self.signs[doc.c[first].lex.orth % N_SIGNS]:
+                first += 1
+                continue
+            key, longest, end = 0, 0, first + 1
+            for last in range(first, doc.length):
+                key = _extended(key, doc.c[last].lex.orth)
+                place = <size_t>map_get(self.places.c_map, key)
+                if place > PARTIAL:
+                    longest, end = place, last + 1
+                if not place or doc.c[last].spacy:
+                    break
+            if longest:
+                for last in range(first, end):
+                    if norm := self.norms[longest][last - first]:
+                        doc.c[last].norm = doc.vocab.strings.add(norm)
+            first = end
+        return 0
 
 
 cdef class DocBuilder:
@@ -34,6 +89,7 @@ cdef class DocBuilder:
         const int32_t[:, ::1] spans not None,
         const uint8_t[::1] token_starts not None,
         int32_t[::1] positions=None,
+        NormTable norms=None,
     ):
         """The Doc of data[start:end], with whitespace tokens where spaCy's tokenizer has them.
 
@@ -72,6 +128,8 @@ cdef class DocBuilder:
         self.lexemes.follow_getters()
         for run in range(0, n_tokens, RUN):
             self._add(doc, text, &pieces[run], min(n_tokens - run, <Py_ssize_t>RUN))
+        if norms is not None:
+            norms.apply(doc)
         return doc
 
     cdef int _add(self, Doc doc, const char* text, const Piece* pieces, int count) except -1:

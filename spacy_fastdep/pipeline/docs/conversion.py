@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy
-from spacy.attrs import HEAD, ORTH, SENT_START
+from spacy.attrs import HEAD, ORTH, POS, SENT_START
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
@@ -13,9 +13,9 @@ from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface
 from ...errors import UserError
 from ...formats.conllu.sentence import in_ud_order, value_of
 from .. import noun_chunks
-from . import multiword
+from . import multiword, norms
 from .builder import DocBuilder
-from .writer import DocWriter
+from .writer import COPIES_UPOS, DocWriter
 
 
 def from_docs(documents: Sequence[Document], docs: Iterable[Iterable[Doc]]) -> Annotations:
@@ -60,22 +60,22 @@ def from_docs(documents: Sequence[Document], docs: Iterable[Iterable[Doc]]) -> A
 
 def _parsed_words(doc: Doc, positions: list[int], first: int) -> dict[int, multiword.WordList]:
     """The words of tokens that don't spell them, with tokens counted as words from `first`."""
-    if not (found := [pair for pair in multiword.listed_words(doc) if "head" in pair[1][0]]):
-        return {}
     index = {position: first + word for word, position in enumerate(positions)}
-    listed = {}
-    for position, words in found:
-        own_head = next(word["head"] for word in words if word["is_head"])
-        # If a later component has merged tokens, the listed heads have moved with the token's.
-        shift = doc[position].head.i - own_head
-        listed[index[position]] = [
-            word | {"head": index.get(word["head"] + shift)} for word in words
+    return {
+        index[position]: [
+            word | {"head": index.get(word["head"])}
+            for word in multiword.with_present_heads(doc[position], words)
         ]
-    return listed
+        for position, words in multiword.listed_words(doc)
+        if "head" in words[0]
+    }
 
 
 def _strings(doc: Doc, name: str, positions: list[int]) -> list[str]:
-    keys = doc.to_array(COLUMNS[name].spacy)[positions].tolist()
+    array = doc.to_array(COLUMNS[name].spacy)
+    if name == "xpos" and doc.vocab.cfg.get(COPIES_UPOS):
+        array[array == doc.to_array(POS)] = 0
+    keys = array[positions].tolist()
     values = [doc.vocab.strings[key] for key in keys]
     if name == "feats":
         ordered = {value: in_ud_order(value_of(value)) for value in set(values)}
@@ -125,11 +125,12 @@ def to_docs(parsed: Annotations, vocab: Vocab) -> list[Doc]:
     if noun_chunks.is_universal(set(parsed.columns["deprels"].values)):
         noun_chunks.follow_labels(vocab, True)
     multiword.register()
+    table = norms.of_language(vocab.lang)
     docs, positions = [], numpy.empty(parsed.n_words, "int32")
     for text, bounds in zip(pairwise([0, *surface.ends]), pairwise(parsed.bounds), strict=True):
         own = slice(*bounds)
         words = surface.spans[own], surface.token_starts[own], positions[own]
-        docs.append(builder.build(surface.data, *text, *words))
+        docs.append(builder.build(surface.data, *text, *words, table))
         if forms := surface.forms:
             multiword.list_words(docs[-1], positions[own], forms.codes[own], forms.values)
     by_token = multiword.collapsed(docs, replace(parsed, positions=positions))

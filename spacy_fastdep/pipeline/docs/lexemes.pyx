@@ -3,6 +3,7 @@
 spaCy calls some twenty Python functions for each. For a word of letters and digits, this computes
 what its stock functions would give, and calls only those that a language or a user has replaced.
 """
+from cpython.dict cimport PyDict_Contains
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.stdint cimport uint64_t
 from murmurhash.mrmr cimport hash64
@@ -19,6 +20,7 @@ from functools import partial
 from spacy import attrs
 from spacy.lang import lex_attrs
 from spacy.lang.en import lex_attrs as english
+from spacy.lookups import Table
 from spacy.symbols import IDS as SYMBOLS
 from spacy.util import add_lookups
 
@@ -120,7 +122,7 @@ cdef class LexemeMaker:
             lexeme.lang = self._intern(self.language)
         if self.norm_tables is not None:
             for table in self.norm_tables:
-                if text in table:
+                if _holds(table, text, lexeme.orth):
                     norm = table[text]
                     lexeme.norm = self._intern(norm) if isinstance(norm, str) else norm or 0
                     break
@@ -138,6 +140,11 @@ cdef class LexemeMaker:
         if map_get(self.vocab.strings._map.c_map, key) == NULL:
             self.vocab.strings._intern_utf8(data, size, &key, True)
         return key
+
+
+cdef inline bint _holds(table, str text, uint64_t key) except -1:
+    # A Table is a dict by key, whose own test is slow Python.
+    return PyDict_Contains(table, key) if type(table) is Table else text in table
 
 
 cdef inline uint64_t _flag(int bit, bint value) noexcept:

@@ -20,6 +20,8 @@ from ...annotations import COLUMNS, PackedStrings
 ROOT = "ROOT"
 # What spaCy's own pipelines give to whitespace.
 SPACE_VALUES = {"deprels": "dep", "upos": "SPACE", "xpos": "_SP"}
+# Set in the `cfg` of a Vocab in whose Docs a tag may be only a copy of the UPOS.
+COPIES_UPOS = "fast_dep_copies_upos"
 
 cdef enum:
     AHEAD = 16
@@ -37,7 +39,7 @@ cdef class Values:
     cdef readonly object source
     cdef list strings
     cdef attr_id_t attribute
-    cdef bint is_packed
+    cdef bint is_packed, is_blank
     cdef vector[uint64_t] keys
     cdef vector[int] places  # for entities
 
@@ -48,6 +50,7 @@ cdef class Values:
             self.keys.resize(len(values) + 1)
             return
         has_values = name == "deprels" or any(values)
+        self.is_blank = not has_values
         self.strings = [*values, SPACE_VALUES.get(name, "") if has_values else ""]
         if self.attribute == MORPH and has_values:
             # To spaCy, having no features differs from not having been given any.
@@ -127,9 +130,12 @@ cdef class DocWriter:
         cdef vector[const int32_t*] codes
         cdef vector[int] replaces = [True, *overwrites.values()]
         cdef list columns = []
+        cdef bint copies_upos = False
         for name in ["deprels", *overwrites]:
             codes.push_back(_checked_codes(parsed.columns[name], n_words))
             columns.append(self._values(name, parsed.columns[name].values))
+            copies_upos |= name == "xpos" and (<Values>columns[len(columns) - 1]).is_blank
+        cdef bint renews_copies = copies_upos and overwrites["xpos"]
         cdef Values values = columns[0]
         cdef Batch batch = Batch(
             NULL, NULL, NULL, codes[0], values.keys.data(), self.root_dep, values.keys.back()
@@ -146,6 +152,10 @@ cdef class DocWriter:
                     vocab.strings.add(ROOT, allow_transient=False)
                 for values in columns:
                     values.add_to(vocab)
+                if copies_upos:
+                    vocab.cfg[COPIES_UPOS] = True
+            if renews_copies:
+                _clear_copied_tags(doc.c, doc.length)
             _write_arcs(doc.c, doc.length, &batch, bounds[i], bounds[i + 1])
             for column in range(1, codes.size()):
                 values = columns[column]
@@ -159,6 +169,8 @@ cdef class DocWriter:
                         doc.c, doc.length, batch.positions, bounds[i], bounds[i + 1], values,
                         codes[column], replaces[column],
                     )
+            if copies_upos:
+                _copy_upos(doc.c, doc.length)
             if self.arcs_cross:
                 waiting.resize(doc.length)
                 _write_edges(doc.c, doc.length, waiting.data())
@@ -253,6 +265,20 @@ cdef inline void _set(TokenC* token, attr_id_t attribute, uint64_t key, bint ove
         field = &token.lemma if attribute == LEMMA else &token.morph
     if overwrite or not field[0]:
         field[0] = key
+
+
+cdef void _copy_upos(TokenC* tokens, int length) noexcept:
+    # As spaCy's pipelines do where the treebank has no XPOS. A UPOS is its own string's key.
+    cdef int i
+    for i in range(length):
+        tokens[i].tag = tokens[i].tag or <uint64_t>tokens[i].pos
+
+
+cdef void _clear_copied_tags(TokenC* tokens, int length) noexcept:
+    cdef int i
+    for i in range(length):
+        if tokens[i].tag == <uint64_t>tokens[i].pos:
+            tokens[i].tag = 0
 
 
 cdef void _write_entities(
