@@ -7,7 +7,7 @@ TEACHER ?= 'torch>=2.4' 'transformers>=5,<6'
 NATIVE := $(shell find spacy_fastdep -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
 STUBBED := $(subst /,.,$(basename $(shell find spacy_fastdep -name '*.pyi')))
 
-.PHONY: install demo test test-slow test-teacher test-integrations lint sanitize install-check gpu-check gpu-bundle
+.PHONY: install demo test test-slow test-teacher test-integrations lint test-oldest sanitize install-check gpu-check gpu-bundle
 
 install: $(INSTALLED)
 
@@ -34,6 +34,10 @@ test-teacher: install
 test-integrations: install
 	test -d $(VENV)/integrations || $(BIN)/python -m pip install --quiet --target $(VENV)/integrations datasets 'pyspark>=4'
 	PYTHONPATH=$(VENV)/integrations FASTDEP_REQUIRE_INTEGRATIONS=1 $(BIN)/python -m pytest tests/test_docs.py tests/test_api.py -k integration
+
+# Runs the modules that `install` built against the newest spaCy, as a released wheel is.
+test-oldest: install
+	$(BIN)/python tests/oldest.py $(VENV)/oldest
 
 lint: install
 	$(BIN)/ruff check .

@@ -26,7 +26,7 @@ def test_a_wheel_built_from_the_sdist_parses_and_trains(tmp_path):
     source.mkdir()
     for name in ("pyproject.toml", "setup.py", "MANIFEST.in", "README.md", "LICENSE"):
         shutil.copy(CHECKOUT / name, source)
-    for name in ("spacy_fastdep", "configs"):
+    for name in ("spacy_fastdep", "configs", "LICENSES"):
         shutil.copytree(CHECKOUT / name, source / name, ignore=shutil.ignore_patterns("*.so"))
     if (generated := CHECKOUT / "build" / "cython").exists():
         # This saves time on the sdist. The wheel's build still starts from that alone.
@@ -34,8 +34,12 @@ def test_a_wheel_built_from_the_sdist_parses_and_trains(tmp_path):
     python("-m", "build", "--no-isolation", "--outdir", tmp_path, source)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     assert next(tmp_path.glob("*.whl")).stat().st_size < 25e6
-    for pattern in ("py.typed", "*.pyi", "*.cu", "*.cuh", "*.npz"):
+    for pattern in ("py.typed", "*.pyi", "*.cu", "*.cuh", "*.npz", "*.json"):
         assert files_in(tmp_path / "site", pattern) == files_in(source, pattern)
+    (info,) = (tmp_path / "site").glob("*.dist-info")
+    for name in metadata.Distribution.at(info).metadata["License-Expression"].split(" AND "):
+        text = "LICENSE" if name == "MIT" else f"LICENSES/{name}.txt"
+        assert (info / "licenses" / text).read_bytes() == (CHECKOUT / text).read_bytes()
 
     treebank = toy.write(tmp_path / "toy.conllu")
     script = """

@@ -38,7 +38,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        target: [lint, sanitize, install-check]
+        target: [lint, sanitize, test-oldest, install-check]
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
