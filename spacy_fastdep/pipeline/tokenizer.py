@@ -22,7 +22,7 @@ from ..parser.tokenizer_file import SavedTokenizer
 from ..pretrained.credits import Credits
 from ..text.tokenizer.model import Tokenizer
 from . import credits
-from .docs import multiword
+from .docs import word_lists
 from .docs.builder import DocBuilder, NormTable
 from .docs.norms import of_language
 
@@ -47,7 +47,7 @@ class DocTokenizer:
         self._vocab, self._builder = vocab, DocBuilder(vocab)
         self._saved, self._bundled = saved, bundled
         self._host = None if nlp is None else weakref.ref(nlp)
-        multiword.register()
+        word_lists.register()
 
     def __reduce__(self) -> tuple:
         return DocTokenizer, (self.vocab, self._saved, self._bundled)
@@ -101,7 +101,7 @@ class DocTokenizer:
         table = self._language_norms if has_language_norms else None
         doc = self._builder.build(data, 0, len(data), spans, token_starts, positions, table)
         if forms is not None and positions is not None:
-            multiword.list_words(doc, positions, *forms)
+            word_lists.list_words(doc, positions, *forms)
         for case in norms:
             if case in text:
                 _set_norms(doc, tokenizer.special_cases[case], norms[case])

@@ -59,6 +59,7 @@ def test_all_ways_in_agree_and_words_spell_their_token(name):
     @settings(max_examples=40)
     @given(st.lists(near_rules(own.expansions), min_size=1, max_size=3))
     @example(["(.a)", "Falo a V. Ex.as hoje.", "o pré-70 e 10\n000-se"])
+    @example([".nas-na-"])  # an arc from a word that its token does not stand for
     def check(texts):
         result, docs = parser.parse(texts), list(nlp.pipe(texts))
         made = result.to_docs(nlp.vocab)

@@ -13,7 +13,7 @@ from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface
 from ...errors import UserError
 from ...formats.conllu.sentence import in_ud_order, value_of
 from .. import noun_chunks
-from . import multiword, norms
+from . import multiword, norms, word_lists
 from .builder import DocBuilder
 from .writer import COPIES_UPOS, DocWriter
 
@@ -26,7 +26,7 @@ def from_docs(documents: Sequence[Document], docs: Iterable[Iterable[Doc]]) -> A
     data, ends = encoded(document.text for document in documents)
     bounds, spans, starts, heads = [0], list[tuple[int, int]](), list[int](), list[int]()
     strings: dict[str, list[str]] = {name: [] for name in COLUMNS}
-    listed: dict[int, multiword.WordList] = {}
+    listed: dict[int, word_lists.WordList] = {}
     for at, end, own in zip([0, *ends], ends, docs, strict=False):
         for doc in own:
             forms = [doc.vocab.strings[orth] for orth in doc.to_array(ORTH).tolist()]
@@ -58,17 +58,20 @@ def from_docs(documents: Sequence[Document], docs: Iterable[Iterable[Doc]]) -> A
     return multiword.restored(parsed, listed) if listed else parsed
 
 
-def _parsed_words(doc: Doc, positions: list[int], first: int) -> dict[int, multiword.WordList]:
+def _parsed_words(doc: Doc, positions: list[int], first: int) -> dict[int, word_lists.WordList]:
     """The words of tokens that don't spell them, with tokens counted as words from `first`."""
     index = {position: first + word for word, position in enumerate(positions)}
-    return {
-        index[position]: [
-            word | {"head": index.get(word["head"])}
-            for word in multiword.with_present_heads(doc[position], words)
-        ]
-        for position, words in multiword.listed_words(doc)
-        if "head" in words[0]
-    }
+    listed = {}
+    for position, words in word_lists.listed_words(doc):
+        if "head" not in words[0]:
+            continue
+        token = doc[position]
+        listed[index[position]] = present = word_lists.with_present_heads(token, words)
+        for word, stored in zip(present, words, strict=True):
+            word["head"] = index.get(word["head"])
+            found = word_lists.dependents_of(token, stored)
+            word["dependents"] = [(index[i], place) for i, place in found if i in index]
+    return listed
 
 
 def _strings(doc: Doc, name: str, positions: list[int]) -> list[str]:
@@ -124,7 +127,7 @@ def to_docs(parsed: Annotations, vocab: Vocab) -> list[Doc]:
     surface, builder = parsed.surface, DocBuilder(vocab)
     if noun_chunks.is_universal(set(parsed.columns["deprels"].values)):
         noun_chunks.follow_labels(vocab, True)
-    multiword.register()
+    word_lists.register()
     table = norms.of_language(vocab.lang)
     docs, positions = [], numpy.empty(parsed.n_words, "int32")
     for text, bounds in zip(pairwise([0, *surface.ends]), pairwise(parsed.bounds), strict=True):
@@ -132,7 +135,7 @@ def to_docs(parsed: Annotations, vocab: Vocab) -> list[Doc]:
         words = surface.spans[own], surface.token_starts[own], positions[own]
         docs.append(builder.build(surface.data, *text, *words, table))
         if forms := surface.forms:
-            multiword.list_words(docs[-1], positions[own], forms.codes[own], forms.values)
+            word_lists.list_words(docs[-1], positions[own], forms.codes[own], forms.values)
     by_token = multiword.collapsed(docs, replace(parsed, positions=positions))
     overwrites = dict.fromkeys(parsed.columns.keys() - {"deprels"}, True)
     DocWriter(arcs_cross=True).write(docs, by_token, overwrites)

@@ -5,96 +5,22 @@ reads the words, and the token takes the tag and the arc of the one that is near
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy
 from spacy.strings import get_string_id
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 
 from ...annotations import Annotations, Column
 from ...text.words import OPENS_PARAGRAPH, SPACE_AFTER, Words
 from .reader import DocWords
+from .word_lists import DEPENDENTS, HEAD_OFFSET, WordList, key_at, listed_words
 
-EXTENSION = "mwt_words"
 # A word's fields, where they differ from the columns' names.
 _FIELDS = {"deprels": "deprel", "lemmas": "lemma"}
-# Characters from a token to a word's head. Unlike "head", it holds when Docs are cut, joined or
-# retokenised.
-_HEAD_OFFSET = "head_offset"
-WordList = list[dict[str, Any]]
-
-
-def register() -> None:
-    if not Token.has_extension(EXTENSION):
-        Token.set_extension(EXTENSION, getter=_get, setter=_set)
-
-
-def _get(token: Token) -> WordList | None:
-    words = token.doc.user_data.get(_key(token.idx), [])
-    return with_present_heads(token, words) if _are_of(token, words) else None
-
-
-def _set(token: Token, words: WordList | None) -> None:
-    token.doc.user_data[_key(token.idx)] = words
-
-
-def _are_of(token: Token, words: WordList | None) -> bool:
-    """The token may have been merged or split since they were listed."""
-    return bool(words and words[0].get("token") == token.text)
-
-
-def with_present_heads(token: Token, words: WordList) -> WordList:
-    """The listed words, each with the index that its head has in the token's Doc now."""
-    main = next((word["head"] for word in words if word.get("is_head")), None)
-    present = [dict(word) for word in words]
-    for word in present:
-        offset = word.pop(_HEAD_OFFSET, None)
-        if main is not None and (word["is_head"] or (word["head"] == main and offset != 0)):
-            word["head"] = token.head.i
-        elif offset is not None:
-            word["head"] = _index_at(token, token.idx + offset)
-    return present
-
-
-def _index_at(token: Token, character: int) -> int:
-    """Of the token that holds the character or, if the sentence has lost that, of `token`."""
-    doc = token.doc
-    at = bisect_right(range(len(doc)), character, key=lambda i: doc[i].idx) - 1
-    if at < 0 or character >= doc[at].idx + len(doc[at]):
-        return token.i
-    between = range(min(at, token.i) + 1, max(at, token.i) + 1)
-    return token.i if any(doc[i].is_sent_start for i in between) else at
-
-
-def list_words(
-    doc: Doc, positions: numpy.ndarray, codes: numpy.ndarray, forms: Sequence[str]
-) -> None:
-    """Each word has its token's position, and a code in `forms`: 0 if the token spells it."""
-    unspelled = numpy.flatnonzero(codes)
-    for position, code in zip(
-        positions[unspelled].tolist(), codes[unspelled].tolist(), strict=True
-    ):
-        token = doc[position]
-        words = doc.user_data.setdefault(_key(token.idx), [])
-        words.append({"form": forms[code], "token": token.text})
-
-
-def listed_words(doc: Doc) -> Iterator[tuple[int, WordList]]:
-    """The position and the words of each such token, in order."""
-    keys: Iterator[Any] = (
-        key for key in doc.user_data if type(key) is tuple and key[:2] == ("._.", EXTENSION)
-    )
-    # `Span.as_doc` also copies those that lie outside the span.
-    if not (offsets := sorted(key[2] for key in keys if key[3] is None and key[2] >= 0)):
-        return
-    positions = doc.to_array("IDX").searchsorted(numpy.array(offsets, "uint64")).tolist()
-    for offset, position in zip(offsets, positions, strict=True):
-        words = doc.user_data[_key(offset)]
-        if position < len(doc) and (token := doc[position]).idx == offset and _are_of(token, words):
-            yield position, words
 
 
 def doc_of_words(doc: Doc) -> Doc:
@@ -184,6 +110,11 @@ def _describe(
     fields["head"] = parsed.positions[heads].tolist()
     fields["is_head"] = (chosen[token_of[words]] == words).tolist()
     described = [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
+    for word in numpy.flatnonzero(chosen[token_of[parsed.heads]] != parsed.heads).tolist():
+        head, doc = parsed.heads[word], docs[bisect_right(parsed.bounds, word) - 1]
+        offset = doc[parsed.positions[word]].idx - doc[parsed.positions[head]].idx
+        dependents = described[words.searchsorted(head)].setdefault(DEPENDENTS, [])
+        dependents.append((offset, word - int(edges[token_of[word]])))
     tokens, sizes = numpy.unique(token_of[words], return_counts=True)
     places = zip(
         (numpy.searchsorted(parsed.bounds, edges[tokens], "right") - 1).tolist(),
@@ -193,16 +124,17 @@ def _describe(
     )
     for number, position, (first, end) in places:
         doc = docs[number]
-        key = _key(start := doc[position].idx)
+        key = key_at(start := doc[position].idx)
         own = described[first:end]
         for word in own:
-            word[_HEAD_OFFSET] = doc[word["head"]].idx - start
+            word[HEAD_OFFSET] = doc[word["head"]].idx - start
         # New dicts, since a copy of the Doc may share the old ones.
-        doc.user_data[key] = [old | new for old, new in zip(doc.user_data[key], own, strict=True)]
+        kept = [{k: v for k, v in old.items() if k != DEPENDENTS} for old in doc.user_data[key]]
+        doc.user_data[key] = [old | new for old, new in zip(kept, own, strict=True)]
 
 
 def restored(parsed: Annotations, listed: dict[int, WordList]) -> Annotations:
-    """Puts the words back in place of some tokens. Their "head" is an index into `parsed` here."""
+    """Puts words back in place of some tokens. Their "head" and "dependents" index `parsed`."""
     assert parsed.surface
     counts = numpy.ones(parsed.n_words, int)
     counts[list(listed)] = list(map(len, listed.values()))
@@ -227,6 +159,11 @@ def restored(parsed: Annotations, listed: dict[int, WordList]) -> Annotations:
                 strings[name][at] = word.get(_FIELDS.get(name, name), "")
             is_sound = head is not None and sentences[head] == sentences[token]
             heads[at] = head_words[head if is_sound else token]
+    for token, words in listed.items():
+        for at, word in enumerate(words, firsts[token]):
+            for other, place in word["dependents"]:
+                if place < counts[other] and token_of[heads[firsts[other] + place]] == token:
+                    _reattach(heads, firsts[other] + place, at)
     is_first = numpy.append(True, token_of[1:] != token_of[:-1])
     codes, values = Column.of(["", *forms])
     return Annotations(
@@ -242,14 +179,19 @@ def restored(parsed: Annotations, listed: dict[int, WordList]) -> Annotations:
     )
 
 
+def _reattach(heads: numpy.ndarray, word: int, head: int) -> None:
+    """Unless later changes to the Doc mean that this would make a cycle."""
+    above, seen = head, {word}
+    while above not in seen:
+        seen.add(above)
+        above = heads[above]
+    if above != word:
+        heads[word] = head
+
+
 def _depths(heads: numpy.ndarray) -> numpy.ndarray:
     depths = (heads != numpy.arange(len(heads))).astype("int64")
     # Each pass doubles the distance that `heads` spans.
     while (further := depths[heads]).any():
         depths, heads = depths + further, heads[heads]
     return depths
-
-
-def _key(offset: int) -> Any:
-    """spaCy's own key for a token's extension."""
-    return "._.", EXTENSION, offset, None
