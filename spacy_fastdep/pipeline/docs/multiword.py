@@ -101,7 +101,8 @@ def _describe(
     chosen: numpy.ndarray,
 ) -> None:
     assert parsed.positions is not None
-    words = numpy.flatnonzero(numpy.diff(edges)[token_of] > 1)
+    sizes = numpy.diff(edges)
+    words = numpy.flatnonzero(sizes[token_of] > 1)
     heads = parsed.heads[words]
     fields = {
         _FIELDS.get(name, name): Column(codes[words], values).strings()
@@ -110,16 +111,16 @@ def _describe(
     fields["head"] = parsed.positions[heads].tolist()
     fields["is_head"] = (chosen[token_of[words]] == words).tolist()
     described = [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
-    for word in numpy.flatnonzero(chosen[token_of[parsed.heads]] != parsed.heads).tolist():
-        head, doc = parsed.heads[word], docs[bisect_right(parsed.bounds, word) - 1]
-        offset = doc[parsed.positions[word]].idx - doc[parsed.positions[head]].idx
+    for at in numpy.flatnonzero(chosen[token_of[parsed.heads]] != parsed.heads).tolist():
+        head, doc = parsed.heads[at], docs[bisect_right(parsed.bounds, at) - 1]
+        offset = doc[parsed.positions[at]].idx - doc[parsed.positions[head]].idx
         dependents = described[words.searchsorted(head)].setdefault(DEPENDENTS, [])
-        dependents.append((offset, word - int(edges[token_of[word]])))
-    tokens, sizes = numpy.unique(token_of[words], return_counts=True)
+        dependents.append((offset, at - int(edges[token_of[at]])))
+    tokens = numpy.flatnonzero(sizes > 1)
     places = zip(
         (numpy.searchsorted(parsed.bounds, edges[tokens], "right") - 1).tolist(),
         parsed.positions[edges[tokens]].tolist(),
-        pairwise([0, *sizes.cumsum().tolist()]),
+        pairwise([0, *sizes[tokens].cumsum().tolist()]),
         strict=True,
     )
     for number, position, (first, end) in places:
