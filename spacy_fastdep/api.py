@@ -1,7 +1,7 @@
 """The ways to open a model: `Parser` gives arrays, and `load` a spaCy pipeline."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,8 @@ from .formats.conllu.conversion import from_words, write_conllu
 from .parser import storage, tokenizer_file
 from .parser.annotator import TOKENIZERS, Annotator, CoreAnnotator
 from .parser.core import ParserCore
-from .parser.folders import LoneParser, lone_parser, resolved
+from .parser.folders import BUNDLED, LoneParser, lone_parser, resolved
+from .parser.inputs import sentences_of, texts_of
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -65,7 +66,7 @@ class Parser:
     @classmethod
     def load(
         cls,
-        model: str | os.PathLike = pretrained.DEFAULT,
+        model: str | os.PathLike | None = None,
         threads: int = 1,
         gpu_id: int = -1,
         tokenizer: str = "model",
@@ -73,61 +74,64 @@ class Parser:
     ) -> "Parser":
         """`model` is a bundled model or its language, an installed pipeline or a pipeline's folder.
 
-        `tokenizer` is "model" for the model's own, or "spacy" for spaCy's. `beam` is the most
-        states to keep. By default it is the pipeline's own setting.
+        It is en_ewt_fast by default. `tokenizer` is "model" for the model's own, or "spacy" for
+        spaCy's. `beam` is the most states to keep. By default it is the pipeline's own setting.
         """
         _check_threads(threads)
-        name = _name(model)
-        given = name, threads, gpu_id, tokenizer, beam
-        return cls(open_annotator(*given), given if name in pretrained.LANGUAGES else None)
+        name, options = _name(model), (threads, gpu_id, tokenizer, beam)
+        # It may be unpickled beside a folder of that name.
+        bundled = (BUNDLED + name, *options) if name in pretrained.LANGUAGES else None
+        return cls(open_annotator(name, *options), bundled)
 
     def __reduce__(self) -> tuple:
         # A bundled model is on every machine that can unpickle it. A folder may not be.
         return (Parser.load, self._bundled) if self._bundled else (Parser, (self._annotator,))
 
     def parse(self, texts: Iterable[str | None] | Any) -> ParseResult:
-        """Each text is a document. `texts` may be an Arrow array, and a null is an empty text."""
-        documents = [
-            Document(_checked("" if text is None else text, f"text {n}"), str(n))
-            for n, text in enumerate(_as_list(texts), 1)
-        ]
+        """Each text is a document. `texts` may be a column, and a null is an empty text."""
+        documents = [Document(text, str(n)) for n, text in enumerate(texts_of(texts), 1)]
         _check_size(document.text for document in documents)
         return ParseResult(self._annotator.parse_text(documents, "lines"), "lines")
 
     def parse_words(self, sentences: Iterable[Sequence[str]] | Any) -> ParseResult:
         """Each list of words is one sentence, and becomes a document."""
-        lists = []
-        for n, sentence in enumerate(_as_list(sentences), 1):
-            if isinstance(sentence, str | bytes) or not isinstance(sentence, Iterable | None):
-                raise UserError(f"sentence {n} must be a list of words, not {sentence!r:.40}")
-            words = [_checked(word, f"a word of sentence {n}") for word in _as_list(sentence)]
-            if not all(map(str.strip, words)):
-                raise UserError(f"sentence {n} has a word that is empty or only whitespace")
-            lists.append((words, [True] * len(words)))
+        lists = [(words, [True] * len(words)) for words in sentences_of(sentences)]
         _check_size(word for words, _ in lists for word in words)
         given = from_words(lists, [str(n + 1) for n in range(len(lists))])
         return ParseResult(self._annotator.parse_words(given), "tokens")
 
 
 def load(
-    model: str | os.PathLike = pretrained.DEFAULT,
+    model: str | os.PathLike | None = None,
     threads: int | None = None,
     beam: int | None = None,
+    *,
+    tokenizer: str = "model",
+    vocab: "Vocab | bool" = True,
+    disable: str | Iterable[str] = (),
+    enable: str | Iterable[str] = (),
+    exclude: str | Iterable[str] = (),
+    config: Mapping[str, Any] = {},
 ) -> "Language":
-    """A whole spaCy pipeline, with the model's own tokenizer. See `Parser.load` for the rest."""
-    from .pipeline.loading import load_pipeline
+    """A whole spaCy pipeline. See `Parser.load` and `spacy.load` for the arguments."""
+    from .pipeline.loading import load_pipeline, open_pipeline
 
     if threads is not None:
         _check_threads(threads)
-    return load_pipeline(_name(model), threads, beam=beam)
+    _check_tokenizer(tokenizer)
+    given = _name(model), threads, tokenizer, beam
+    if vocab is True and not (disable or enable or exclude or config):
+        return load_pipeline(*given)
+    return open_pipeline(
+        *given, vocab=vocab, disable=disable, enable=enable, exclude=exclude, config=config
+    )
 
 
 def open_annotator(
     model: str, n_threads: int, gpu_id: int, tokenizer: str = "model", beam: int | None = None
 ) -> Annotator:
     """Imports spaCy only for a pipeline that needs it."""
-    if tokenizer not in TOKENIZERS:
-        raise UserError(f"the tokenizer must be {' or '.join(TOKENIZERS)}, not {tokenizer!r}")
+    _check_tokenizer(tokenizer)
     if lone := lone_parser(model):
         saved = storage.read_folder(lone.component)
         if saved.inventory and saved.settings.reads_only_words:
@@ -158,7 +162,9 @@ def _spacy_splitter(lang: str, saved: bytes | None) -> Any:
     return SpacySplitter.from_saved(lang, saved)
 
 
-def _name(model: str | os.PathLike) -> str:
+def _name(model: str | os.PathLike | None) -> str:
+    if model is None:
+        return pretrained.DEFAULT
     return resolved(model) if isinstance(model, str) else os.path.abspath(model)
 
 
@@ -167,20 +173,9 @@ def _check_threads(threads: object) -> None:
         raise UserError(f"threads must be at least 1, not {threads!r}")
 
 
-def _as_list(items: Any) -> list:
-    if items is None or isinstance(items, str | bytes):
-        return [] if items is None else [items]
-    return items.to_pylist() if hasattr(items, "to_pylist") else list(items)
-
-
-def _checked(text: object, name: str) -> str:
-    if not isinstance(text, str):
-        raise UserError(f"{name} must be a string, not {text!r:.40}")
-    try:
-        text.isascii() or text.encode()
-    except UnicodeEncodeError:
-        raise UserError(f"{name} holds half of a surrogate pair, which is no character") from None
-    return text
+def _check_tokenizer(tokenizer: object) -> None:
+    if tokenizer not in TOKENIZERS:
+        raise UserError(f"the tokenizer must be {' or '.join(TOKENIZERS)}, not {tokenizer!r}")
 
 
 def _check_size(texts: Iterable[str]) -> None:

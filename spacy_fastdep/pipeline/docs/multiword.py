@@ -4,57 +4,23 @@ A Doc has one token for each, and lists the words in the extension `token._.mwt_
 reads the words, and the token takes the tag and the arc of the one that is nearest to the root.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy
 from spacy.strings import get_string_id
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 
 from ...annotations import Annotations, Column
 from ...text.words import OPENS_PARAGRAPH, SPACE_AFTER, Words
 from .reader import DocWords
+from .word_lists import DEPENDENTS, HEAD_OFFSET, WordList, key_at, listed_words
 
-EXTENSION = "mwt_words"
 # A word's fields, where they differ from the columns' names.
 _FIELDS = {"deprels": "deprel", "lemmas": "lemma"}
-WordList = list[dict[str, Any]]
-
-
-def register() -> None:
-    if not Token.has_extension(EXTENSION):
-        Token.set_extension(EXTENSION, default=None)
-
-
-def list_words(
-    doc: Doc, positions: numpy.ndarray, codes: numpy.ndarray, forms: Sequence[str]
-) -> None:
-    """Each word has its token's position, and a code in `forms`: 0 if the token spells it."""
-    unspelled = numpy.flatnonzero(codes)
-    for position, code in zip(
-        positions[unspelled].tolist(), codes[unspelled].tolist(), strict=True
-    ):
-        token = doc[position]
-        words = doc.user_data.setdefault(_key(token.idx), [])
-        words.append({"form": forms[code], "token": token.text})
-
-
-def listed_words(doc: Doc) -> Iterator[tuple[int, WordList]]:
-    """The position and the words of each such token, in order."""
-    keys: Iterator[Any] = (
-        key for key in doc.user_data if type(key) is tuple and key[:2] == ("._.", EXTENSION)
-    )
-    if not (offsets := sorted(key[2] for key in keys if key[3] is None)):
-        return
-    positions = doc.to_array("IDX").searchsorted(numpy.array(offsets, "uint64")).tolist()
-    for offset, position in zip(offsets, positions, strict=True):
-        words = doc.user_data[_key(offset)]
-        # The token may since have been merged or split.
-        token = doc[min(position, len(doc) - 1)]
-        if words and (token.idx, token.text) == (offset, words[0]["token"]):
-            yield position, words
 
 
 def doc_of_words(doc: Doc) -> Doc:
@@ -135,7 +101,8 @@ def _describe(
     chosen: numpy.ndarray,
 ) -> None:
     assert parsed.positions is not None
-    words = numpy.flatnonzero(numpy.diff(edges)[token_of] > 1)
+    sizes = numpy.diff(edges)
+    words = numpy.flatnonzero(sizes[token_of] > 1)
     heads = parsed.heads[words]
     fields = {
         _FIELDS.get(name, name): Column(codes[words], values).strings()
@@ -143,19 +110,32 @@ def _describe(
     }
     fields["head"] = parsed.positions[heads].tolist()
     fields["is_head"] = (chosen[token_of[words]] == words).tolist()
+    described = [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
+    for at in numpy.flatnonzero(chosen[token_of[parsed.heads]] != parsed.heads).tolist():
+        head, doc = parsed.heads[at], docs[bisect_right(parsed.bounds, at) - 1]
+        offset = doc[parsed.positions[at]].idx - doc[parsed.positions[head]].idx
+        dependents = described[words.searchsorted(head)].setdefault(DEPENDENTS, [])
+        dependents.append((offset, at - int(edges[token_of[at]])))
+    tokens = numpy.flatnonzero(sizes > 1)
     places = zip(
-        (numpy.searchsorted(parsed.bounds, words, "right") - 1).tolist(),
-        parsed.positions[words].tolist(),
-        (words - edges[token_of[words]]).tolist(),
+        (numpy.searchsorted(parsed.bounds, edges[tokens], "right") - 1).tolist(),
+        parsed.positions[edges[tokens]].tolist(),
+        pairwise([0, *sizes[tokens].cumsum().tolist()]),
         strict=True,
     )
-    for (number, position, word), *values in zip(places, *fields.values(), strict=True):
+    for number, position, (first, end) in places:
         doc = docs[number]
-        doc.user_data[_key(doc[position].idx)][word].update(zip(fields, values, strict=True))
+        key = key_at(start := doc[position].idx)
+        own = described[first:end]
+        for word in own:
+            word[HEAD_OFFSET] = doc[word["head"]].idx - start
+        # New dicts, since a copy of the Doc may share the old ones.
+        kept = [{k: v for k, v in old.items() if k != DEPENDENTS} for old in doc.user_data[key]]
+        doc.user_data[key] = [old | new for old, new in zip(kept, own, strict=True)]
 
 
 def restored(parsed: Annotations, listed: dict[int, WordList]) -> Annotations:
-    """Puts the words back in place of some tokens. Their "head" is an index into `parsed` here."""
+    """Puts words back in place of some tokens. Their "head" and "dependents" index `parsed`."""
     assert parsed.surface
     counts = numpy.ones(parsed.n_words, int)
     counts[list(listed)] = list(map(len, listed.values()))
@@ -180,6 +160,11 @@ def restored(parsed: Annotations, listed: dict[int, WordList]) -> Annotations:
                 strings[name][at] = word.get(_FIELDS.get(name, name), "")
             is_sound = head is not None and sentences[head] == sentences[token]
             heads[at] = head_words[head if is_sound else token]
+    for token, words in listed.items():
+        for at, word in enumerate(words, firsts[token]):
+            for other, place in word["dependents"]:
+                if place < counts[other] and token_of[heads[firsts[other] + place]] == token:
+                    _reattach(heads, firsts[other] + place, at)
     is_first = numpy.append(True, token_of[1:] != token_of[:-1])
     codes, values = Column.of(["", *forms])
     return Annotations(
@@ -195,14 +180,19 @@ def restored(parsed: Annotations, listed: dict[int, WordList]) -> Annotations:
     )
 
 
+def _reattach(heads: numpy.ndarray, word: int, head: int) -> None:
+    """Unless later changes to the Doc mean that this would make a cycle."""
+    above, seen = head, {word}
+    while above not in seen:
+        seen.add(above)
+        above = heads[above]
+    if above != word:
+        heads[word] = head
+
+
 def _depths(heads: numpy.ndarray) -> numpy.ndarray:
     depths = (heads != numpy.arange(len(heads))).astype("int64")
     # Each pass doubles the distance that `heads` spans.
     while (further := depths[heads]).any():
         depths, heads = depths + further, heads[heads]
     return depths
-
-
-def _key(offset: int) -> Any:
-    """spaCy's own key for a token's extension."""
-    return "._.", EXTENSION, offset, None
