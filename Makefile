@@ -33,7 +33,8 @@ test-teacher: install
 # Apart too, because they are large and pin libraries that we share with them.
 test-integrations: install
 	test -d $(VENV)/integrations || $(BIN)/python -m pip install --quiet --target $(VENV)/integrations datasets 'pyspark>=4'
-	PYTHONPATH=$(VENV)/integrations FASTDEP_REQUIRE_INTEGRATIONS=1 $(BIN)/python -m pytest tests/test_docs.py tests/test_api.py -k integration
+	PYTHONPATH=$(VENV)/integrations FASTDEP_REQUIRE_INTEGRATIONS=1 $(BIN)/python -m pytest \
+		tests/test_docs.py tests/test_api.py tests/jobs/test_output_folders.py -k integration
 
 # Runs the modules that `install` built against the newest spaCy, as a released wheel is.
 test-oldest: install
