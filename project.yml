@@ -196,3 +196,7 @@ commands:
   - name: bundle-morphology
     help: "Learn the bundled models' lemmas, features and repairs again, from FASTDEP_DATA"
     script: ['python -m workflow morphology --silver "${vars.silver}"']
+
+  - name: bundle-pruning
+    help: "Choose the bundled models' word classes and label sets again, from FASTDEP_DATA"
+    script: ["python -m workflow pruning"]

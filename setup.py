@@ -37,7 +37,7 @@ SHARED = "spacy_fastdep._cyutility"
 
 
 def extension(module: str, *c_sources: str, language: str = "c") -> Extension:
-    headers = [KERNELS, TOKENIZER] if module.startswith("text.") else [KERNELS]
+    headers = [KERNELS, TOKENIZER]
     return Extension(
         f"spacy_fastdep.{module}",
         [f"spacy_fastdep/{module.replace('.', '/')}.pyx", *c_sources],
@@ -83,20 +83,31 @@ setup(
             extension("transitions.dynamic_oracle"),
             extension("engine.cpu.network"),
             extension("engine.cpu.instruction_sets", *sorted(glob(f"{KERNELS}/*.c"))),
-            extension("engine.cpu.job"),
+            extension("engine.cpu.decoder"),
             extension("engine.cpu.bilstm"),
             extension("engine.cpu.scan"),
             extension("engine.cpu.beam_search"),
-            extension("text.spelling"),
+            extension("text.workspace"),
+            extension("text.characters"),
+            extension("text.normalizer"),
+            extension("text.speller"),
+            extension("text.lexicon"),
             extension("distillation.teacher.row_scaling"),
             extension("text.word_finder"),
             extension("text.tokenizer.native", *sorted(glob(f"{TOKENIZER}/*.c"))),
+            extension("text.tokenizer.splitter", *sorted(glob(f"{TOKENIZER}/*.c"))),
             extension("text.tokenizer.special_cases"),
             extension("training.tokenizer.svm"),
-            extension("morphology.lexicon"),
+            extension("morphology.readings"),
+            extension("morphology.analyzer"),
+            extension("parser.part"),
+            extension("parser.stages"),
             extension("parser.entity_spans"),
             extension("morphology.context"),
             extension("training.morphology.softmax"),
+            extension("formats.strings"),
+            extension("formats.places"),
+            extension("formats.json_rows"),
             extension("formats.conllu.rows"),
             extension("formats.conllu.writer"),
             # spaCy's declarations are C++.

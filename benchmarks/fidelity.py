@@ -16,6 +16,8 @@ from spacy_fastdep.formats.conllu.sentence import DEPREL, HEAD, Sentence, base_r
 from spacy_fastdep.model.arrays import schedule
 from spacy_fastdep.model.classifier import States
 from spacy_fastdep.model.heads.window import guess_tags
+from spacy_fastdep.parser.core import Options, joined
+from spacy_fastdep.parser.parts import PRUNING
 from spacy_fastdep.parser.settings import RUNNER_UP_MARGIN
 from spacy_fastdep.pipeline.component import FastDependencyParser
 from spacy_fastdep.pipeline.docs.conllu import fill_predictions, unparsed_doc
@@ -58,7 +60,8 @@ def parse_in_floats(parser: FastDependencyParser, doc: Doc) -> Doc:
     heads, labels = heads.astype("int32"), labels.astype("uint16")
     best_tags = numpy.zeros_like(labels) if tags is None else tags.argmax(axis=1).astype("uint16")
     outputs = {"starts": read.words.starts, "tags": best_tags, "heads": heads, "labels": labels}
-    parsed = parser.core.annotations(outputs, read.bounds)
+    parts = parser.core.finished(outputs, None, Options())
+    parsed = parser.core.annotations(joined(parts, Options()), read.bounds)
     parsed.positions = read.positions
     parser.set_annotations([doc], parsed)
     return doc
@@ -73,6 +76,8 @@ def parsed_copy(gold: list[Sentence], docs: list[Doc]) -> list[Sentence]:
 
 def compare_with_floats(nlp: Language, gold: list[Sentence]) -> dict[str, float]:
     parser = fast_parsers(nlp)[0]
+    # The float model has a row for every word.
+    parser.trainable = parser.trainable.without_parts(PRUNING)
     docs = [unparsed_doc(nlp.vocab, sentence, needs_tags(nlp)) for sentence in gold]
     integers = parsed_copy(gold, [nlp(doc.copy()) for doc in docs])
     with nlp.select_pipes(disable=parser.name):

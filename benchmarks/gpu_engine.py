@@ -15,7 +15,8 @@ from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
 from spacy_fastdep.parser import storage
 from spacy_fastdep.parser.core import ParserCore
-from spacy_fastdep.text.word_finder import WordFinder
+from spacy_fastdep.text.lexicon import Lexicon
+from spacy_fastdep.text.word_finder import find_words
 from spacy_fastdep.text.words import Words
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
@@ -38,8 +39,7 @@ def core_of(name: str, gpu_id: int) -> ParserCore:
 
 def words_of(name: str, texts: list[str], copies: int) -> Words:
     core, (data, ends) = core_of(name, -1), encoded(texts)
-    finder = WordFinder(core.inventory.word_rows, core.inventory.affix_rows)
-    words = finder.words(data, core.tokenizer.split(data, ends), True)
+    words, _ = find_words(Lexicon(core.speller), data, core.tokenizer.split(data, ends), True)
     return Words(*(numpy.concatenate([array] * copies) for array in words[:3]))
 
 

@@ -10,8 +10,8 @@ from collections.abc import Callable
 from typing import Any
 
 from common import fresh_docs, gold_and_model, read_gold, ten_sentence_texts
-
 from spacy_fastdep.engine.cpu.job import Job
+
 from spacy_fastdep.morphology.analyzer import HashedForms
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
 

@@ -12,8 +12,7 @@ from common import fresh_docs, gold_and_model, read_gold, ten_sentence_texts
 
 from spacy_fastdep.engine import reference
 from spacy_fastdep.engine.fixed_point import Rows
-from spacy_fastdep.engine.tables import Tables, build_tables
-from spacy_fastdep.parser.weights import export
+from spacy_fastdep.engine.tables import Tables
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
 from spacy_fastdep.text.words import FIRST_AFFIX, WORD, Words
 from spacy_fastdep.transitions.slots import Area, Relation
@@ -29,17 +28,24 @@ def window_units(rows: Rows, words: Words) -> int:
 def count(tables: Tables, words: Words) -> dict[str, tuple[int, int]]:
     """For each stage: the 16-bit values that are added, and those that are multiplied."""
     assert tables.tagger and tables.tags
-    starts = reference.parse(tables, words)["starts"]
+    parsed = reference.parse(tables, words)
+    starts, n_asked = parsed["starts"], numpy.count_nonzero(words.starts == 0)
     hidden = reference._window(tables.tagger, words, starts == 1)
     tag_rows = reference._tag_rows(reference._score(tables.tags, hidden), tables.runner_up_margin)
     counts: Counter[str] = Counter()
     for sentence in numpy.split(numpy.arange(len(starts)), numpy.flatnonzero(starts == 1)[1:]):
         count_parsing(tables, words.features[sentence, WORD], tag_rows[sentence], counts)
     width, n_labels = tables.head.labels.weights.shape
+    if sets := tables.label_sets:
+        arcs, tags = numpy.flatnonzero(parsed["labels"]), parsed["tags"]
+        heads = parsed["heads"][arcs]
+        n_labels = (
+            sets.allowed[tags[arcs], sets.groups[tags[heads]], 1 * (heads < arcs)].sum(1).mean()
+        )
     return {
         "find sentences": (
-            window_units(tables.segmenter, words),
-            len(starts) * tables.starts.weights.size,
+            window_units(tables.segmenter, words) * n_asked // len(starts),
+            n_asked * tables.starts.weights.size,
         ),
         "tag": (
             window_units(tables.tagger, words),
@@ -48,7 +54,7 @@ def count(tables: Tables, words: Words) -> dict[str, tuple[int, int]]:
         # A choice squares each unit twice, and scores two arcs.
         "parse": (
             counts["rows"] * width,
-            (4 * counts["choices"] + n_labels * counts["arcs"]) * width,
+            round(4 * counts["choices"] + n_labels * counts["arcs"]) * width,
         ),
     }
 
@@ -81,8 +87,9 @@ def main() -> None:
     if parser.settings.tags.source != "tagger" or parser.settings.encoder.kind != "none":
         raise SystemExit(f"{model} is not a table model with its own tagger")
     docs = fresh_docs(nlp, ten_sentence_texts(read_gold(gold))[::10])
-    words = parser.doc_parser.read(docs).words
-    found = count(build_tables(export(parser.core.saved)), words)
+    read = parser.doc_parser.read(docs)
+    words = parser.core.stages.with_fewer_open_starts(read.words, read.types)
+    found = count(parser.core.cpu.tables, words)
     found["all"] = tuple(numpy.sum(list(found.values()), axis=0))
     print(f"{'for each word':16}{'additions':>11}{'products':>11}{'row bytes':>12}")
     for stage, (added, multiplied) in found.items():

@@ -27,6 +27,8 @@ COLUMNS = {
     "entities": ColumnSpec("MISC:NE", "ENT_TYPE"),  # such as B-PERSON and I-PERSON
 }
 ROOT = "root"
+# Text, which may lie in another library's memory.
+Utf8 = bytes | memoryview
 
 
 class PackedStrings(Sequence[str]):
@@ -88,32 +90,37 @@ class Document(NamedTuple):
         return self._replace(text=self.text.replace("\n", " ")) if "\n" in self.text else self
 
 
+class Texts(Sequence[Document]):
+    """Documents that have only a text, and their number from 1 as an ID. No object is made for one
+    until it is asked for."""
+
+    def __init__(self, data: Utf8, ends: numpy.ndarray) -> None:
+        self.data, self.ends = data, ends  # int32
+
+    def __reduce__(self) -> tuple:
+        return Texts, (bytes(self.data), self.ends)
+
+    def __len__(self) -> int:
+        return len(self.ends)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(at := range(len(self))[index], range):
+            return [self[one] for one in at]
+        text = self.data[self.ends[at - 1] if at else 0 : self.ends[at]]
+        return Document(str(text, "utf-8"), str(at + 1))
+
+
 class Surface(NamedTuple):
     """The documents' text, and where its tokens and words lie."""
 
     documents: Sequence[Document]
-    data: bytes  # their texts end to end, in UTF-8
+    data: Utf8  # their texts end to end, in UTF-8
     ends: list[int]  # of each text in `data`
     spans: numpy.ndarray  # int32 (words, 2): each word's first byte, and its end
     token_starts: numpy.ndarray  # bool: false for the later words of a multiword token
     # Words that their token doesn't spell, as with French "du", all have the token's span. This
     # gives their forms, and code 0 for any other word.
     forms: Column | None = None
-
-    def token_spans(self) -> numpy.ndarray:
-        firsts = numpy.flatnonzero(self.token_starts)
-        spans = self.spans[firsts]
-        spans[:, 1] = self.spans[numpy.append(firsts, len(self.spans))[1:] - 1, 1]
-        return spans
-
-    def character_spans(self, bounds: Sequence[int]) -> numpy.ndarray:
-        """The words' spans in characters, counted from the start of their own documents."""
-        spans, starts = self.spans, numpy.array([0, *self.ends][:-1], "int32")
-        if not self.data.isascii():
-            is_later_byte = numpy.frombuffer(self.data, "int8") < -64
-            later_bytes = numpy.flatnonzero(is_later_byte)
-            spans, starts = (at - later_bytes.searchsorted(at) for at in (spans, starts))
-        return (spans - starts.repeat(numpy.diff(bounds))[:, None]).astype("int32", copy=False)
 
 
 @dataclass(slots=True)

@@ -6,14 +6,14 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from . import pretrained
-from .annotations import Annotations, Document
+from .annotations import Annotations
 from .errors import UserError
 from .formats.conllu.conversion import from_words, write_conllu
 from .parser import storage, tokenizer_file
 from .parser.annotator import TOKENIZERS, Annotator, CoreAnnotator
 from .parser.core import ParserCore
 from .parser.folders import BUNDLED, LoneParser, lone_parser, resolved
-from .parser.inputs import sentences_of, texts_of
+from .parser.inputs import check_size, sentences_of, texts_of
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -27,8 +27,8 @@ MAX_CHARACTERS = 200_000_000
 class ParseResult:
     """The parses of some documents, in the order that they were given."""
 
-    def __init__(self, annotations: Annotations, layout: str) -> None:
-        self._annotations, self._layout = annotations, layout
+    def __init__(self, annotations: Annotations, layout: str, n_threads: int) -> None:
+        self._annotations, self._layout, self._n_threads = annotations, layout, n_threads
 
     def __len__(self) -> int:
         return len(self._annotations.bounds) - 1
@@ -40,11 +40,11 @@ class ParseResult:
 
         if layout not in LAYOUTS:
             raise UserError(f"the layout must be {' or '.join(LAYOUTS)}, not {layout!r}")
-        return to_arrow(self._annotations, layout=layout)
+        return to_arrow(self._annotations, layout=layout, n_threads=self._n_threads)
 
     def to_conllu(self) -> str:
         parts: list[bytes] = []
-        write_conllu(self._annotations, parts.append, self._layout)
+        write_conllu(self._annotations, parts.append, self._layout, n_threads=self._n_threads)
         return b"".join(parts).decode()
 
     def to_docs(self, vocab: "Vocab") -> list["Doc"]:
@@ -89,16 +89,15 @@ class Parser:
 
     def parse(self, texts: Iterable[str | None] | Any) -> ParseResult:
         """Each text is a document. `texts` may be a column, and a null is an empty text."""
-        documents = [Document(text, str(n)) for n, text in enumerate(texts_of(texts), 1)]
-        _check_size(document.text for document in documents)
-        return ParseResult(self._annotator.parse_text(documents, "lines"), "lines")
+        parsed = self._annotator.parse_text(texts_of(texts, MAX_CHARACTERS), "lines")
+        return ParseResult(parsed, "lines", self._annotator.n_threads)
 
     def parse_words(self, sentences: Iterable[Sequence[str]] | Any) -> ParseResult:
         """Each list of words is one sentence, and becomes a document."""
         lists = [(words, [True] * len(words)) for words in sentences_of(sentences)]
-        _check_size(word for words, _ in lists for word in words)
+        check_size((word for words, _ in lists for word in words), MAX_CHARACTERS)
         given = from_words(lists, [str(n + 1) for n in range(len(lists))])
-        return ParseResult(self._annotator.parse_words(given), "tokens")
+        return ParseResult(self._annotator.parse_words(given), "tokens", self._annotator.n_threads)
 
 
 def load(
@@ -176,8 +175,3 @@ def _check_threads(threads: object) -> None:
 def _check_tokenizer(tokenizer: object) -> None:
     if tokenizer not in TOKENIZERS:
         raise UserError(f"the tokenizer must be {' or '.join(TOKENIZERS)}, not {tokenizer!r}")
-
-
-def _check_size(texts: Iterable[str]) -> None:
-    if sum(map(len, texts)) > MAX_CHARACTERS:
-        raise UserError(f"one call takes at most {MAX_CHARACTERS:,} characters: parse in batches")

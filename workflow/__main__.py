@@ -12,6 +12,7 @@ from . import distillation, language, ontonotes, ptb, steps, ud
 from .assets import local_copy
 from .corpus import Corpus, Splits
 from .morphology.bundling import relearn_bundled
+from .pruning import prune_bundled
 from .reproduction.runs import Plan
 from .reproduction.study import reproduce
 from .sentences.bundling import retrain_bundled
@@ -205,6 +206,14 @@ def morphology(silver: str = "") -> None:
     if (data := local_copy()) is None:
         raise UserError("set FASTDEP_DATA to the folder that docs/morphology.md describes")
     relearn_bundled(data, Path(silver) if silver else None)
+
+
+@app.command()
+@friendly
+def pruning() -> None:
+    if (data := local_copy()) is None:
+        raise UserError("set FASTDEP_DATA to the folder that docs/pruning.md describes")
+    prune_bundled(data)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from .console import say
 def tagged_by(base: Language, sentences: Iterator[Sentence]) -> Iterator[Sentence]:
     """Missing tags and entities are taken from the base model, or they would drift."""
     originals, twins = tee(sentences)
-    has_entities = any(parser.core.entity_spans for parser in fast_parsers(base))
+    has_entities = any(parser.core.inventory.entity_types for parser in fast_parsers(base))
     docs = base.pipe(unparsed_doc(base.vocab, sentence) for sentence in twins)
     for sentence, doc in zip(originals, docs, strict=True):
         fill_predictions(parsed := sentence.untagged(), doc)

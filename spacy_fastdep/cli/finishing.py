@@ -11,6 +11,7 @@ from spacy.language import Language
 from .. import pretrained
 from ..files.outputs import output_pipeline
 from ..formats.conllu.sentence import Sentence
+from ..parser.parts import PRUNING
 from ..pipeline.callbacks import trained_parsers, tune_thresholds
 from ..pipeline.component import FastDependencyParser
 from ..pipeline.sentences import parse_sentences
@@ -19,6 +20,8 @@ from ..treebanks.scoring import score
 from .console import say
 from .last_parts import LastParts
 from .train_config import bundled_configs
+
+MAX_PRUNING_LOSS = 0.3
 
 
 def finish(nlp: Language, train: list[Sentence], dev: list[Sentence]) -> None:
@@ -29,11 +32,13 @@ def finish(nlp: Language, train: list[Sentence], dev: list[Sentence]) -> None:
             paragraphs.append([])
         paragraphs[-1].append(from_conllu(sentence))
     for parser in trained_parsers(nlp):
-        parser.trainable = parser.trainable.rounded()
+        parser.trainable = parser.trainable.without_parts(PRUNING).rounded()
     tune_thresholds(nlp, paragraphs)
     for parser in trained_parsers(nlp):
         if parser.core.lowers_arcs:
             _settle_lowering(nlp, parser, dev)
+        if parser.settings.encoder.kind != "tok2vec":
+            _settle_pruning(nlp, parser, train, dev)
         parts = LastParts(nlp, parser, train)
         parts.add_repairs()
         parts.add_morphology()
@@ -41,16 +46,26 @@ def finish(nlp: Language, train: list[Sentence], dev: list[Sentence]) -> None:
 
 def _settle_lowering(nlp: Language, parser: FastDependencyParser, dev: list[Sentence]) -> None:
     """Keep pseudo-projective decoding only if it helps on the dev data."""
-
-    def las() -> float:
-        return score(dev, parse_sentences(nlp, map(deepcopy, dev))).metrics["LAS"].f1
-
-    lowering, lowered = parser.trainable, las()
+    lowering, lowered = parser.trainable, _las(nlp, dev)
     parser.trainable = lowering.without_lowering()
-    without = las()
+    without = _las(nlp, dev)
     say(f"Dev LAS is {lowered:.2f} with crossing arcs restored, and {without:.2f} without.")
     if lowered >= without:
         parser.trainable = lowering
+
+
+def _settle_pruning(
+    nlp: Language, parser: FastDependencyParser, train: list[Sentence], dev: list[Sentence]
+) -> None:
+    whole, before = parser.trainable, _las(nlp, dev)
+    LastParts(nlp, parser, train).add_pruning()
+    if (loss := before - _las(nlp, dev)) > MAX_PRUNING_LOSS:
+        say(f"The model is left unpruned, since pruning would cost {loss:.2f} LAS on the dev data.")
+        parser.trainable = whole
+
+
+def _las(nlp: Language, dev: list[Sentence]) -> float:
+    return score(dev, parse_sentences(nlp, map(deepcopy, dev))).metrics["LAS"].f1
 
 
 def named_files(config: str, model: str | None) -> list[Path]:

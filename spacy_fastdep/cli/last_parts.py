@@ -1,4 +1,4 @@
-"""What `train` and `distill` learn from a trained network's parses: repairs, and morphology."""
+"""What is learned from a trained network's own parses: pruning, repairs and morphology."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,17 +7,18 @@ import numpy
 from spacy.language import Language
 
 from ..formats.conllu.sentence import Sentence
-from ..parser.parts import MORPHOLOGY, REPAIRS, Part
+from ..parser.parts import MORPHOLOGY, PRUNING, REPAIRS, Part
 from ..parser.repairs import to_saved
 from ..pipeline.component import FastDependencyParser
 from ..pipeline.docs.conllu import unparsed_doc
 from ..pipeline.docs.reader import DocWords
 from ..pipeline.loading import needs_tags
-from ..text.words import WORD
+from ..text.words import WORD, Words
 from ..training import repairs
 from ..training.morphology import learning
 from ..training.morphology.features import Parses
 from ..training.morphology.words import gold_words
+from ..training.pruning import prune
 from .console import say
 
 # The network knows its own training data too well, so that is parsed with these shares of its
@@ -30,6 +31,13 @@ class LastParts:
         self, nlp: Language, parser: FastDependencyParser, treebank: Sequence[Sentence]
     ) -> None:
         self.nlp, self.parser, self.treebank = nlp, parser, treebank
+
+    def add_pruning(self) -> None:
+        """This changes the words' rows, so any other part needs a new `LastParts`."""
+        core = self.parser.core
+        # One version alone, or no label would seem to have been seen only once.
+        parsed = core.engine.parse(self._versions()[-1])
+        self._add(PRUNING, prune(core.saved, parsed).to_part())
 
     def add_repairs(self) -> None:
         """A fine-tuned model keeps those of its own that the treebank agrees with."""
@@ -50,13 +58,17 @@ class LastParts:
         self._add(MORPHOLOGY, Part(*model.to_saved()))
 
     def parses(self) -> Parses:
-        read, core, generator = self._read, self.parser.core, numpy.random.default_rng(0)
-        versions = []
-        for rate in HIDDEN_RATES:
-            features = read.words.features.copy()
-            features[generator.random(len(features)) < rate, WORD] = 0
-            versions.append(core.parse(read.words._replace(features=features), read.bounds))
+        core = self.parser.core
+        versions = [core.parse(words, self._read.bounds) for words in self._versions()]
         return Parses(versions, core.inventory.cased_tags, core.relations)
+
+    def _versions(self) -> list[Words]:
+        words, generator, versions = self._read.words, numpy.random.default_rng(0), []
+        for rate in HIDDEN_RATES:
+            features = words.features.copy()
+            features[generator.random(len(features)) < rate, WORD] = 0
+            versions.append(words._replace(features=features))
+        return versions
 
     @cached_property
     def _read(self) -> DocWords:

@@ -112,6 +112,13 @@ def turned_units(width: int) -> numpy.ndarray:
     return (numpy.arange(width) + TURN * numpy.arange(SCAN_SLOTS)[:, None]) % width
 
 
+class LabelSets(NamedTuple):
+    """The labels that the greedy search may give an arc. No set is empty."""
+
+    groups: numpy.ndarray  # for each tag, its group as a head
+    allowed: numpy.ndarray  # bool (the dependent's tag, the head's group, left or right, label)
+
+
 class Weights(NamedTuple):
     """A trained model as float arrays.
 
@@ -129,3 +136,4 @@ class Weights(NamedTuple):
     runner_up_margin: float
     scan: Scan | None = None
     entities: Output | None = None  # over the tagger's hidden units
+    label_sets: LabelSets | None = None

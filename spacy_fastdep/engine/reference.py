@@ -10,10 +10,10 @@ import numpy
 from ..text.words import FIRST_AFFIX, OPENS_PARAGRAPH, SHAPE, WORD, Words, spacings
 from ..transitions.slots import child_columns, scan_columns, tag_columns, word_columns
 from . import float_reference as floats
-from .arrays import Outputs, blank_outputs, turned_units
+from .arrays import LabelSets, Outputs, blank_outputs, turned_units
 from .beam import Beam
 from .fixed_point import BYTE_ZERO, FULL_RANGE, ByteLayer, Rows, Scorer
-from .search_reference import ScoreState, parse_sentence, search_sentence
+from .search_reference import AllowedLabels, ScoreState, parse_sentence, search_sentence
 from .tables import EncoderTables, HeadTables, ScanTables, Tables, project_vectors
 
 
@@ -52,7 +52,8 @@ def parse(tables: Tables, words: Words, beam: int = 1) -> Outputs:
         own_rows = None if scan_rows is None else scan_rows[sentence]
         score = _state_scorer(tables, slot_rows, tag_rows[sentence], own_rows)
         if beam == 1:
-            heads, labels = parse_sentence(end - start, tables.slots, score)
+            allowed = _allowed_labels(tables.label_sets, outputs["tags"][sentence])
+            heads, labels = parse_sentence(end - start, tables.slots, score, allowed)
         else:
             heads, labels = search_sentence(
                 end - start, tables.slots, score, Beam.of(tables.head, beam)
@@ -60,6 +61,12 @@ def parse(tables: Tables, words: Words, beam: int = 1) -> Outputs:
         outputs["labels"][sentence] = labels
         outputs["heads"][sentence] = start + heads
     return outputs
+
+
+def _allowed_labels(sets: LabelSets | None, tags: numpy.ndarray) -> AllowedLabels | None:
+    if sets is None:
+        return None
+    return lambda word, head, side: sets.allowed[tags[word], sets.groups[tags[head]], side]
 
 
 def split_transitions(scores: numpy.ndarray) -> tuple[numpy.ndarray, numpy.ndarray]:

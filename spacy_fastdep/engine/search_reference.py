@@ -11,6 +11,8 @@ from .beam import HORIZON, MAX_GAP, RIVAL_COSTS, Beam
 # (the word in each slot, every word's label so far) to (action scores, label scores). Where each
 # kind of arc has its own label scores, they are two rows.
 ScoreState = Callable[[list[int], numpy.ndarray], tuple[numpy.ndarray, numpy.ndarray]]
+# (the dependent, the head, 1 if the head comes first) to whether the arc may take each label.
+AllowedLabels = Callable[[int, int, int], numpy.ndarray]
 # From a word, the side and the rank from the outside of each child on the way to a slot.
 _PATHS = {
     Relation.SELF: (0, []),
@@ -65,7 +67,7 @@ def _labels_of(action: Action, label_scores: numpy.ndarray) -> numpy.ndarray:
 
 
 def parse_sentence(
-    length: int, slots: Sequence[Slot], score: ScoreState
+    length: int, slots: Sequence[Slot], score: ScoreState, allowed: AllowedLabels | None = None
 ) -> tuple[numpy.ndarray, numpy.ndarray]:
     """The heads and labels that the best action at each step leads to."""
     state = _State.first(length)
@@ -75,7 +77,13 @@ def parse_sentence(
             continue
         scores, label_scores = score(list(map(state.read, slots)), state.labels)
         action = max(actions, key=scores.__getitem__)
-        state = state.after(action, int(_labels_of(action, label_scores).argmax()))
+        label_scores = _labels_of(action, label_scores)
+        labels = numpy.arange(len(label_scores))
+        if allowed and action != Action.SHIFT:
+            side = action - Action.LEFT_ARC
+            dependent, head = state.stack[-2:][:: 1 - 2 * side]
+            labels = labels[allowed(dependent, head, side)]
+        state = state.after(action, int(labels[label_scores[labels].argmax()]))
     return state.heads, state.labels
 
 

@@ -13,6 +13,7 @@ from .arrays import (
     Classifier,
     Encoder,
     Hidden,
+    LabelSets,
     Output,
     Outputs,
     Scan,
@@ -80,6 +81,7 @@ class Tables(NamedTuple):
     runner_up_margin: int
     scan: ScanTables | None = None
     entities: Scorer | None = None
+    label_sets: LabelSets | None = None  # only with a head in integers that scores actions apart
 
     @property
     def encoded_columns(self) -> list[int]:
@@ -96,6 +98,7 @@ def build_tables(weights: Weights) -> Tables:
     tagger = fixed_point.rows(weights.tagger) if weights.tagger else None
     tags = over_relu(weights.tagger, weights.tags)
     parser, ranges = fixed_point.rows(weights.parser), unit_range(weights.parser)
+    head = _head(weights.classifier, ranges, parser.width)
     return Tables(
         segmenter=fixed_point.rows(weights.segmenter),
         starts=over_relu(weights.segmenter, weights.starts),
@@ -103,13 +106,14 @@ def build_tables(weights: Weights) -> Tables:
         tags=tags,
         encoder=_encoder(weights.encoder, ranges, parser.width) if weights.encoder else None,
         parser=parser,
-        head=_head(weights.classifier, ranges, parser.width),
+        head=head,
         slots=weights.slots,
         runner_up_margin=min(int(weights.runner_up_margin * tags.per_logit), 2**32) if tags else 0,
         scan=_scan(weights.scan, weights.tagger, ranges)
         if weights.scan and weights.tagger
         else None,
         entities=over_relu(weights.tagger, weights.entities),
+        label_sets=weights.label_sets if head.actions and head.steps is None else None,
     )
 
 

@@ -21,7 +21,7 @@ _PIPELINE_FILES = ["config.cfg", "meta.json", "tokenizer"] + [
 ]
 _COMPONENT_FILES = ["cfg", "model", "moves", "patterns", "patterns.jsonl", "lookups/lookups.bin"]
 _COMPONENT_FILES += ["model.json", "weights.npz", "tok2vec.bin"]
-_PARTS = ("network", "tokenizer", "morphology", "repairs", "credits")
+_PARTS = ("network", "tokenizer", "morphology", "repairs", "credits", "pruning")
 _COMPONENT_FILES += [f"{part}.{kind}" for part in _PARTS for kind in ("json", "npz")]
 
 Name = str | Path | Location | None

@@ -3,52 +3,44 @@
 import io
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import IO, Any
 
-import numpy
-
-from ..annotations import Annotations, Column, PackedStrings
-from .field_choice import as_string
-from .fields import ListField, Spans, row_fields
+from ..annotations import Annotations
+from ..threads import share
+from .arrow_arrays import array_of, record_arrays
+from .fields import document_runs, list_fields, text_field
 from .parquet import require
-from .word_rows import renumbered, word_rows
+from .places import Places
+from .word_rows import N_DOCUMENTS, renumbered, word_rows
+
+# The words of a chunk of the table, where threads share the work.
+_MIN_CHUNK, _MAX_CHUNK = 1 << 13, 1 << 22
 
 
-def to_arrow(parsed: Annotations, kept: Sequence[str] = (), layout: str = "documents") -> Any:
-    pyarrow, arrays = require(), {}
-    for name, field in row_fields(parsed, kept).items():
-        if isinstance(field, ListField):
-            offsets = pyarrow.array(field.bounds, pyarrow.int32())
-            arrays[name] = pyarrow.ListArray.from_arrays(offsets, _array(pyarrow, field.items))
-        elif name in kept:
-            # All shards need one schema, and a field's type may change from record to record.
-            arrays[name] = pyarrow.array(list(map(as_string, field)), pyarrow.string())
-        else:
-            arrays[name] = pyarrow.array(field, "int32" if name == "part" else "string")
-    table = pyarrow.table(arrays)
-    return word_rows(table, parsed, kept) if layout == "words" else table
+def to_arrow(
+    parsed: Annotations, kept: Sequence[str] = (), layout: str = "documents", n_threads: int = 1
+) -> Any:
+    pyarrow, rows = require(), word_rows if layout == "words" else _document_rows
+    size = min(max(-(-parsed.n_words // n_threads), _MIN_CHUNK), _MAX_CHUNK)
+
+    def batch(first: int, end: int) -> Any:
+        return pyarrow.record_batch(rows(parsed, Places(parsed, first, end), kept))
+
+    tasks = [partial(batch, *run) for run in document_runs(parsed, size)]
+    table = pyarrow.Table.from_batches(share(tasks, n_threads))
+    if layout == "words":
+        return table.replace_schema_metadata({N_DOCUMENTS: str(len(parsed.bounds) - 1)})
+    return table
 
 
-def _array(pyarrow: Any, items: numpy.ndarray | Column | Spans) -> Any:
-    if isinstance(items, Column) and isinstance(packed := items.values, PackedStrings):
-        buffers = map(pyarrow.py_buffer, (packed.offsets, packed.data))
-        return pyarrow.StringArray.from_buffers(len(packed), *buffers).take(items.codes)
-    if isinstance(items, Column):
-        return pyarrow.array(items.values, pyarrow.string()).take(items.codes)
-    if isinstance(items, Spans) and items.forms:
-        is_spelled, values = items.forms.codes == 0, items.forms.values
-        spelled = _array(pyarrow, Spans(items.data, items.spans[is_spelled]))
-        places = numpy.where(is_spelled, is_spelled.cumsum() + len(values) - 1, items.forms.codes)
-        return pyarrow.concat_arrays([pyarrow.array(values, pyarrow.string()), spelled]).take(
-            places
-        )
-    if isinstance(items, Spans):
-        # The spans and the gaps between them take turns in one array, which copies no text.
-        edges = numpy.append(items.spans, numpy.int32(len(items.data)))
-        buffers = map(pyarrow.py_buffer, (edges, items.data))
-        with_gaps = pyarrow.StringArray.from_buffers(len(edges) - 1, *buffers)
-        return with_gaps.take(numpy.arange(0, len(with_gaps), 2))
-    return pyarrow.array(items, pyarrow.int32())
+def _document_rows(parsed: Annotations, places: Places, kept: Sequence[str]) -> dict[str, Any]:
+    records = record_arrays(parsed, places, kept)
+    lists = {
+        name: require().ListArray.from_arrays(array_of(bounds), array_of(items))
+        for name, (items, bounds) in list_fields(parsed, places).items()
+    }
+    return {"id": records["id"], "text": array_of(text_field(parsed, places))} | lists | records
 
 
 def write_parquet(parsed: Annotations, out: IO[bytes], kept: Sequence[str], layout: str) -> None:

@@ -14,33 +14,43 @@ cdef struct Sink:
     uint8_t* end
 
 
-cdef inline int reserve(Sink* sink, size_t size) except -1:
+cdef inline int out_of_memory() except -1 with gil:
+    raise MemoryError
+
+
+cdef inline int reserve(Sink* sink, size_t size) except -1 nogil:
     cdef size_t used = sink.at - sink.start
     cdef uint8_t* larger
     if <size_t>(sink.end - sink.at) <= size:
         size += used + used // 2 + 1
         larger = <uint8_t*>realloc(sink.start, size)
         if larger == NULL:
-            raise MemoryError
+            out_of_memory()
         sink[0] = Sink(larger, larger + used, larger + size)
     return 0
 
 
-cdef inline void put(Sink* sink, const void* data, size_t size) noexcept:
+cdef inline int append(Sink* sink, const void* data, size_t size) except -1 nogil:
+    reserve(sink, size)
+    put(sink, data, size)
+    return 0
+
+
+cdef inline size_t size_of(const Sink* sink) noexcept nogil:
+    return sink.at - sink.start
+
+
+cdef inline void put(Sink* sink, const void* data, size_t size) noexcept nogil:
     memcpy(sink.at, data, size)
     sink.at += size
 
 
-cdef inline void put_byte(Sink* sink, uint8_t byte) noexcept:
+cdef inline void put_byte(Sink* sink, uint8_t byte) noexcept nogil:
     sink.at[0] = byte
     sink.at += 1
 
 
-cdef inline void put_bytes(Sink* sink, bytes data) noexcept:
-    put(sink, <const char*>data, len(data))
-
-
-cdef inline void put_number(Sink* sink, uint64_t number) noexcept:
+cdef inline void put_number(Sink* sink, uint64_t number) noexcept nogil:
     cdef uint8_t[MAX_DIGITS] digits
     cdef int count = 0
     if number < 100:

@@ -1,11 +1,15 @@
 """Annotations as a row for each document, which JSONL, Parquet and Arrow share."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy
 
-from ..annotations import COLUMNS, Annotations, Column
+from ..annotations import COLUMNS, Annotations, Column, Texts
+from .places import Places
+from .strings import Strings
 
 # These are always there, in this order. Any other column follows them.
 _ALWAYS = ("words", "offsets", "upos", "xpos", "heads", "deprels", "sentence_starts")
@@ -13,52 +17,61 @@ _OF_TOKENS = ("tokens", "token_starts")
 NAMES = ("id", "text", *_ALWAYS, *COLUMNS, *_OF_TOKENS, "source", "part")
 
 
-class Spans(NamedTuple):
-    """Strings that lie in order in some UTF-8, and overlap only if they have forms."""
-
-    data: bytes
-    spans: numpy.ndarray
-    forms: Column | None = None  # as in `Surface`
-
-
 class ListField(NamedTuple):
     """Document i has the items bounds[i]:bounds[i + 1]."""
 
-    items: numpy.ndarray | Column | Spans
-    bounds: list[int]
+    items: numpy.ndarray | Strings
+    bounds: numpy.ndarray
 
 
-def row_fields(parsed: Annotations, kept: Sequence[str]) -> dict[str, list | ListField]:
-    """In their order in a row. A list has a value for each document."""
+def document_runs(parsed: Annotations, n_words: int) -> list[tuple[int, int]]:
+    """The first and the end of each run of documents that has about so many words. At least one."""
+    cuts = {bisect_left(parsed.bounds, word) for word in range(n_words, parsed.n_words, n_words)}
+    count = len(parsed.bounds) - 1
+    return list(pairwise([0, *sorted(cuts - {count}), count]))
+
+
+def record_fields(parsed: Annotations, places: Places, kept: Sequence[str]) -> dict[str, list]:
+    """What the input said of each document, apart from its text."""
     assert parsed.surface
-    documents = parsed.surface.documents
+    documents, count = parsed.surface.documents, places.end - places.first
+    if isinstance(documents, Texts):
+        ids = list(map(str, range(places.first + 1, places.end + 1)))
+        return {"id": ids, "source": [None] * count, "part": [0] * count}
+    documents = documents[places.first : places.end]
     return {
         "id": [one.id for one in documents],
-        "text": [one.text for one in documents],
-        **_list_fields(parsed),
         "source": [one.source for one in documents],
         "part": [one.part for one in documents],
         **{name: [one.kept.get(name) for one in documents] for name in kept},
     }
 
 
-def _list_fields(parsed: Annotations) -> dict[str, ListField]:
-    surface, bounds = parsed.surface, parsed.bounds
+def text_field(parsed: Annotations, places: Places) -> Strings:
+    assert parsed.surface
+    spans = numpy.stack([places.text_bounds[:-1], places.text_bounds[1:]], axis=1)
+    return Strings(None, parsed.surface.data, spans, 0, len(spans))
+
+
+def word_strings(parsed: Annotations, places: Places) -> dict[str, Strings]:
+    """The words, and each of their columns."""
+    surface, words = parsed.surface, (places.first_word, places.end_word)
     assert surface
-    firsts = numpy.repeat(numpy.array(bounds[:-1], "int32"), numpy.diff(bounds))
-    blank = Column(numpy.zeros(parsed.n_words, "int32"), [""])
-    by_word: dict[str, numpy.ndarray | Column | Spans] = {"upos": blank, "xpos": blank}
-    by_word |= parsed.columns
-    by_word |= {
-        "words": Spans(surface.data, surface.spans, surface.forms),
-        "offsets": surface.character_spans(bounds)[:, 0],
-        "heads": parsed.heads - firsts,
-    }
-    fields = {name: ListField(items, bounds) for name, items in by_word.items()}
-    for name, marks in ("sentence", parsed.starts == 1), ("token", surface.token_starts):
-        starts = numpy.flatnonzero(marks).astype("int32")
-        own_bounds = starts.searchsorted(numpy.array(bounds, "int32")).tolist()
-        fields[f"{name}_starts"] = ListField(starts - firsts[starts], own_bounds)
-    tokens = Spans(surface.data, surface.token_spans())
-    fields["tokens"] = ListField(tokens, fields["token_starts"].bounds)
+    found = {name: Strings(column, None, None, *words) for name, column in parsed.columns.items()}
+    for name in {"upos", "xpos"} - found.keys():
+        count = places.end_word - places.first_word
+        found[name] = Strings(Column(numpy.zeros(count, "int32"), ("",)), None, None, 0, count)
+    return found | {"words": Strings(surface.forms, surface.data, surface.spans, *words)}
+
+
+def list_fields(parsed: Annotations, places: Places) -> dict[str, ListField]:
+    """In their order in a row, where they lie between its text and its source."""
+    assert parsed.surface
+    _, _, _, offsets, heads, _ = places.of_words()
+    by_word = {**word_strings(parsed, places), "offsets": offsets, "heads": heads}
+    fields = {name: ListField(items, places.bounds) for name, items in by_word.items()}
+    fields["sentence_starts"] = ListField(*places.of_sentences())
+    positions, bounds, spans = places.of_tokens()
+    fields["token_starts"] = ListField(positions, bounds)
+    fields["tokens"] = ListField(Strings(None, parsed.surface.data, spans, 0, len(spans)), bounds)
     return {name: fields[name] for name in (*_ALWAYS, *COLUMNS, *_OF_TOKENS) if name in fields}

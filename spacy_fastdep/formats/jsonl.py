@@ -1,42 +1,44 @@
 """Annotations as JSON lines."""
 
 import json
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from functools import partial
 from typing import IO
 
 import numpy
 
 from ..annotations import Annotations, Column
-from .fields import ListField, Spans, row_fields
+from ..threads import in_order
+from .fields import document_runs, list_fields, record_fields, text_field
+from .json_rows import json_rows
+from .places import Places
+from .strings import Strings
 
 # JSON allows these raw, but many readers take them for the end of a line.
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_WORDS_A_WRITE = 1 << 14
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
-def write_jsonl(parsed: Annotations, out: IO[bytes], kept: Sequence[str] = ()) -> None:
-    fields = row_fields(parsed, kept)
-    for values in zip(*map(_by_document, fields.values()), strict=True):
-        row = dict(zip(fields, values, strict=True))
-        line = json.dumps(row, ensure_ascii=False, separators=(",", ":"))
-        if any(chr(code) in line for code in _LINE_ENDS):
-            line = line.translate(_LINE_ENDS)
-        out.write(f"{line}\n".encode())
+def write_jsonl(
+    parsed: Annotations, out: IO[bytes], kept: Sequence[str] = (), n_threads: int = 1
+) -> None:
+    runs = document_runs(parsed, _WORDS_A_WRITE)
+    for rows in in_order([partial(_rows, parsed, kept, *run) for run in runs], n_threads):
+        out.write(rows)
 
 
-def _by_document(field: list | ListField) -> Iterable:
-    if isinstance(field, list):
-        return field
-    items = _as_list(field.items)
-    return (items[start:end] for start, end in pairwise(field.bounds))
+def _rows(parsed: Annotations, kept: Sequence[str], first: int, end: int) -> bytes:
+    places = Places(parsed, first, end)
+    fields = record_fields(parsed, places, kept)
+    openings = [f'{{"id":{_encode(one)},"text":' for one in fields.pop("id")]
+    rows = zip(*fields.values(), strict=True)
+    closings = [f",{_encode(dict(zip(fields, row, strict=True)))[1:]}\n" for row in rows]
+    lists = list_fields(parsed, places)
+    return json_rows(_strings(openings), text_field(parsed, places), lists, _strings(closings))
 
 
-def _as_list(items: numpy.ndarray | Column | Spans) -> list:
-    if isinstance(items, Spans):
-        data, (starts, ends) = items.data, items.spans.T.tolist()
-        strings = [data[start:end].decode() for start, end in zip(starts, ends, strict=True)]
-        if items.forms:
-            for word in numpy.flatnonzero(items.forms.codes).tolist():
-                strings[word] = items.forms.values[items.forms.codes[word]]
-        return strings
-    return items.strings() if isinstance(items, Column) else items.tolist()
+def _strings(values: list[str]) -> Strings:
+    values = [one if one.isascii() else one.translate(_LINE_ENDS) for one in values]
+    codes = numpy.arange(len(values), dtype="int32")
+    return Strings(Column(codes, values), None, None, 0, len(values))

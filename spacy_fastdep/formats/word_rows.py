@@ -5,43 +5,55 @@ from typing import Any
 
 import numpy
 
-from ..annotations import Annotations
+from ..annotations import Annotations, Column
+from .arrow_arrays import array_of, record_arrays
+from .fields import record_fields, word_strings
 from .parquet import require
+from .places import Places
+from .strings import Strings
 
 LAYOUTS = ("documents", "words")
-_OF_WORDS = {"words": "word", "offsets": "offset", "lemmas": "lemma", "upos": "upos"}
-_OF_WORDS |= {"xpos": "xpos", "feats": "feats", "entities": "entity", "deprels": "deprel"}
+_AFTER_OFFSET = {"lemmas": "lemma", "upos": "upos", "xpos": "xpos", "feats": "feats"}
+_AFTER_OFFSET |= {"entities": "entity", "deprels": "deprel"}
 # Each row repeats these of its head, so that a query needs one join fewer.
-_OF_HEADS = ("word", "lemma", "upos")
-_N_DOCUMENTS = b"documents"
+_OF_HEADS = {"words": "head_word", "lemmas": "head_lemma", "upos": "head_upos"}
+N_DOCUMENTS = b"documents"
 
 
-def word_rows(documents: Any, parsed: Annotations, kept: Sequence[str]) -> Any:
-    """`documents` is the table of `parsed` that has a row for each document."""
-    pyarrow, lengths = require(), numpy.diff(parsed.bounds)
-    numbers = numpy.arange(len(lengths)).repeat(lengths)
-    firsts = numpy.array(parsed.bounds, "int32")[numbers]
-    sentences = numpy.cumsum(parsed.starts == 1, dtype="int32")
-    columns = {name: documents[name].take(numbers) for name in ("source", "id", "part")}
-    # It is a key of the self-join, and in SQL a null matches nothing.
-    columns["source"] = columns["source"].fill_null("")
-    columns |= {
-        "document": numbers.astype("int64"),
-        "sentence": sentences - sentences[firsts],
-        "position": numpy.arange(parsed.n_words, dtype="int32") - firsts,
+def word_rows(parsed: Annotations, places: Places, kept: Sequence[str]) -> dict[str, Any]:
+    numbers, sentences, positions, offsets, heads, head_rows = places.of_words()
+    records, strings = record_fields(parsed, places, ()), word_strings(parsed, places)
+
+    def repeated(values: list) -> Any:
+        if None in values:
+            return require().array(values, "string").take(numbers)
+        return array_of(Strings(Column(numbers, values), None, None, 0, len(numbers)))
+
+    columns = {
+        # It is a key of the self-join, and in SQL a null matches nothing.
+        "source": repeated([source or "" for source in records["source"]]),
+        "id": repeated(records["id"]),
+        "part": array_of(numpy.array(records["part"], "int32").take(numbers)),
+        "document": array_of(numpy.add(numbers, places.first, dtype="int64")),
+        "sentence": array_of(sentences),
+        "position": array_of(positions),
+        "word": array_of(strings["words"]),
+        "offset": array_of(offsets),
+        **{new: array_of(strings[old]) for old, new in _AFTER_OFFSET.items() if old in strings},
+        "head": array_of(heads),
+        **{
+            new: array_of(strings[old], head_rows)
+            for old, new in _OF_HEADS.items()
+            if old in strings
+        },
     }
-    for field, name in _OF_WORDS.items():
-        if field in documents.column_names:
-            columns[name] = documents[field].combine_chunks().flatten()
-    columns["head"] = parsed.heads - firsts
-    for name in filter(columns.__contains__, _OF_HEADS):
-        columns[f"head_{name}"] = columns[name].take(parsed.heads)
+    by_document = record_arrays(parsed, places, kept) if kept else {}
     for field in kept:
         name = field
         while name.casefold() in map(str.casefold, columns):
             name = f"input_{name}"
-        columns[name] = documents[field].take(numbers)
-    return pyarrow.table(columns, metadata={_N_DOCUMENTS: str(len(lengths))})
+        columns[name] = by_document[field].take(numbers)
+    return columns
 
 
 def renumbered(tables: Iterable[Any]) -> Iterator[Any]:
@@ -50,4 +62,4 @@ def renumbered(tables: Iterable[Any]) -> Iterator[Any]:
     for table in tables:
         numbers = require().array(table["document"].to_numpy() + n_before)
         yield table.set_column(table.column_names.index("document"), "document", numbers)
-        n_before += int(table.schema.metadata[_N_DOCUMENTS])
+        n_before += int(table.schema.metadata[N_DOCUMENTS])

@@ -1,15 +1,13 @@
 from typing import final
 
-from numpy import ndarray
+import numpy
 
+from ..annotations import Annotations
 from .model import Morphology
 
 @final
 class Context:
-    def __init__(self, model: Morphology, tag_ids: ndarray, relation_ids: ndarray) -> None: ...
-    def choose(
-        self, readings: ndarray, tags: ndarray, relations: ndarray, heads: ndarray, starts: ndarray
-    ) -> ndarray: ...
-    def clues(
-        self, readings: ndarray, tags: ndarray, relations: ndarray, heads: ndarray, starts: ndarray
-    ) -> ndarray: ...
+    def __init__(
+        self, model: Morphology, tag_ids: numpy.ndarray, relation_ids: numpy.ndarray
+    ) -> None: ...
+    def clues(self, readings: numpy.ndarray, parsed: Annotations) -> numpy.ndarray: ...

@@ -5,12 +5,11 @@ log-probability in the lexicon, plus its own columns of those rows. Saved models
 clues.
 """
 cimport cython
-from libc.stdint cimport INT32_MIN, int8_t, int16_t, int32_t, uint32_t, uint64_t
-from libc.stdlib cimport free, realloc
+from libc.stdint cimport INT32_MIN, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from ..text.spelling cimport fd_prefetch
-from .readings cimport Reading
+from ..text.compiler cimport fd_prefetch
+from ..text.workspace cimport borrow
 from .tables cimport count_of, first_of
 
 import numpy
@@ -40,7 +39,7 @@ cdef struct Waiting:
     int32_t[N_WAITING][N_CLUES] rows
 
 
-cdef extern from "compiler.h":
+cdef extern from "compiler.h" nogil:
     """
     static inline void add_row(int16_t *restrict sums, const int8_t *restrict row) {
         FD_KEEP_LOOP for (int i = 0; i < 32; i++) sums[i] = (int16_t)(sums[i] + row[i]);
@@ -62,12 +61,6 @@ cdef class Context:
     """Row t of `tag_ids` holds the model's own ids for the network's tag t: without its case, of
     its UPOS, and with its case. Row r of `relation_ids` holds a relation's own id, and its role."""
 
-    cdef const int32_t[:, ::1] tag_ids, relation_ids
-    cdef const int8_t[:, ::1] weights
-    cdef const int32_t[::1] classes
-    cdef const int8_t[::1] scores
-    cdef const int16_t[:, ::1] columns  # 1 in each of a class's
-
     def __init__(self, model, tag_ids, relation_ids):
         self.tag_ids, self.relation_ids = tag_ids, relation_ids
         self.weights = model.weights
@@ -76,117 +69,113 @@ cdef class Context:
         self.classes = model.tables["features"].classes.astype("int32")
         self.scores = model.tables["features"].scores
 
-    def choose(self, readings, tags, relations, heads, starts):
-        """Each word's class."""
-        return self._run(readings, tags, relations, heads, starts, None)
-
-    def clues(self, readings, tags, relations, heads, starts):
-        """For training: the rows of each word that has several candidates."""
-        rows = numpy.zeros((len(tags), N_CLUES), "int32")
-        self._run(readings, tags, relations, heads, starts, rows)
-        return rows
-
-    cdef _run(
-        self,
-        const int32_t[:, ::1] all_readings,
-        const int32_t[::1] tags,
-        const int32_t[::1] relations,
-        const int32_t[::1] heads,
-        const int8_t[::1] starts,
-        int32_t[:, ::1] noted,
-    ):
-        cdef Py_ssize_t n_words = tags.shape[0], first = 0, end, room = 0, i
-        if {len(all_readings), len(relations), len(heads), len(starts)} != {n_words}:
+    def clues(self, const int32_t[:, ::1] readings not None, parsed):
+        """For training: the rows of each word of some `Annotations` that has several candidates."""
+        cdef const uint16_t[::1] tags = parsed.columns["upos"].codes.astype("uint16")
+        cdef const uint16_t[::1] relations = parsed.columns["deprels"].codes.astype("uint16")
+        cdef const int32_t[::1] heads = parsed.heads
+        cdef const int8_t[::1] starts = parsed.starts
+        if {len(readings), len(relations), len(heads), len(starts)} != {len(tags)}:
             raise ValueError("the arrays do not fit the words")
-        all_chosen = numpy.empty(n_words, "int32")
-        cdef int32_t[::1] chosen = all_chosen
-        cdef const Reading* readings = <const Reading*>&all_readings[0, 0] if n_words else NULL
-        cdef Word* words = NULL
-        cdef Word* larger
+        all_rows = numpy.zeros((len(tags), N_CLUES), "int32")
+        cdef int32_t[:, ::1] rows = all_rows
+        cdef Parse parse = Parse(len(tags), &starts[0], &tags[0], &relations[0], &heads[0])
+        cdef Workspace space = borrow()
+        with space:
+            chosen = <int32_t*>space.take(parse.count * sizeof(int32_t))
+            self.choose(chosen, <const Reading*>&readings[0, 0], &parse, &rows[0, 0], space)
+        return all_rows
+
+    cdef int choose(
+        self, int32_t* chosen, const Reading* readings, const Parse* parse, int32_t* noted,
+        Workspace space,
+    ) except -1 nogil:
+        # Each word's class. Unless `noted` is NULL, it is given the rows of the clues.
+        cdef Py_ssize_t first = 0, end, i
+        cdef Word* words
         cdef const int8_t* weights = &self.weights[0, 0]
         cdef uint32_t mask = self.weights.shape[0] - 1
         cdef Waiting waiting
         cdef int j
-        cdef bint notes = noted is not None
         waiting.count = 0
-        try:
-            while first < n_words:
-                end = first + 1
-                while end < n_words and starts[end] != 1:
-                    end += 1
-                if end - first + 2 > room:
-                    room = end - first + 128
-                    larger = <Word*>realloc(words, room * sizeof(Word))
-                    if larger == NULL:
-                        raise MemoryError
-                    words = larger
-                self._read(words, first, end, readings, &tags[0], &relations[0], &heads[0])
-                for i in range(first, end):
-                    chosen[i] = readings[i].likeliest
-                    if count_of(readings[i].candidates) > 1:
-                        j = waiting.count % N_WAITING
-                        if waiting.count >= N_WAITING:
-                            self._decide(&waiting, j, readings, &chosen[0])
-                        waiting.words[j], waiting.count = i, waiting.count + 1
-                        _find_clues(words, i - first + 1, weights, mask, waiting.rows[j])
-                        if notes:
-                            memcpy(&noted[i, 0], waiting.rows[j], sizeof(waiting.rows[j]))
-                first = end
-            for j in range(min(waiting.count, <Py_ssize_t>N_WAITING)):
-                self._decide(&waiting, j, readings, &chosen[0])
-        finally:
-            free(words)
-        return all_chosen
-
-    cdef inline int _read(
-        self, Word* words, Py_ssize_t first, Py_ssize_t end, const Reading* readings,
-        const int32_t* tags, const int32_t* relations, const int32_t* heads,
-    ) except -1:
-        cdef Py_ssize_t i
-        cdef Word* word
-        memset(words, 0, (end - first + 2) * sizeof(Word))
-        for i in range(first, end):
-            if not (
-                first <= heads[i] < end
-                and 0 <= tags[i] < self.tag_ids.shape[0]
-                and 0 <= relations[i] < self.relation_ids.shape[0]
-            ):
-                raise ValueError("the parse does not fit the model")
-            word = &words[i - first + 1]
-            word.upos, word.tag = self.tag_ids[tags[i], 1] + 1, self.tag_ids[tags[i], 2] + 1
-            word.kind = <uint32_t>word.tag * 65599 + readings[i].likeliest
-            word.identity = readings[i].identity
-            word.relation = self.relation_ids[relations[i], 0] + 1
-            word.role = self.relation_ids[relations[i], 1]
-            if heads[i] != i:
-                word.head = heads[i] - first + 1
-                words[word.head].children[word.role] = i - first + 1
+        while first < parse.count:
+            end = first + 1
+            while end < parse.count and parse.starts[end] != 1:
+                end += 1
+            words = <Word*>space.take((end - first + 2) * sizeof(Word))
+            _read(self, words, first, end, readings, parse)
+            for i in range(first, end):
+                chosen[i] = readings[i].likeliest
+                if count_of(readings[i].candidates) > 1:
+                    j = waiting.count % N_WAITING
+                    if waiting.count >= N_WAITING:
+                        _decide(self, &waiting, j, readings, chosen)
+                    waiting.words[j], waiting.count = i, waiting.count + 1
+                    _find_clues(words, i - first + 1, weights, mask, waiting.rows[j])
+                    if noted:
+                        memcpy(noted + i * N_CLUES, waiting.rows[j], sizeof(waiting.rows[j]))
+            space.n_taken -= 1
+            first = end
+        for j in range(min(waiting.count, <Py_ssize_t>N_WAITING)):
+            _decide(self, &waiting, j, readings, chosen)
         return 0
 
-    cdef inline void _decide(
-        self, const Waiting* waiting, int place, const Reading* readings, int32_t* chosen
-    ) noexcept:
-        cdef int16_t[N_COLUMNS] sums
-        cdef uint32_t candidates = readings[waiting.words[place]].candidates
-        cdef uint32_t first = first_of(candidates)
-        cdef int32_t i, score, best = INT32_MIN
-        memset(sums, 0, sizeof(sums))
-        for i in range(N_CLUES):
-            add_row(sums, &self.weights[waiting.rows[place][i], 0])
-        # A score and its candidate in one number, so that a tie goes to the likelier.
-        for i in range(count_of(candidates)):
-            score = self.scores[first + i] + dot(sums, &self.columns[self.classes[first + i], 0])
-            best = max(best, score * 16 + 15 - i)
-        chosen[waiting.words[place]] = self.classes[first + 15 - (best & 15)]
+
+cdef int _misfit() except -1 with gil:
+    raise ValueError("the parse does not fit the model")
 
 
-cdef inline uint64_t _pair(uint64_t one, uint64_t other) noexcept:
+cdef inline int _read(
+    Context model, Word* words, Py_ssize_t first, Py_ssize_t end, const Reading* readings,
+    const Parse* parse,
+) except -1 nogil:
+    cdef Py_ssize_t i, head, tag, relation
+    cdef Word* word
+    memset(words, 0, (end - first + 2) * sizeof(Word))
+    for i in range(first, end):
+        head, tag, relation = parse.heads[i], parse.tags[i], parse.relations[i]
+        if not (
+            first <= head < end
+            and tag < model.tag_ids.shape[0]
+            and relation < model.relation_ids.shape[0]
+        ):
+            _misfit()
+        word = &words[i - first + 1]
+        word.upos, word.tag = model.tag_ids[tag, 1] + 1, model.tag_ids[tag, 2] + 1
+        word.kind = <uint32_t>word.tag * 65599 + readings[i].likeliest
+        word.identity = readings[i].identity
+        word.relation = model.relation_ids[relation, 0] + 1
+        word.role = model.relation_ids[relation, 1]
+        if head != i:
+            word.head = head - first + 1
+            words[word.head].children[word.role] = i - first + 1
+    return 0
+
+
+cdef inline void _decide(
+    Context model, const Waiting* waiting, int place, const Reading* readings, int32_t* chosen
+) noexcept nogil:
+    cdef int16_t[N_COLUMNS] sums
+    cdef uint32_t candidates = readings[waiting.words[place]].candidates
+    cdef uint32_t first = first_of(candidates)
+    cdef int32_t i, score, best = INT32_MIN
+    memset(sums, 0, sizeof(sums))
+    for i in range(N_CLUES):
+        add_row(sums, &model.weights[waiting.rows[place][i], 0])
+    # A score and its candidate in one number, so that a tie goes to the likelier.
+    for i in range(count_of(candidates)):
+        score = model.scores[first + i] + dot(sums, &model.columns[model.classes[first + i], 0])
+        best = max(best, score * 16 + 15 - i)
+    chosen[waiting.words[place]] = model.classes[first + 15 - (best & 15)]
+
+
+cdef inline uint64_t _pair(uint64_t one, uint64_t other) noexcept nogil:
     return one * 0x1000003ULL * 0x1003FULL + other
 
 
 cdef inline void _find_clues(
     const Word* words, int32_t at, const int8_t* weights, uint32_t mask, int32_t* rows
-) noexcept:
+) noexcept nogil:
     cdef const Word* word = &words[at]
     cdef const Word* head = &words[word.head]
     # An auxiliary agrees with its head's subject, and a conjunct may share the first one's.

@@ -2,17 +2,14 @@
 from libc.stdint cimport int32_t, uint8_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from ..text.spelling_cache cimport mixed
+from ..text.characters cimport LOWER, N_CASINGS, TITLE, UNCHANGED, UPPER
+from ..text.entries cimport mixed
 
 
 cdef enum:
     # In bytes. A longer word is its own lemma.
     MAX_FORM = 128
     MAX_SUFFIX = 6  # in characters
-
-# As in model.py.
-cdef enum:
-    LOWER, UNCHANGED, TITLE, UPPER, N_CASINGS
 
 # The levels of keys, from the most particular. The last is the empty suffix: the tag alone.
 cdef enum:
@@ -27,7 +24,7 @@ cdef struct Form:
     uint64_t[N_LEVELS] keys  # 0 for a suffix that is longer than the word
 
 
-cdef inline bint is_plain_ascii(const uint8_t* word, Py_ssize_t size) noexcept:
+cdef inline bint is_plain_ascii(const uint8_t* word, Py_ssize_t size) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(size):
         if not 32 < word[i] < 127:
@@ -35,7 +32,7 @@ cdef inline bint is_plain_ascii(const uint8_t* word, Py_ssize_t size) noexcept:
     return True
 
 
-cdef inline void case_ascii(Form* form, const uint8_t* word, int32_t size) noexcept:
+cdef inline void case_ascii(Form* form, const uint8_t* word, int32_t size) noexcept nogil:
     cdef int i
     for i in range(size):
         form.cased[LOWER][i] = form.cased[TITLE][i] = word[i] + 32 * (b"A" <= word[i] <= b"Z")
@@ -46,33 +43,20 @@ cdef inline void case_ascii(Form* form, const uint8_t* word, int32_t size) noexc
         form.sizes[i] = size
 
 
-cdef inline bint case_text(Form* form, str text) except -1:
-    # False if the word is too long.
-    cdef bytes data
-    cdef int casing
-    for casing, cased in enumerate([text.lower(), text, text.capitalize(), text.upper()]):
-        data = (<str>cased).encode()
-        if len(data) > MAX_FORM:
-            return False
-        memcpy(form.cased[casing], <const char*>data, len(data))
-        form.sizes[casing] = len(data)
-    return True
-
-
-cdef inline bint same_spelling(const Form* form, int casing, int other) noexcept:
+cdef inline bint same_spelling(const Form* form, int casing, int other) noexcept nogil:
     cdef int32_t size = form.sizes[casing]
     return size == form.sizes[other] and not memcmp(form.cased[casing], form.cased[other], size)
 
 
-cdef inline bint starts_character(uint8_t byte) noexcept:
+cdef inline bint starts_character(uint8_t byte) noexcept nogil:
     return byte & 0xC0 != 0x80
 
 
-cdef inline uint64_t hash_byte(uint64_t hashed, uint8_t byte) noexcept:
+cdef inline uint64_t hash_byte(uint64_t hashed, uint8_t byte) noexcept nogil:
     return (hashed + byte + 1) * 0x100000001B3ULL
 
 
-cdef inline uint64_t hash_bytes(const uint8_t* data, Py_ssize_t size) noexcept:
+cdef inline uint64_t hash_bytes(const uint8_t* data, Py_ssize_t size) noexcept nogil:
     # From the end, so that one pass hashes every suffix.
     cdef uint64_t hashed = 0
     while size:
@@ -81,11 +65,11 @@ cdef inline uint64_t hash_bytes(const uint8_t* data, Py_ssize_t size) noexcept:
     return hashed
 
 
-cdef inline uint64_t key_of(uint64_t hashed, int level, int tag) noexcept:
+cdef inline uint64_t key_of(uint64_t hashed, int level, int tag) noexcept nogil:
     return mixed(mixed(hashed) + (<uint64_t>tag << 8 | level)) | 1
 
 
-cdef inline void set_keys(Form* form, int tag, int upos) noexcept:
+cdef inline void set_keys(Form* form, int tag, int upos) noexcept nogil:
     cdef uint64_t hashed = 0
     cdef int at, casing, level = N_LEVELS - 1
     form.shape = UNCHANGED

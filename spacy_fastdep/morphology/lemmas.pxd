@@ -2,9 +2,10 @@
 from libc.stdint cimport INT32_MIN, int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
+from ..text.characters cimport LOWER, TITLE, UNCHANGED, UPPER
 from .forms cimport (
-    BY_UPOS, CASELESS, EXACT, LONGEST_SUFFIX, LOWER, MAX_FORM, N_LEVELS, SHAPE, TITLE, UNCHANGED,
-    UPPER, Form, hash_bytes, key_of, starts_character,
+    BY_UPOS, CASELESS, EXACT, LONGEST_SUFFIX, MAX_FORM, N_LEVELS, SHAPE, Form, hash_bytes, key_of,
+    starts_character,
 )
 from .tables cimport Table, count_of, find, find_first, first_of, prefetch_slots
 
@@ -27,7 +28,7 @@ cdef struct Lemmatizer:
 
 cdef inline int32_t choose_lemma(
     const Lemmatizer* model, const Form* form, int upos, uint8_t* lemma
-) noexcept:
+) noexcept nogil:
     # Returns its size.
     cdef uint32_t edits = find_first(&model.edits, form.keys, SHAPE)
     if not edits:
@@ -69,14 +70,14 @@ cdef inline int32_t choose_lemma(
     return best_size
 
 
-cdef inline int _bonus(const Table* known, uint64_t key) noexcept:
+cdef inline int _bonus(const Table* known, uint64_t key) noexcept nogil:
     cdef uint32_t found = find(known, key)
     return known.scores[first_of(found)] if found else 0
 
 
 cdef inline int32_t _edited(
     const Lemmatizer* model, int32_t edit, const Form* form, int casing, uint8_t* out
-) noexcept:
+) noexcept nogil:
     # The size of the result, or 0 if the edit doesn't fit the word.
     cdef const int32_t* at = model.offsets + N_PARTS * edit
     cdef const uint8_t* parts = model.parts

@@ -136,6 +136,25 @@ class Morphology(NamedTuple):
         return cls(*lists, tables, columns, weights)
 
 
+def tag_ids(model: Morphology, tags: Sequence[tuple[str, str, str]]) -> numpy.ndarray:
+    """Each tag's own ids: without its case, of its UPOS, and with its case.
+
+    A tag that the model has not met stands for the commonest that shares its XPOS or UPOS.
+    """
+    ids: dict[tuple[str, str], int] = {}
+    for number, (upos, xpos) in reversed(list(enumerate(model.tags))):
+        ids |= {(upos, ""): number, ("", xpos): number}
+    ids.pop(("", ""), None)
+    ids |= {tag: number for number, tag in enumerate(model.tags)}
+    upos_ids, case_ids = ({name: n for n, name in enumerate(own)} for own in model[2:4])
+    rows = []
+    for upos, xpos, case in tags:
+        own = ids.get((upos, xpos), ids.get((upos, "") if upos else ("", xpos), len(model.tags)))
+        with_case = own * 64 + case_ids.get(case, -1) + 1
+        rows.append((own, upos_ids.get(upos, len(upos_ids)), with_case))
+    return numpy.array(rows, "int32").reshape(-1, 3)
+
+
 def _is_cell(item: Any) -> bool:
     """Whether CoNLL-U could hold it: its only whitespace is the space."""
     return isinstance(item, str) and (item.isprintable() or all(map(_is_kept, item)))

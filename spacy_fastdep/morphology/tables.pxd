@@ -1,7 +1,7 @@
 # A `Table` of model.py, indexed by its keys.
 from libc.stdint cimport int8_t, int32_t, uint8_t, uint32_t, uint64_t
 
-from ..text.spelling cimport fd_prefetch
+from ..text.compiler cimport fd_prefetch
 
 
 cdef struct Slot:
@@ -40,7 +40,7 @@ cdef inline Table indexed(table, list kept) except *:
     return Table(slots, mask, &classes[0], &scores[0])
 
 
-cdef inline uint32_t find(const Table* table, uint64_t key) noexcept:
+cdef inline uint32_t find(const Table* table, uint64_t key) noexcept nogil:
     # As in `Slot.found`, or 0.
     cdef uint32_t at = key >> 32 & table.mask
     while table.slots[at].check:
@@ -50,13 +50,13 @@ cdef inline uint32_t find(const Table* table, uint64_t key) noexcept:
     return 0
 
 
-cdef inline void prefetch_slots(const Table* table, const uint64_t* keys, int count) noexcept:
+cdef inline void prefetch_slots(const Table* table, const uint64_t* keys, int count) noexcept nogil:
     cdef int i
     for i in range(count):
         fd_prefetch(table.slots + (keys[i] >> 32 & table.mask))
 
 
-cdef inline uint32_t find_first(const Table* table, const uint64_t* keys, int count) noexcept:
+cdef inline uint32_t find_first(const Table* table, const uint64_t* keys, int count) noexcept nogil:
     cdef uint32_t found
     cdef int i
     for i in range(count):
@@ -66,9 +66,9 @@ cdef inline uint32_t find_first(const Table* table, const uint64_t* keys, int co
     return 0
 
 
-cdef inline uint32_t first_of(uint32_t found) noexcept:
+cdef inline uint32_t first_of(uint32_t found) noexcept nogil:
     return found >> 4
 
 
-cdef inline int count_of(uint32_t found) noexcept:
+cdef inline int count_of(uint32_t found) noexcept nogil:
     return found & 15

@@ -1,25 +1,22 @@
 """From text, or from given words, to annotations."""
 
-import threading
-from collections import deque
-from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate
 from typing import Protocol
 
 import numpy
 
-from ..annotations import Annotations, Document, Surface, encoded
-from ..engine.arrays import Outputs
+from ..annotations import Annotations, Document, Texts, Utf8, encoded
 from ..formats.paragraphs import pieces
-from ..morphology.analyzer import TextForms
-from ..text.tokenizer.native import split_at_spaces
-from ..text.tokenizer.tokens import Splitter, Tokens, concatenated
-from ..text.word_finder import WordFinder
+from ..text.lexicon import features_of
+from ..text.normalizer import without_wraps
+from ..text.tokenizer.model import Tokenizer
+from ..text.tokenizer.tokens import AnyTokenizer
 from ..text.words import Words
-from .core import ParserCore, checked_beam
+from .blocks import TextParser
+from .core import Options, ParserCore, checked_beam
 
 # The input formats whose documents are single sentences.
 SENTENCE_LAYOUTS = ("sentences", "tokens")
@@ -27,14 +24,13 @@ SENTENCE_LAYOUTS = ("sentences", "tokens")
 TOKENIZERS = ("model", "spacy")
 # spaCy's limit on a text, in characters. Longer ones are parsed in pieces.
 MAX_LENGTH = 1_000_000
-# In bytes. This bounds the memory that the words' features need.
-_BATCH_SIZE = 2_000_000
 
 
 class Annotator(Protocol):
     """A model as the commands and `Parser` see it. Threads may share one."""
 
     max_length: int
+    n_threads: int
 
     def parse_text(self, documents: Sequence[Document], layout: str) -> Annotations:
         """`layout` is an input format: in some, sentences or words are given."""
@@ -55,64 +51,50 @@ class CoreAnnotator:
     def __init__(
         self,
         core: ParserCore,
-        tokenizer: Splitter | Callable[[], Splitter],
+        tokenizer: AnyTokenizer | Callable[[], AnyTokenizer],
         n_threads: int,
         omitted: Collection[str] = (),
         beam: int = 1,
     ) -> None:
         self.core, self._given_tokenizer = core, tokenizer
         self.n_threads, self.omitted, self.beam = n_threads, omitted, checked_beam(beam)
-        self._word_columns = [name for name in core.word_columns if name not in omitted]
-        self._finds_entities = core.entity_spans is not None and "entities" not in omitted
-        self._finder = WordFinder(core.inventory.word_rows, core.inventory.affix_rows)
-        # It guards the finder's cache.
-        self._lock = threading.Lock()
+        names = [name for name in core.word_columns if name not in omitted]
+        self._options, self._of_words = Options(names, n_threads, beam), TextParser(core, None)
 
     def __reduce__(self) -> tuple:
         options = self.n_threads, self.omitted, self.beam
         return CoreAnnotator, (self.core, self._given_tokenizer, *options)
 
     @cached_property
-    def tokenizer(self) -> Splitter:
+    def _of_text(self) -> TextParser:
         given = self._given_tokenizer
-        return given() if callable(given) else given
+        return TextParser(self.core, given() if callable(given) else given)
+
+    @property
+    def tokenizer(self) -> AnyTokenizer | None:
+        return self._of_text.tokenizer
 
     def parse_text(self, documents: Sequence[Document], layout: str) -> Annotations:
-        texts = [list(pieces(document.text, self.max_length)) for document in documents]
-        data, ends = encoded(chain.from_iterable(texts))
-        found, parts, n_words = list[Tokens](), list[Outputs](), 0
-        batches = list(_batches(ends))
-        offsets = [0, *(batch[-1] for batch in batches[:-1])]
-
-        def read(number: int) -> tuple[Tokens, Words]:
-            start, batch = offsets[number], batches[number]
-            own = data[start : batch[-1]]
-            tokens = self._split(own, [end - start for end in batch], layout)
-            with self._lock:
-                return tokens, self._finder.words(own, tokens, layout not in SENTENCE_LAYOUTS)
-
-        # On the CPU, the threads are busy parsing.
-        n_readers = self.n_threads * (self.core.gpu_id >= 0)
-        for tokens, words in _read_ahead(read, len(batches), n_readers):
-            found.append(tokens)
-            parts.append(self._decide(words, self._finds_entities))
-            parts[-1]["heads"] += n_words
-            n_words += len(words.starts)
-        spans, token_starts, bounds, forms = concatenated(found, offsets)
-        lasts = list(accumulate(map(len, texts)))
-        outputs = {name: numpy.concatenate([part[name] for part in parts]) for name in parts[0]}
-        bounds = [0, *(bounds[last] for last in lasts)]
-        parsed = self._annotations(outputs, bounds, TextForms(data, spans, forms))
-        ends = [ends[last - 1] for last in lasts]
-        if layout == "paragraphs" and b"\n" in data:
+        parser = self._of_words if layout == "tokens" else self._of_text
+        is_unspaced = isinstance(parser.tokenizer, Tokenizer) and parser.tokenizer.matches_words
+        if layout == "paragraphs" and is_unspaced:
+            documents = [one._replace(text=without_wraps(one.text)) for one in documents]
+        if isinstance(documents, Texts):
+            data, ends = documents.data, documents.ends
+        else:
+            data, own_ends = encoded([document.text for document in documents])
+            ends = numpy.array(own_ends, "int32")
+        piece_ends = _piece_ends(data, ends, self.max_length)
+        parsed = parser.parse(data, piece_ends, layout not in SENTENCE_LAYOUTS, self._options)
+        assert parsed.surface
+        if piece_ends is not ends:
+            lasts = piece_ends.searchsorted(ends, "right").tolist()
+            parsed.bounds = [0, *(parsed.bounds[last] for last in lasts)]
+            parsed.surface = parsed.surface._replace(ends=ends.tolist())
+        if layout == "paragraphs" and b"\n" in (data := bytes(data)):
             documents, data = [one.in_one_line() for one in documents], data.replace(b"\n", b" ")
-        parsed.surface = Surface(documents, data, ends, spans, token_starts, forms)
-        return parsed
-
-    def _split(self, data: bytes, ends: list[int], layout: str) -> Tokens:
-        if layout == "tokens":
-            return Tokens(*split_at_spaces(data, ends))
-        return self.tokenizer.split(data, ends)
+        parsed.surface = parsed.surface._replace(documents=documents, data=data)
+        return self._without_omitted(parsed)
 
     def parse_words(self, given: Annotations) -> Annotations:
         assert given.surface
@@ -120,54 +102,27 @@ class CoreAnnotator:
         return replace(parsed, bounds=given.bounds, surface=given.surface)
 
     def parse_spans(
-        self, data: bytes, spans: numpy.ndarray, starts: numpy.ndarray, analyzes: bool = True
+        self, data: Utf8, spans: numpy.ndarray, starts: numpy.ndarray, analyzes: bool = True
     ) -> Annotations:
         """Words that lie anywhere in `data`, with their sentence starts, as one document."""
-        with self._lock:
-            features = self._finder.spellings(data, spans)
-        words = Words(features, numpy.zeros(len(features), "uint8"), starts)
-        outputs = self._decide(words, self._finds_entities and analyzes)
-        forms = TextForms(data, spans) if analyzes else None
-        return self._annotations(outputs, [0, len(spans)], forms)
+        types = self._of_words.lexicons.current().of_spans(data, spans)
+        words = Words(features_of(types), numpy.zeros(len(spans), "uint8"), starts)
+        options = self._options if analyzes else self._options._replace(names=())
+        return self._without_omitted(self.core.parse(words, [0, len(spans)], types, options))
 
-    def _decide(self, words: Words, with_entities: bool) -> Outputs:
-        return self.core.engine.parse(words, self.n_threads, False, self.beam, with_entities)
-
-    def _annotations(
-        self, outputs: Outputs, bounds: list[int], forms: TextForms | None
-    ) -> Annotations:
-        parsed = self.core.annotations(outputs, bounds)
-        if forms:
-            self.core.analyze(parsed, forms, self._word_columns)
+    def _without_omitted(self, parsed: Annotations) -> Annotations:
         for name in self.omitted:
             parsed.columns.pop(name, None)
         return parsed
 
 
-def _batches(ends: list[int]) -> Iterator[list[int]]:
-    """At least one, even of no text."""
-    batch: list[int] = []
-    start = 0
-    for end in ends or [0]:
-        if batch and end - start > _BATCH_SIZE:
-            yield batch
-            batch, start = [], batch[-1]
-        batch.append(end)
-    yield batch
-
-
-def _read_ahead(
-    read: Callable[[int], tuple[Tokens, Words]], n_batches: int, n_threads: int
-) -> Iterator[tuple[Tokens, Words]]:
-    """The batches in order. While one is in use, each thread reads one of the next."""
-    if not n_threads or n_batches == 1:
-        yield from map(read, range(n_batches))
-        return
-    with ThreadPoolExecutor(n_threads) as threads:
-        waiting: deque[Future] = deque()
-        for number in range(n_batches):
-            waiting.append(threads.submit(read, number))
-            if len(waiting) > n_threads:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+def _piece_ends(data: Utf8, ends: numpy.ndarray, limit: int) -> numpy.ndarray:
+    """Of the texts, and of the pieces of those that have more than `limit` characters."""
+    if len(data) <= limit:
+        return ends
+    cuts: list[int] = []
+    for number in numpy.flatnonzero(numpy.diff(ends, prepend=0) > limit).tolist():
+        start = int(ends[number - 1]) if number else 0
+        own = pieces(str(data[start : ends[number]], "utf-8"), limit)
+        cuts += list(accumulate((len(piece.encode()) for piece in own), initial=start))[1:-1]
+    return numpy.sort(numpy.append(ends, cuts)).astype("int32") if cuts else ends

@@ -1,28 +1,44 @@
 """Words in, annotations out. Every way of parsing with a fast_dep model comes through here."""
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
-from typing import TypeVar
+from functools import cached_property, partial
+from typing import NamedTuple, TypeVar
 
 import numpy
 
 from ..annotations import ROOT, Annotations, Column
-from ..engine.arrays import MAX_BEAM
+from ..engine.arrays import MAX_BEAM, Outputs
+from ..engine.cpu.runner import SHARED_RUN, CpuEngine
 from ..engine.tables import build_tables
 from ..errors import UserError
-from ..morphology.analyzer import Analyzer, HashedForms, TextForms
+from ..morphology.analyzer import Analyzer
 from ..morphology.model import Morphology
+from ..text.lexicon import Types
 from ..text.tokenizer.model import Tokenizer
 from ..text.words import Words
-from ..transitions.projectivity import lower
+from ..threads import share
 from . import repairs
 from .devices import engine_for
-from .entities import SpanDecoder
-from .parts import MORPHOLOGY, REPAIRS, TOKENIZER
+from .entities import span_tags
+from .part import Part, Whole
+from .parts import MORPHOLOGY, PRUNING, REPAIRS, TOKENIZER
+from .pruning import Pruning
+from .stages import Stages
 from .storage import SavedModel
 from .weights import export
 
+# Words whose repairs, lemmas and features one thread takes at a time.
+_FINISHED_RUN = 8 * SHARED_RUN
 _Read = TypeVar("_Read")
+
+
+class Options(NamedTuple):
+    names: Collection[str] = ()  # "probabilities", and any of the model's `word_columns`
+    n_threads: int = 1
+    beam: int = 1
+
+
+_PLAIN = Options()
 
 
 def checked_beam(beam: object) -> int:
@@ -38,28 +54,41 @@ class ParserCore:
         assert saved.inventory
         self.saved, self.gpu_id = saved, gpu_id
         self.settings, self.inventory = saved.settings, saved.inventory
-        self.engine = engine_for(build_tables(export(saved)), gpu_id)
+        self.pruning = pruning = self._part(PRUNING, partial(Pruning.from_saved, self.inventory))
+        self.cpu = CpuEngine(build_tables(export(saved, pruning)))
+        self.engine = engine_for(self.cpu, gpu_id)
+        self.speller = pruning.speller(self.inventory) if pruning else self.inventory.speller
         labels, tags = self.inventory.labels, self.inventory.tags
-        # For each column, the engine's output that it is read from, and each class's string.
-        self.columns = {"deprels": ("labels", (ROOT, *(relation for relation, _ in labels)))}
+        self.relations = (ROOT, *(relation for relation, _ in labels))
+        # For each column, the array that it is read from, and each class's string.
+        self.columns: dict[str, tuple[str, Sequence[str]]] = {"deprels": ("labels", self.relations)}
+        self.tags = tags if self.settings.predicts_tags else (("", ""),)
         if self.settings.predicts_tags:
             upos, xpos = zip(*tags, strict=True)
             self.columns |= {"upos": ("tags", upos), "xpos": ("tags", xpos)}
+        if self.inventory.entity_types:
+            self.columns["entities"] = "entities", tuple(span_tags(self.inventory.entity_types))
+        self.morphology, analyzer = self._part(MORPHOLOGY, Morphology.from_saved), None
+        if self.morphology and self.settings.predicts_tags:
+            analyzer = Analyzer(self.morphology, self.inventory.cased_tags, self.relations)
+            self.columns["feats"] = "feats", tuple(analyzer.feats)
+        # The columns that are given only if they are asked for.
+        self.word_columns = [*analyzer.gives] if analyzer else []
+        if self.inventory.entity_types:
+            self.word_columns.append("entities")
+        self.repairs, table = self._part(REPAIRS, repairs.from_saved), None
+        if self.repairs:
+            table = repairs.repair_table(self.repairs, self.tags, self.relations)
         ids = {relation: i for i, relation in enumerate(self.inventory.relations)}
-        self._relation_of, self._sought_by = (
+        relation_of, sought_by = (
             numpy.array([-1, *(ids.get(name, -1) for name in names)], "int32")
             for names in zip(*labels, strict=True)
         )
-        self.lowers_arcs = bool((self._sought_by >= 0).any())
-        self.tags = tags if self.settings.predicts_tags else (("", ""),)
-        self.relations = self.columns["deprels"][1]
-        self.repairs = self._part(REPAIRS, repairs.from_saved)
-        self._mender = self.repairs and repairs.Mender(self.repairs, self.tags, self.relations)
-        types = self.inventory.entity_types
-        self.entity_spans = SpanDecoder(types) if types else None
-        self.morphology, self.analyzer = self._part(MORPHOLOGY, Morphology.from_saved), None
-        if self.morphology and self.settings.predicts_tags:
-            self.analyzer = Analyzer(self.morphology, self.inventory.cased_tags, self.relations)
+        self.lowers_arcs = bool((sought_by >= 0).any())
+        lowering = (relation_of, sought_by) if self.lowers_arcs else None
+        self.stages = Stages(
+            self.cpu.decoder, lowering, table, analyzer, bool(pruning and pruning.skips_starts)
+        )
 
     def __reduce__(self) -> tuple:
         return ParserCore, (self.saved, self.gpu_id)
@@ -77,43 +106,41 @@ class ParserCore:
         except ValueError as error:
             raise self.saved.damaged(f"{name}.json and .npz", error) from None
 
-    @property
-    def word_columns(self) -> Sequence[str]:
-        """Those of "lemmas" and "feats" that `analyze` can give."""
-        return self.analyzer.gives if self.analyzer else ()
-
-    def analyze(
-        self, parsed: Annotations, words: TextForms | HashedForms, names: Collection[str]
-    ) -> None:
-        """Adds the named `word_columns` to what `parse` gave for these words."""
-        if names and self.analyzer:
-            found = self.analyzer.analyze(words, parsed)
-            parsed.columns |= {name: found[name] for name in found if name in names}
-
     def parse(
-        self,
-        words: Words,
-        bounds: list[int],
-        n_threads: int = 1,
-        with_probabilities: bool = False,
-        beam: int = 1,
-        with_entities: bool = False,
+        self, words: Words, bounds: list[int], types: Types | None = None, options: Options = _PLAIN
     ) -> Annotations:
-        """Document i has the words bounds[i]:bounds[i + 1]."""
-        outputs = self.engine.parse(words, n_threads, with_probabilities, beam, with_entities)
-        return self.annotations(outputs, bounds)
+        """Document i has the words bounds[i]:bounds[i + 1]. Lemmas and features need `types`."""
+        return self.annotations(joined(self.parts(words, types, options), options), bounds)
 
-    def annotations(self, outputs: dict[str, numpy.ndarray], bounds: list[int]) -> Annotations:
-        if self.lowers_arcs:
-            lower(outputs["heads"], outputs["labels"], self._relation_of, self._sought_by)
-        if self._mender:
-            self._mender.mend(outputs)
+    def parts(self, words: Words, types: Types | None, options: Options) -> list[Part]:
+        names, n_threads, beam = options
+        if types is not None:
+            words = self.stages.with_fewer_open_starts(words, types)
+        extras = "probabilities" in names, beam, "entities" in names
+        return self.finished(self.engine.parse(words, n_threads, *extras), types, options)
+
+    def finished(self, outputs: Outputs, types: Types | None, options: Options) -> list[Part]:
+        """With every stage that follows the engine."""
+        finish = partial(self.stages.finish, outputs, types, options.names)
+        begins = range(0, len(outputs["starts"]), _FINISHED_RUN)
+        return share([partial(finish, at, at + _FINISHED_RUN) for at in begins], options.n_threads)
+
+    def annotations(self, whole: Whole, bounds: list[int]) -> Annotations:
+        arrays = whole.arrays
         columns = {
-            name: Column(outputs[output].astype("int32"), values)
-            for name, (output, values) in self.columns.items()
+            name: Column(arrays[source], values)
+            for name, (source, values) in self.columns.items()
+            if source in arrays
         }
-        starts, heads = outputs["starts"], outputs["heads"]
-        if self.entity_spans and "entities" in outputs:
-            codes = self.entity_spans.decode(outputs["entities"], starts)
-            columns["entities"] = Column(codes, self.entity_spans.tags)
-        return Annotations(bounds, starts, heads, columns, outputs.get("probabilities"))
+        if "lemmas" in arrays:
+            columns["lemmas"] = Column(arrays["lemmas"], whole.lemmas)
+        probabilities = arrays.get("probabilities")
+        return Annotations(bounds, arrays["starts"], arrays["heads"], columns, probabilities)
+
+
+def joined(parts: list[Part], options: Options) -> Whole:
+    whole = Whole(parts, options.names)
+    # Copying is so quick that a thread gains only on many parts.
+    n_threads = min(options.n_threads, len(parts) // 16)
+    share([partial(whole.take, number) for number in range(len(parts))], n_threads)
+    return whole

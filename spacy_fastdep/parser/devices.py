@@ -2,20 +2,19 @@
 
 from ..engine.arrays import Engine
 from ..engine.cpu.runner import CpuEngine
-from ..engine.tables import Tables
 from ..errors import UserError
 
 # Before this release, CuPy could not copy from the device without waiting.
 _MIN_CUPY = 13
 
 
-def engine_for(tables: Tables, gpu_id: int) -> Engine:
+def engine_for(cpu: CpuEngine, gpu_id: int) -> Engine:
     if gpu_id < 0:
-        return CpuEngine(tables)
+        return cpu
     require_device(gpu_id)
     from ..engine.cuda.runner import GpuEngine
 
-    return GpuEngine(tables, gpu_id)
+    return GpuEngine(cpu, gpu_id)
 
 
 def require_device(gpu_id: int) -> None:

@@ -2,10 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy
-
-from .entity_spans import tag_codes
-
 # Class 0 is outside any entity. Each type then has a class for a span's first word, a middle one,
 # its last one, and the only word of a span.
 OUTSIDE, PLACES = "O", "BILU"
@@ -29,10 +25,6 @@ def classes_of(tags: Sequence[str | None]) -> list[str | None]:
     ]
 
 
-class SpanDecoder:
-    def __init__(self, types: Sequence[str]) -> None:
-        self.tags = ["", *(f"{place}-{name}" for name in types for place in "BI")]
-
-    def decode(self, classes: numpy.ndarray, starts: numpy.ndarray) -> numpy.ndarray:
-        """Each word's index in `tags`. A span is in one sentence, and has its last word's type."""
-        return tag_codes(numpy.asarray(classes, "uint16"), numpy.asarray(starts, "int8"))
+def span_tags(types: Sequence[str]) -> list[str]:
+    """The string of each of `entity_spans.tag_codes`."""
+    return ["", *(f"{place}-{name}" for name in types for place in "BI")]

@@ -16,13 +16,22 @@ cdef inline bint _closes(int own) noexcept nogil:
     return own % 4 == LAST or own % 4 == ONLY
 
 
-def tag_codes(const uint16_t[::1] classes, const int8_t[::1] starts):
-    """0 outside a span. In one of type t, from 1: 2t - 1 for the first word, and 2t after it."""
-    if classes.shape[0] != starts.shape[0]:
+def tag_codes(classes, const int8_t[::1] starts not None):
+    """0 outside a span. In one of type t, from 1: 2t - 1 for the first word, and 2t after it.
+
+    A span is in one sentence, and has its last word's type.
+    """
+    if len(classes) != starts.shape[0]:
         raise ValueError("the classes and the sentence starts differ in length")
-    found = numpy.zeros(classes.shape[0], "int32")
-    cdef int32_t[::1] codes = found
-    cdef Py_ssize_t word, first = 0, end, length = classes.shape[0]
+    found = numpy.array(classes, "uint16")
+    cdef uint16_t[::1] codes = found
+    decode_spans(&codes[0], &starts[0], starts.shape[0])
+    return found
+
+
+cdef void decode_spans(uint16_t* classes, const int8_t* starts, int32_t length) noexcept nogil:
+    # In place, from classes to codes.
+    cdef int32_t word, first = 0, end, code
     while first < length:
         end = first + 1
         if classes[first]:
@@ -30,8 +39,8 @@ def tag_codes(const uint16_t[::1] classes, const int8_t[::1] starts):
                 if _closes(classes[end - 1]) and _opens(classes[end]):
                     break
                 end += 1
-            if _opens(classes[first]) and _closes(classes[end - 1]):
-                for word in range(first, end):
-                    codes[word] = (classes[end - 1] + 3) // 4 * 2 - (word == first)
+            code = (classes[end - 1] + 3) // 4 * 2
+            code *= _opens(classes[first]) and _closes(classes[end - 1])
+            for word in range(first, end):
+                classes[word] = code - 1 if code and word == first else code
         first = end
-    return found

@@ -1,4 +1,4 @@
-"""What `Parser` is given, as checked lists of strings."""
+"""What `Parser` is given, checked."""
 
 import math
 import sys
@@ -8,15 +8,60 @@ from typing import Any
 
 import numpy
 
+from ..annotations import Texts, encoded
 from ..errors import UserError
 
 
-def texts_of(given: Any) -> list[str]:
-    """A null is an empty text."""
-    return [
-        text if type(text) is str and text.isascii() else _text(text, n)
-        for n, text in enumerate(_items(given, "the texts"), 1)
-    ]
+def texts_of(given: Any, max_characters: int) -> Texts:
+    """A null is an empty text. An Arrow array is read where it lies."""
+    if (in_place := _arrow_texts(given, max_characters)) is not None:
+        return in_place
+    items = _items(given, "the texts")
+    if not all(type(text) is str for text in items):
+        items = [_text(text, number) for number, text in enumerate(items, 1)]
+    check_size(items, max_characters)
+    try:
+        data, ends = encoded(items)
+    except UnicodeEncodeError:
+        for number, text in enumerate(items, 1):
+            _text(text, number)
+        raise
+    return Texts(data, numpy.array(ends, "int32"))
+
+
+def check_size(texts: Iterable[str], max_characters: int) -> None:
+    if sum(map(len, texts)) > max_characters:
+        raise _too_long(max_characters)
+
+
+def _too_long(max_characters: int) -> UserError:
+    return UserError(f"one call takes at most {max_characters:,} characters: parse in batches")
+
+
+def _arrow_texts(given: Any, max_characters: int) -> Texts | None:
+    pyarrow = sys.modules.get("pyarrow")
+    if not pyarrow or not isinstance(given, pyarrow.Array | pyarrow.ChunkedArray) or not len(given):
+        return None
+    if given.type not in (pyarrow.string(), pyarrow.large_string()):
+        return None
+    if given.nbytes > max_characters:
+        from pyarrow import compute
+
+        if (compute.sum(compute.utf8_length(given)).as_py() or 0) > max_characters:
+            raise _too_long(max_characters)
+    if isinstance(given, pyarrow.ChunkedArray):
+        given = given.chunk(0) if given.num_chunks == 1 else given.combine_chunks()
+    try:
+        given.validate(full=True)
+    except pyarrow.ArrowInvalid as error:
+        raise UserError(f"the texts are not a valid array of strings: {error}") from None
+    # A null's slot may hold any bytes.
+    given = given.fill_null("") if given.null_count else given
+    _, offsets, data = given.buffers()
+    kind = "int32" if given.type == pyarrow.string() else "int64"
+    edges = numpy.frombuffer(offsets, kind, given.offset + len(given) + 1)[given.offset :]
+    text = memoryview(data or b"").cast("B")[edges[0] : edges[-1]]
+    return Texts(text, (edges[1:] - edges[0]).astype("int32"))
 
 
 def sentences_of(given: Any) -> list[list[str]]:

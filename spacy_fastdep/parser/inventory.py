@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy
 
 from ..formats.conllu.sentence import UD_TAGS
-from ..text.spelling import Speller
+from ..text.speller import Speller
 from .entities import class_names
 
 # Saved only if they are not empty.
@@ -66,6 +66,10 @@ class Inventory:
         return {affix: row for row, affix in enumerate(self.affixes)}
 
     @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.word_rows, self.affix_rows)
+
+    @cached_property
     def trained_rows(self) -> numpy.ndarray:
         """Each word's row, or 0 if only the pretrained vectors know it."""
         return numpy.arange(len(self.words), dtype="int32") * (numpy.array(self.word_counts) > 0)
@@ -78,7 +82,7 @@ class Inventory:
     @cached_property
     def word_affixes(self) -> numpy.ndarray:
         """The affix rows of each known word."""
-        rows = Speller({}, self.affix_rows).affix_table(self.words)
+        rows = self.speller.affix_table(self.words)
         rows[0] = 0
         return rows
 

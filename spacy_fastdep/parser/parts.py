@@ -11,7 +11,8 @@ import numpy
 from ..errors import UserError
 from . import compaction
 
-CREDITS, MORPHOLOGY, REPAIRS, TOKENIZER = "credits", "morphology", "repairs", "tokenizer"
+CREDITS, MORPHOLOGY, PRUNING = "credits", "morphology", "pruning"
+REPAIRS, TOKENIZER = "repairs", "tokenizer"
 # The tokenizer's name in a pipeline's config.
 TOKENIZER_V1 = "spacy_fastdep.Tokenizer.v1"
 

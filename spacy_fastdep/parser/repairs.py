@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy
 
 from ..formats.conllu.sentence import base_relation
-from ..transitions.faults import mend
+from ..transitions.faults import RepairTable
 
 # A relation that the UPOS can't have; one that must follow its head; a second subject or object.
 FAULTS = ("mismatched", "backward", "repeated")
@@ -49,30 +49,23 @@ def bits_of(relation: str) -> int:
 _EXCUSES = ("fixed", "goeswith")
 
 
-class Mender:
+def repair_table(
+    repairs: Sequence[Repair], tags: Sequence[tuple[str, str]], relations: Sequence[str]
+) -> RepairTable:
     """For parses whose tags and relations are numbered as given here."""
-
-    def __init__(
-        self, repairs: Sequence[Repair], tags: Sequence[tuple[str, str]], relations: Sequence[str]
-    ) -> None:
-        unchanged = numpy.indices((len(tags), len(relations)), "uint16").transpose(1, 2, 0)
-        self.fixes = numpy.ascontiguousarray([unchanged] * len(FAULTS))
-        self.bits = numpy.array(list(map(bits_of, relations)), "uint8")
-        self.is_pronoun = numpy.array([upos == "PRON" for upos, _ in tags], "uint8")
-        by_upos, by_relation = defaultdict(list), defaultdict(list)
-        for number, (upos, _) in enumerate(tags):
-            by_upos[upos].append(number)
-        for number, relation in enumerate(relations):
-            by_relation[relation].append(number)
-        for repair in repairs:
-            fixes, rows = self.fixes[FAULTS.index(repair.fault)], by_upos[repair.upos]
-            for label in by_relation[repair.relation]:
-                if by_relation[repair.new_relation]:
-                    fixes[rows, label, 1] = by_relation[repair.new_relation][0]
-                if any(repair[-2:]) and repair[-2:] in tags:
-                    fixes[rows, label, 0] = tags.index(repair[-2:])
-
-    def mend(self, outputs: Mapping[str, numpy.ndarray]) -> numpy.ndarray:
-        """In place. Returns each word's faults, with a bit for each of FAULTS."""
-        parse = outputs["heads"], outputs["tags"], outputs["labels"]
-        return mend(*parse, self.fixes, self.bits, self.is_pronoun)
+    unchanged = numpy.indices((len(tags), len(relations)), "uint16").transpose(1, 2, 0)
+    all_fixes = numpy.ascontiguousarray([unchanged] * len(FAULTS))
+    by_upos, by_relation = defaultdict(list), defaultdict(list)
+    for number, (upos, _) in enumerate(tags):
+        by_upos[upos].append(number)
+    for number, relation in enumerate(relations):
+        by_relation[relation].append(number)
+    for repair in repairs:
+        fixes, rows = all_fixes[FAULTS.index(repair.fault)], by_upos[repair.upos]
+        for label in by_relation[repair.relation]:
+            if by_relation[repair.new_relation]:
+                fixes[rows, label, 1] = by_relation[repair.new_relation][0]
+            if any(repair[-2:]) and repair[-2:] in tags:
+                fixes[rows, label, 0] = tags.index(repair[-2:])
+    bits = numpy.array(list(map(bits_of, relations)), "uint8")
+    return RepairTable(all_fixes, bits, numpy.array([upos == "PRON" for upos, _ in tags], "uint8"))

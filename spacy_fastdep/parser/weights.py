@@ -4,21 +4,32 @@ import numpy
 
 from ..engine.arrays import SCAN_SLOTS, Classifier, Encoder, Feature, Hidden, Output, Scan, Weights
 from ..engine.fixed_point import exact_product
+from ..text.speller import Speller
 from ..text.words import N_SPACINGS
 from ..transitions.slots import Action
+from .parts import PRUNING
+from .pruning import KINDS, Pruning
 from .settings import RUNNER_UP_MARGIN, SPACE_WIDTH
 from .storage import WEIGHTS, SavedModel
 
 
-def export(saved: SavedModel) -> Weights:
-    return _Exporter(saved).weights()
+def export(saved: SavedModel, pruning: Pruning | None = None) -> Weights:
+    return Exporter(saved, pruning).weights()
 
 
-class _Exporter:
-    def __init__(self, saved: SavedModel) -> None:
+class Exporter:
+    def __init__(self, saved: SavedModel, pruning: Pruning | None = None) -> None:
         assert saved.inventory
         self.saved, self.settings, self.inventory = saved, saved.settings, saved.inventory
         self.sizes, self.unread = saved.inventory.sizes, set(saved.arrays)
+        self.pruning = pruning
+        # Each table of words or affixes that has been exported, by its name in `Pruning`.
+        self.tables: dict[str, dict[str, numpy.ndarray]] = {kind: {} for kind in KINDS}
+        # The words that have rows of their own, and their affixes.
+        self.own = pruning.shared["words"].own if pruning else numpy.arange(self.sizes.words)
+        words = tuple(map(self.inventory.words.__getitem__, self.own.tolist()))
+        self.own_affixes = Speller({}, self.inventory.affix_rows).affix_table(words)
+        self.own_affixes[0] = 0
 
     def weights(self) -> Weights:
         settings, sizes, window = self.settings, self.sizes, self.settings.window
@@ -42,6 +53,7 @@ class _Exporter:
             runner_up_margin=RUNNER_UP_MARGIN,
             scan=self._scan(spellings) if settings.encoder.kind == "scan" else None,
             entities=entities,
+            label_sets=self.pruning.label_sets if self.pruning else None,
         )
         if self.unread:
             cause = f"the architecture has no parameter {min(self.unread)}"
@@ -68,15 +80,32 @@ class _Exporter:
         bias = self._take(f"{name}.hidden.b", width)
         return Hidden(features, bias, self._take(f"{name}.meter.mean_square", width))
 
-    def _spellings(self, words: numpy.ndarray, affixes: numpy.ndarray) -> dict[str, numpy.ndarray]:
+    def _with_classes(self, kind: str, name: str, own: numpy.ndarray) -> numpy.ndarray:
+        """A whole table of words or affixes, from the rows that are not shared."""
+        if self.pruning and (shared := self.pruning.shared[kind]).n_classes:
+            classes, shape = shared.classes.get(name), (shared.n_classes, own.shape[1])
+            if classes is None or classes.shape != shape or classes.dtype != "float32":
+                raise self.saved.damaged(f"{PRUNING}.npz", f"its {kind} do not fit the {name}")
+            own = numpy.vstack([own, classes])
+        self.tables[kind][name] = own
+        return own
+
+    def _spellings(
+        self, name: str, words: numpy.ndarray, affixes: numpy.ndarray
+    ) -> dict[str, numpy.ndarray]:
         # Added one column at a time, so that the rounding is the same everywhere.
-        known_affixes = sum(affixes.take(rows, axis=0) for rows in self.inventory.word_affixes.T)
-        return {"words": numpy.hstack([words, known_affixes]), "affixes": affixes}
+        known_affixes = sum(affixes.take(rows, axis=0) for rows in self.own_affixes.T)
+        if self.pruning:
+            affixes = affixes[self.pruning.shared["affixes"].own]
+        return {
+            "words": self._with_classes("words", name, numpy.hstack([words, known_affixes])),
+            "affixes": self._with_classes("affixes", name, affixes),
+        }
 
     def _window_spellings(self, name: str, width: int) -> dict[str, numpy.ndarray]:
         words = self._take(f"{name}.words.E", self.sizes.words, width)
         affixes = self._take(f"{name}.affixes.E", self.sizes.affixes, width)
-        return self._spellings(words[self.inventory.trained_rows], affixes)
+        return self._spellings(name, words[self.inventory.trained_rows[self.own]], affixes)
 
     def _segmenter(self, spellings: dict[str, numpy.ndarray]) -> Hidden:
         own = self.settings.window
@@ -97,11 +126,11 @@ class _Exporter:
     def _word_vectors(self) -> numpy.ndarray:
         n_words, width, n_in = self.sizes.words, self.settings.words.width, self.saved.vector_width
         if not n_in:
-            return self._take("parser.words.E", n_words, width)
+            return self._take("parser.words.E", n_words, width)[self.own]
         vectors = self._take("parser.words.vectors", n_words, n_in)
         projected = exact_product(vectors, self._take("parser.words.W", n_in, width))
         unknown = self._take("parser.words.unknown", width)
-        return numpy.where(vectors.any(axis=1, keepdims=True), projected, unknown)
+        return numpy.where(vectors.any(axis=1, keepdims=True), projected, unknown)[self.own]
 
     def _parser(self) -> tuple[Hidden, Encoder | None]:
         settings, own = self.settings, self.settings.classifier
@@ -124,7 +153,8 @@ class _Exporter:
             for name in weights
         }
         if settings.encoder.kind in ("none", "scan"):
-            tables["words"] = Feature(self._word_vectors(), word_weights)
+            vectors = self._with_classes("words", "parser", self._word_vectors())
+            tables["words"] = Feature(vectors, word_weights)
             return self._hidden("parser", tables, own.width), None
         heads = self._encoder_heads(word_width)
         found = Encoder(settings.encoder.kind, word_weights, heads, features, layers)
@@ -140,10 +170,12 @@ class _Exporter:
         return heads
 
     def _bilstm(self) -> tuple[int, dict[str, Feature], list[list[Output]]]:
-        own, vectors = self.settings.encoder, {"words": self._word_vectors()}
+        own = self.settings.encoder
         if own.affix_width:
             affixes = self._take("encoder.affixes.E", self.sizes.affixes, own.affix_width)
-            vectors = self._spellings(vectors["words"], affixes)
+            vectors = self._spellings("encoder", self._word_vectors(), affixes)
+        else:
+            vectors = {"words": self._with_classes("words", "encoder", self._word_vectors())}
         n_gates, layers = 4 * own.width, []
         for depth in range(own.depth):
             weights = self._take(f"encoder.{depth}.U", 2, own.width, n_gates)
@@ -194,7 +226,7 @@ class _Exporter:
 _ENCODERS = {
     "none": lambda exporter: (exporter.settings.words.width, {}, []),
     "scan": lambda exporter: (exporter.settings.words.width, {}, []),
-    "bilstm": _Exporter._bilstm,
+    "bilstm": Exporter._bilstm,
     "tok2vec": lambda exporter: (exporter.saved.tok2vec_width, {}, []),
 }
 

@@ -17,7 +17,7 @@ from ..errors import UserError
 from ..formats.paragraphs import pieces
 from ..parser.annotator import SENTENCE_LAYOUTS, Annotator, CoreAnnotator
 from ..parser.folders import omitted_columns
-from ..text.tokenizer.tokens import Splitter
+from ..text.tokenizer.tokens import AnyTokenizer
 from .devices import on_device
 from .docs.conversion import from_docs
 from .loading import fast_parsers, needs_tags
@@ -44,14 +44,17 @@ def _reads_line_breaks(nlp: Language) -> bool:
     return any(own.window.line_breaks and own.reads_only_words for own in settings)
 
 
-def _learned(nlp: Language) -> Splitter | None:
+def _learned(nlp: Language) -> AnyTokenizer | None:
     return nlp.tokenizer.saved.tokenizer if isinstance(nlp.tokenizer, DocTokenizer) else None
 
 
-def _join_multiword_tokens(parsed: Annotations, tokenizer: Splitter) -> None:
+def _join_multiword_tokens(parsed: Annotations, tokenizer: AnyTokenizer) -> None:
     """A Doc doesn't record that "do" and "n't" were one token, so the tokenizer is asked again."""
     assert parsed.surface
-    spans, own = parsed.surface.spans, tokenizer.split(parsed.surface.data, parsed.surface.ends)
+    spans, own = (
+        parsed.surface.spans,
+        tokenizer.split(bytes(parsed.surface.data), parsed.surface.ends),
+    )
     is_later = numpy.isin(spans[1:, 0], own.spans[~own.token_starts, 0])
     is_later &= (spans[1:, 0] == spans[:-1, 1]) & (parsed.starts[1:] != 1)
     # The words of "du" have the start of their token, which may touch the one before.
@@ -62,6 +65,7 @@ def _join_multiword_tokens(parsed: Annotations, tokenizer: Splitter) -> None:
 class PipelineAnnotator:
     def __init__(self, nlp: Language, gpu_id: int = -1) -> None:
         self.nlp, self.gpu_id, self.max_length = nlp, gpu_id, nlp.max_length
+        self.n_threads = max((parser.n_threads for parser in fast_parsers(nlp)), default=1)
         # Neither a memory zone nor a tokenizer's cache can be shared by threads.
         self._lock = threading.Lock()
 
@@ -69,6 +73,7 @@ class PipelineAnnotator:
         return PipelineAnnotator, (self.nlp, self.gpu_id)
 
     def parse_text(self, documents: Sequence[Document], layout: str) -> Annotations:
+        documents = list(documents)
         written = [one.in_one_line() for one in documents] if layout == "paragraphs" else documents
         read = documents if _reads_line_breaks(self.nlp) else written
         texts = [list(pieces(document.text, self.max_length)) for document in read]
@@ -81,7 +86,7 @@ class PipelineAnnotator:
     def parse_words(self, given: Annotations) -> Annotations:
         assert given.surface
         with self._pipe(self._sentence_docs(given)) as docs:
-            parsed = from_docs(given.surface.documents, zip(docs))
+            parsed = from_docs(given.surface.documents, zip(docs), are_given=True)
         if parsed.bounds != given.bounds:
             raise UserError("the pipeline merges or splits tokens, so it can't keep given words")
         return replace(parsed, surface=given.surface)
@@ -106,7 +111,7 @@ class PipelineAnnotator:
             own = spans[first:end]
             yield Doc(
                 self.nlp.vocab,
-                [data[start:stop].decode() for start, stop in own],
+                [str(data[start:stop], "utf-8") for start, stop in own],
                 [one[1] < after[0] for one, after in pairwise(own)] + [True] * bool(own),
                 sent_starts=[word == first for word in range(first, end)],
                 **{name: values[first:end] for name, values in tags.items()},  # type: ignore[arg-type]

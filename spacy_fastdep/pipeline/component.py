@@ -26,11 +26,12 @@ from ..annotations import COLUMNS, Annotations
 from ..errors import UserError
 from ..model.architectures import build
 from ..parser import storage
-from ..parser.core import ParserCore, checked_beam
+from ..parser.core import Options, ParserCore, checked_beam
 from ..parser.inventory import Inventory
-from ..parser.parts import CREDITS, TOKENIZER, Part
+from ..parser.parts import CREDITS, PRUNING, TOKENIZER, Part
 from ..parser.settings import MAIN_V1, Settings
 from ..pretrained.credits import Credits, of_bundled
+from ..text.tokenizer.model import Tokenizer
 from ..training import weights, word_vectors
 from ..training.counts import CorpusCounts
 from ..training.trainer import Trainer
@@ -152,8 +153,10 @@ class FastDependencyParser(TrainablePipe):
 
     @property
     def trainer(self) -> Trainer:
-        trainable = self.trainable
-        self._trainer = self._trainer or Trainer(trainable)
+        if PRUNING in self.trainable.parts:
+            # It was chosen for weights that are about to change.
+            self.trainable = self.trainable.without_parts(PRUNING)
+        self._trainer = self._trainer or Trainer(self.trainable)
         return self._trainer
 
     @property
@@ -191,9 +194,7 @@ class FastDependencyParser(TrainablePipe):
 
     def _word_columns(self) -> list[str]:
         """Which of lemmas, features and entities to set."""
-        core = self.core
-        names = [*core.word_columns, "entities"] if core.entity_spans else core.word_columns
-        return columns.chosen(self, names, self._later_attributes())
+        return columns.chosen(self, self.core.word_columns, self._later_attributes())
 
     def _later_attributes(self) -> set[str]:
         if (nlp := self._host()) is not None:
@@ -254,8 +255,17 @@ class FastDependencyParser(TrainablePipe):
         self.set_annotations(docs, self.predict(docs))
 
     def predict(self, docs: Iterable[Doc]) -> Annotations:
-        options = self.n_threads, self.set_probabilities, self._word_columns(), self.beam
-        return self.doc_parser.predict(list(docs), *options)
+        return self.doc_parser.predict(list(docs), self._options())
+
+    def predict_text(self, data: bytes, ends: numpy.ndarray, tokenizer: Tokenizer) -> Annotations:
+        """As `predict`, for the Docs that the tokenizer would make of texts that lie end to end."""
+        return self.doc_parser.predict_text(data, ends, tokenizer, self._options())
+
+    def _options(self) -> Options:
+        names = self._word_columns()
+        if self.set_probabilities:
+            names.append("probabilities")
+        return Options(names, self.n_threads, self.beam)
 
     def set_annotations(self, docs: Iterable[Doc], scores: Annotations) -> None:
         # `predict` has just looked at the pipeline.

@@ -4,7 +4,6 @@ Training reads the reference's own words, so it does not matter how a tokenizer 
 """
 
 from collections.abc import Iterable
-from functools import cache
 from itertools import accumulate, pairwise
 
 import numpy
@@ -13,12 +12,16 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import UserError
+from ..text.lexicon import Lexicons
 from ..training.corpus import GoldBatch, PackedCorpus
 from ..training.gold import GoldSentence, gold_sentence
 from ..training.trainer import Trainer
 from ..transitions.partial import UNKNOWN
 from ..transitions.projectivity import check_acyclic
-from .docs.reader import DocReader
+from .docs.reader import DocWords, read_docs
+
+# Telling words from whitespace, and finding their spacing, needs no vocabulary.
+_LEXICONS = Lexicons()
 
 
 def pack(examples: Iterable[Example]) -> PackedCorpus:
@@ -29,7 +32,7 @@ def gold_batch(examples: list[Example], trainer: Trainer) -> GoldBatch | None:
     """The examples as one run of sentences each. None if they have no words."""
     if not (corpus := pack(examples)):
         return None
-    positions = [_reader().read([example.reference]).positions for example in examples]
+    positions = [_read(example.reference).positions for example in examples]
     runs = [range(*pair) for pair in pairwise(accumulate(map(len, positions), initial=0))]
     gold = trainer.encode(corpus).batch([run for run in runs if run])
     by_doc, settings = list(zip(examples, positions, strict=True)), trainer.settings
@@ -44,10 +47,8 @@ def gold_batch(examples: list[Example], trainer: Trainer) -> GoldBatch | None:
     return gold
 
 
-@cache
-def _reader() -> DocReader:
-    """It tells words from whitespace, and finds their spacing. That needs no vocabulary."""
-    return DocReader({}, {})
+def _read(doc: Doc) -> DocWords:
+    return read_docs([doc], _LEXICONS.current())
 
 
 def _aligned_tokens(example: Example, positions: numpy.ndarray) -> numpy.ndarray:
@@ -70,7 +71,7 @@ def _outside_tags(example: Example, positions: numpy.ndarray, source: str) -> li
 
 def read_gold(doc: Doc) -> list[GoldSentence]:
     """The Doc's sentences, without its whitespace tokens."""
-    words, positions, *_ = _reader().read([doc])
+    words, positions, *_ = _read(doc)
     if not len(positions):
         return []
     columns = doc.to_array([HEAD, SENT_START, DEP, POS, TAG, MORPH])

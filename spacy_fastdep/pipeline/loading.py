@@ -18,6 +18,7 @@ from ..parser.folders import INSTALLED, package_folder, pipeline_folder
 from ..parser.parts import TOKENIZER, TOKENIZER_V1
 from . import columns, switching
 from .component import FastDependencyParser
+from .one_pass import OnePass
 from .tokenizer import DocTokenizer
 
 Names = str | Iterable[str]
@@ -76,6 +77,8 @@ def open_pipeline(
             setattr(parser, key, value)
             # In the config too, so that it is saved.
             nlp.get_pipe_config(name)[key] = value
+    if parsers:
+        nlp.pipe = OnePass(nlp)  # type: ignore[method-assign, assignment]
     return nlp
 
 

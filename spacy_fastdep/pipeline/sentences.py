@@ -20,5 +20,7 @@ def parse_sentences(nlp: Language, sentences: Iterable[Sentence]) -> Iterator[Se
     for batch in minibatch(sentences, _BATCH_SIZE):
         given = (unparsed_doc(nlp.vocab, sentence, with_tags) for sentence in batch)
         docs = list(nlp.pipe(given, batch_size=_BATCH_SIZE))
-        fill_sentences(batch, from_docs([Document(doc.text) for doc in docs], zip(docs)))
+        fill_sentences(
+            batch, from_docs([Document(doc.text) for doc in docs], zip(docs), are_given=True)
+        )
         yield from batch

@@ -15,6 +15,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from .. import pretrained
+from ..annotations import Column, Utf8
 from ..errors import UserError
 from ..parser import tokenizer_file
 from ..parser.parts import TOKENIZER_V1
@@ -95,12 +96,25 @@ class DocTokenizer:
         return self._saved
 
     def __call__(self, text: str) -> Doc:
-        data, (tokenizer, norms, has_language_norms, _) = text.encode(), self.saved
-        spans, token_starts, _, forms = tokenizer.split(data, [len(data)])
-        positions = None if forms is None else numpy.empty(len(spans), "int32")
+        data = text.encode()
+        spans, token_starts, _, forms = self.saved.tokenizer.split(data, [len(data)])
+        positions = numpy.empty(len(spans), "int32")
+        return self.doc_of(text, (data, 0, len(data)), spans, token_starts, forms, positions)
+
+    def doc_of(
+        self,
+        text: str,
+        place: tuple[Utf8, int, int],
+        spans: numpy.ndarray,
+        token_starts: numpy.ndarray,
+        forms: Column | None,
+        positions: numpy.ndarray,
+    ) -> Doc:
+        """For a text that has been split. `positions` is given each word's token."""
+        tokenizer, norms, has_language_norms, _ = self.saved
         table = self._language_norms if has_language_norms else None
-        doc = self._builder.build(data, 0, len(data), spans, token_starts, positions, table)
-        if forms is not None and positions is not None:
+        doc = self._builder.build(*place, spans, token_starts, positions, table)
+        if forms is not None:
             word_lists.list_words(doc, positions, *forms)
         for case in norms:
             if case in text:

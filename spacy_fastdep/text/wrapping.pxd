@@ -1,9 +1,15 @@
 # Tells the line breaks that a writer meant from those that only wrap prose. The second kind are
 # read as spaces, so wrapped prose parses exactly as if it were not. docs/sentences.md has the rule.
-from cpython.unicode cimport Py_UNICODE_ISALPHA, Py_UNICODE_ISDIGIT, Py_UNICODE_ISLOWER
 from libc.stdint cimport int32_t, uint8_t
 
 from .spacing cimport ENDS_LINE, OPENS_PARAGRAPH, SPACE_AFTER
+
+
+# These only read tables, and need no GIL.
+cdef extern from "Python.h" nogil:
+    bint Py_UNICODE_ISALPHA(Py_UCS4 character)
+    bint Py_UNICODE_ISDIGIT(Py_UCS4 character)
+    bint Py_UNICODE_ISLOWER(Py_UCS4 character)
 
 
 # In characters.
@@ -38,7 +44,7 @@ cdef struct Wrapping:
     int32_t run_start  # the first word of the latest full lines whose breaks are still flagged
 
 
-cdef inline Wrapping no_lines() noexcept:
+cdef inline Wrapping no_lines() noexcept nogil:
     return Wrapping(Line(0, 0, 0, 0, 0, 0), 0, False, False, NO_RUN)
 
 
@@ -63,7 +69,7 @@ cdef inline int32_t last_of_lead(const uint8_t* flags, int32_t first, int32_t en
     return first
 
 
-cdef inline bint opens_item(Line line) noexcept:
+cdef inline bint opens_item(Line line) noexcept nogil:
     # With a bullet, or with a label such as 2. or b) or (iv).
     if line.lead_width == 1:
         return line.first in "-*+#>•◦‣⁃▪■□●○·–—"
@@ -74,7 +80,7 @@ cdef inline bint opens_item(Line line) noexcept:
     return line.lead_width == 2 and Py_UNICODE_ISALPHA(line.first)
 
 
-cdef inline void add_line(Wrapping* state, Line line, uint8_t* flags) noexcept:
+cdef inline void add_line(Wrapping* state, Line line, uint8_t* flags) noexcept nogil:
     # Settles the break before this line, and perhaps the ones before that.
     cdef bint is_item = opens_item(line), is_full, is_wrapped
     cdef int32_t reach, word
@@ -107,7 +113,7 @@ cdef inline void add_line(Wrapping* state, Line line, uint8_t* flags) noexcept:
 
 cdef inline void unwrap_text(
     const uint8_t* text, const int32_t* spans, uint8_t* flags, int32_t first, int32_t end
-) noexcept:
+) noexcept nogil:
     # For the words of whole texts in UTF-8. `spans` holds each word's first byte and its end.
     cdef Wrapping state = no_lines()
     cdef int32_t stop

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy
 
 from ..parser.inventory import Inventory
-from ..text.spelling import Speller
 from ..text.words import N_FEATURES, OPENS_PARAGRAPH, SPACE_AFTER
 from .counts import CorpusCounts
 from .gold import GoldSentence
@@ -109,9 +108,8 @@ class PackedCorpus:
     def features(self, inventory: Inventory) -> numpy.ndarray:
         """The engine's features for each number in the column of texts."""
         features = numpy.empty((len(self.numberings["texts"]), N_FEATURES), "int32")
-        speller = Speller(inventory.word_rows, inventory.affix_rows)
         for text, number in self.numberings["texts"].items():
-            features[number] = speller.features(text)
+            features[number] = inventory.speller.features(text)
         return features
 
     def runs(self, sentences: numpy.ndarray, max_sentences: int) -> numpy.ndarray:

@@ -9,7 +9,6 @@ import numpy
 from numpy.random import randint, random
 
 from ..parser.inventory import Inventory
-from ..text.spelling import Speller
 from ..text.words import ENDS_LINE, OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD
 from .noise import recased
 
@@ -53,7 +52,7 @@ class RunningText(NamedTuple):
 
 class Layouts:
     def __init__(self, inventory: Inventory) -> None:
-        spell = Speller(inventory.word_rows, inventory.affix_rows).features
+        spell = inventory.speller.features
 
         def is_among(marks: str) -> numpy.ndarray:
             return numpy.array([word != "" and word[-1] in marks for word in inventory.words])

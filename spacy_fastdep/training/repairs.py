@@ -12,7 +12,7 @@ import numpy
 
 from ..annotations import ROOT, Annotations
 from ..formats.conllu.sentence import UD_TAGS, Sentence, arcs_of, base_relation, tag_pairs
-from ..parser.repairs import EXCUSES_HEAD, FAULTS, OBJECT, SUBJECT, Mender, Repair, bits_of
+from ..parser.repairs import EXCUSES_HEAD, FAULTS, OBJECT, SUBJECT, Repair, bits_of, repair_table
 
 MISMATCHED, BACKWARD, REPEATED = FAULTS
 _NOMINALS = {"NOUN", "PROPN", "ADJ", "PRON", "DET", "NUM"}
@@ -120,8 +120,8 @@ def _found(
     for kind in FAULTS:
         # Any change shows where the faults are.
         marks = [Repair(*fault, " ") for fault in faults if fault[0] == kind]
-        copies = {"tags": own_tags.astype("uint16"), "labels": labels.astype("uint16")}
-        found = Mender(marks, tags, [*relations, " "]).mend(copies | {"heads": heads})
+        table = repair_table(marks, tags, [*relations, " "])
+        found = table.repair(heads, own_tags.astype("uint16"), labels.astype("uint16"))
         for word in numpy.flatnonzero(found).tolist():
             yield word, (kind, tags[own_tags[word]][0], relations[labels[word]])
 

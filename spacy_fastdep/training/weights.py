@@ -16,7 +16,7 @@ from ..model import parameters
 from ..model.architectures import add_layers, build
 from ..parser import compaction
 from ..parser.inventory import Inventory
-from ..parser.parts import Part
+from ..parser.parts import PRUNING, Part
 from ..parser.settings import Settings
 from ..parser.storage import DESCRIPTION, TOK2VEC, SavedModel
 from .counts import CorpusCounts
@@ -81,7 +81,7 @@ class TrainableModel(NamedTuple):
         widths = {"vector_width": old.vector_width, "tok2vec_width": old.tok2vec_width}
         model = build(self.settings, self.model.maybe_get_ref("tok2vec"))
         parameters.load_grown(add_layers(model, inventory.sizes._replace(**widths)), self.model)
-        return self._replace(model=model, inventory=inventory)
+        return self.without_parts(PRUNING)._replace(model=model, inventory=inventory)
 
 
 def build_for(saved: SavedModel, tok2vec: Model | None) -> Model:

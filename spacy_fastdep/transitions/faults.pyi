@@ -1,10 +1,12 @@
-from numpy import ndarray
+from typing import final
 
-def mend(
-    heads: ndarray,
-    tags: ndarray,
-    labels: ndarray,
-    fixes: ndarray,
-    bits: ndarray,
-    is_pronoun: ndarray,
-) -> ndarray: ...
+import numpy
+
+@final
+class RepairTable:
+    def __init__(
+        self, fixes: numpy.ndarray, bits: numpy.ndarray, is_pronoun: numpy.ndarray
+    ) -> None: ...
+    def repair(
+        self, heads: numpy.ndarray, tags: numpy.ndarray, labels: numpy.ndarray
+    ) -> numpy.ndarray: ...

@@ -3,6 +3,7 @@
 Heads are indices into their own array, and a root is its own head.
 """
 from libc.stdint cimport int32_t, uint16_t
+from libc.string cimport memset
 
 import numpy
 
@@ -113,20 +114,30 @@ def lower(
     with that relation (`relation_of[label]`) found breadth-first under its head. Its own
     subtree is not searched, so a tree stays a tree.
     """
-    cdef int32_t length = heads.shape[0], word, child, sought, position, queued, looked
+    cdef int32_t[::1] links = numpy.empty(3 * heads.shape[0], "int32")
+    lower_run(&heads[0], &labels[0], heads.shape[0], &relation_of[0], &sought_by[0], &links[0])
+
+
+cdef void lower_run(
+    int32_t* heads, const uint16_t* labels, int32_t length, const int32_t* relation_of,
+    const int32_t* sought_by, int32_t* links,
+) noexcept nogil:
+    # `links` is room for three a word.
+    cdef int32_t word, head, child, sought, position, queued, looked
     cdef int32_t[MAX_SEARCH + 1] queue
-    cdef int32_t[::1] first_child = numpy.full(length, -1, "int32")
-    cdef int32_t[::1] after = numpy.full(length, -1, "int32")
-    cdef int32_t[::1] before = numpy.full(length, -1, "int32")
+    cdef int32_t* first_child = links
+    cdef int32_t* before = first_child + length
+    cdef int32_t* after = before + length
+    memset(links, -1, 3 * <size_t>length * sizeof(int32_t))
     for word in range(length - 1, -1, -1):
         if heads[word] != word:
-            _link(word, heads[word], &first_child[0], &before[0], &after[0])
+            _link(word, heads[word], first_child, before, after)
 
     for word in range(length):
-        sought = sought_by[labels[word]]
-        if sought < 0 or heads[word] == word:
+        sought, head = sought_by[labels[word]], heads[word]
+        if sought < 0 or head == word:
             continue
-        queue[0], queued, position, looked, child = heads[word], 1, 0, 0, -1
+        queue[0], queued, position, looked, child = head, 1, 0, 0, -1
         while looked < MAX_SEARCH:
             if child < 0:
                 if position == queued:
@@ -137,8 +148,8 @@ def lower(
             looked += 1
             if child != word:
                 if relation_of[labels[child]] == sought:
-                    _unlink(word, heads[word], &first_child[0], &before[0], &after[0])
-                    _link(word, child, &first_child[0], &before[0], &after[0])
+                    _unlink(word, head, first_child, before, after)
+                    _link(word, child, first_child, before, after)
                     heads[word] = child
                     break
                 queue[queued] = child

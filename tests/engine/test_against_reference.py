@@ -18,7 +18,7 @@ from support.trees import is_projective, is_tree
 from spacy_fastdep.engine import reference
 from spacy_fastdep.engine.beam import HORIZON
 from spacy_fastdep.engine.cpu.instruction_sets import supported_kernels
-from spacy_fastdep.engine.cpu.runner import CHUNK, KERNELS, CpuEngine, choose_kernel
+from spacy_fastdep.engine.cpu.runner import KERNELS, SHARED_RUN, CpuEngine, choose_kernel
 from spacy_fastdep.engine.tables import build_tables
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.faults import Faults
@@ -76,9 +76,9 @@ def test_every_thread_count_gives_the_reference_parse(toy_blocks):
     encoder = toy_blocks.get("encoder", {}) | {"width": 16}
     tables, words = (
         random_tables(1, **toy_blocks | {"encoder": encoder}),
-        random_words(1, 4 * CHUNK + 7),
+        random_words(1, 4 * SHARED_RUN + 7),
     )
-    words.starts[CHUNK - 5 : 2 * CHUNK + 5] = -1  # a sentence that spans a whole chunk
+    words.starts[SHARED_RUN - 5 : 2 * SHARED_RUN + 5] = -1  # a sentence that spans a whole chunk
     expected = reference.parse(tables, words)
     for kernel, n_threads in product(supported_kernels(), [1, 2, 3, 16]):
         assert_same_parses(CpuEngine(tables, kernel).parse(words, n_threads), expected)
@@ -88,7 +88,7 @@ def test_every_thread_count_gives_the_reference_parse(toy_blocks):
 def test_the_bundled_model_gives_the_reference_parse_on_real_text(english, ewt):
     parser = english.get_pipe("fast_dep")
     docs = gold_docs(english.vocab, list(read_conllu(ewt("dev"), Faults()))[::8], 10)
-    words = parser.doc_parser.reader.read(list(map(toy.bare, docs))).words
+    words = parser.doc_parser.read(list(map(toy.bare, docs))).words
     tables = build_tables(export(parser.core.saved))
     expected = reference.parse(tables, words)
     for kernel in supported_kernels():

@@ -53,7 +53,10 @@ def integer_cases(rng):
             results = [*products + bias, *products[:2], (products + bias).argmax()]
             expected += [units.astype("i2"), numpy.array(results, "i4")]
         given += [expected[0], numpy.zeros(n_classes, "i4")]
-        yield given, [*expected, expected[1][:n_classes], expected[3][:n_classes]]
+        listed = numpy.sort(rng.choice(n_classes, n_classes // 2))
+        given += [weights.T.astype("i2"), listed.astype("u2")]
+        best = numpy.array([listed[expected[3][listed].argmax()]], "i4")
+        yield given, [*expected, expected[1][:n_classes], expected[3][:n_classes], best]
 
 
 def byte_cases(rng):

@@ -1,8 +1,6 @@
 import os
 import pickle
 import re
-import threading
-from itertools import count
 
 import cupy
 import numpy
@@ -21,8 +19,7 @@ from spacy_fastdep.engine.cuda.runner import GpuEngine
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
-from spacy_fastdep.parser import annotator
-from spacy_fastdep.text.tokenizer.model import Tokenizer
+from spacy_fastdep.parser import blocks
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
 SCAN = {"encoder": {"kind": "scan", "width": 32}}
@@ -52,7 +49,7 @@ def launches(monkeypatch):
 @given(any_tables, st.integers(0, 10**6), st.integers(1, 90), st.booleans())
 def test_any_model_gives_the_reference_parse(tables, seed, length, with_probabilities):
     words = random_words(seed, length, tables.parser.shapes.get("tags", [0])[0] // 2)
-    found = GpuEngine(tables).parse(
+    found = GpuEngine(CpuEngine(tables)).parse(
         words, with_probabilities=with_probabilities, with_entities=True
     )
     assert_same_parses(found, reference.parse(tables, words))
@@ -69,13 +66,15 @@ def test_pieces_and_long_sentences_change_nothing(blocks, monkeypatch, launches)
     words.starts[:] = numpy.where(words.starts == 1, 1, -(numpy.arange(1500) // 100 % 2))
     words.starts[700:900] = words.starts[-50:] = -1
     given_starts = words.starts.copy()
-    assert_same_parses(GpuEngine(tables).parse(words), reference.parse(tables, words))
+    assert_same_parses(GpuEngine(CpuEngine(tables)).parse(words), reference.parse(tables, words))
     assert len(launches) > 3 * runner.N_STREAMS and (words.starts == given_starts).all()
 
 
 def test_a_beam_is_left_to_the_cpu(launches):
     tables, words = random_tables(1, **BILSTM), random_words(1, 60)
-    assert_same_parses(GpuEngine(tables).parse(words, beam=4), reference.parse(tables, words, 4))
+    assert_same_parses(
+        GpuEngine(CpuEngine(tables)).parse(words, beam=4), reference.parse(tables, words, 4)
+    )
     assert not launches
 
 
@@ -85,7 +84,7 @@ def test_only_a_table_model_leaves_small_batches_to_the_cpu(
 ):
     monkeypatch.setattr(runner, "MIN_WORDS", 21)
     tables, words = random_tables(1, **blocks), random_words(1, 20)
-    assert_same_parses(GpuEngine(tables).parse(words), reference.parse(tables, words))
+    assert_same_parses(GpuEngine(CpuEngine(tables)).parse(words), reference.parse(tables, words))
     assert launches == expected
 
 
@@ -102,7 +101,7 @@ def test_a_row_outside_the_tables_never_reaches_the_device():
     words = random_words(0, 5)
     words.features[2, 0] = N_WORDS
     with pytest.raises(ValueError, match="outside the model's tables"):
-        GpuEngine(random_tables(0)).parse(words)
+        GpuEngine(CpuEngine(random_tables(0))).parse(words)
 
 
 @pytest.mark.parametrize("name", pretrained.LANGUAGES)
@@ -123,21 +122,12 @@ def test_the_english_models_give_the_cpus_output_for_real_text(name, ewt, launch
     assert launches[-1] > 2000
 
 
-def test_threads_tokenize_the_next_batches_while_the_device_parses(monkeypatch):
-    monkeypatch.setattr(annotator, "_BATCH_SIZE", 100)
+def test_each_thread_sends_its_own_blocks_to_the_device(monkeypatch, launches):
+    monkeypatch.setattr(blocks, "LARGE_BLOCK", 100)
     texts = [sentence.text() for sentence in toy.sentences(30)]
     expected = Parser.load().parse(texts).to_conllu()
-    on_gpu, read = Parser.load(threads=2, gpu_id=0), threading.Semaphore(0)
-    split, parse, n_parsed = Tokenizer.split, GpuEngine.parse, count()
-
-    def parse_once_more_is_read(*given):
-        if not next(n_parsed):
-            assert all(read.acquire(timeout=60) for _ in range(3))
-        return parse(*given)
-
-    monkeypatch.setattr(Tokenizer, "split", lambda *given: read.release() or split(*given))
-    monkeypatch.setattr(GpuEngine, "parse", parse_once_more_is_read)
-    assert on_gpu.parse(texts).to_conllu() == expected and next(n_parsed) > 5
+    assert Parser.load(threads=2, gpu_id=0).parse(texts).to_conllu() == expected
+    assert len(launches) > 5
 
 
 def test_a_pickled_component_keeps_its_gpu_or_says_why_not(monkeypatch):
@@ -152,7 +142,7 @@ def test_a_pickled_component_keeps_its_gpu_or_says_why_not(monkeypatch):
 
 def test_a_forked_process_says_that_it_parses_on_the_cpu(monkeypatch, launches):
     tables, words = random_tables(1), random_words(1, 60)
-    engine = GpuEngine(tables)
+    engine = GpuEngine(CpuEngine(tables))
     monkeypatch.setattr(os, "getpid", os.getppid)
     with pytest.warns(UserWarning, match="doesn't survive a fork"):
         assert_same_parses(engine.parse(words), reference.parse(tables, words))

@@ -8,10 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import inflected
 
-from spacy_fastdep.annotations import Annotations, Column, encoded
+from spacy_fastdep.annotations import Annotations, Column
 from spacy_fastdep.formats.conllu.sentence import FEATS, LEMMA
-from spacy_fastdep.morphology.analyzer import Analyzer, HashedForms, TextForms
+from spacy_fastdep.morphology.analyzer import Analyzer
 from spacy_fastdep.morphology.model import Morphology
+from spacy_fastdep.parser.core import Options, ParserCore
+from spacy_fastdep.parser.parts import Part
+from spacy_fastdep.text.lexicon import Lexicon
 from spacy_fastdep.training.morphology.features import Parses
 from spacy_fastdep.training.morphology.learning import adapt, learn
 from spacy_fastdep.training.morphology.words import GoldWord, look_up
@@ -100,14 +103,11 @@ FORMS = st.text(min_size=1) | st.text("sieİẞßǅé’ ", min_size=1, max_size
 
 
 @given(st.lists(st.tuples(FORMS, st.integers(0, 2)), min_size=1, max_size=8))
-def test_a_lemma_fits_a_cell_and_does_not_depend_on_the_cache_or_the_way_in(pairs):
+def test_a_lemma_fits_a_cell_and_does_not_depend_on_other_words(pairs):
     forms, tags = zip(*pairs * 2, strict=True)
-    data, ends = encoded(forms)
-    text = TextForms(data, numpy.array([*zip([0, *ends], ends, strict=False)], "int32"))
-    hashed = HashedForms(numpy.arange(len(forms), dtype="uint64"), forms.__getitem__)
-    found = WARM.analyze(text, alone(tags))["lemmas"].strings()
-    cold = Analyzer(MODEL, TAGS, ["root"])
-    assert found == cold.analyze(hashed, alone(tags))["lemmas"].strings()
+    found = WARM.readings.of_forms(Column.of(forms), tags)[0]
+    alone = [WARM.readings.of_forms(Column.of([form]), [tag])[0][0] for form, tag in pairs]
+    assert found == alone * 2
     assert all(one and set(filter(str.isspace, one)) <= {" "} for one in found)
 
 
@@ -115,8 +115,7 @@ def test_damaged_tables_are_refused_or_harmless():
     nlp, chance, n_refused = inflected.pipeline(), random.Random(0), 0
     core = nlp.get_pipe("fast_dep").core
     (meta, arrays), read = core.morphology.to_saved(), nlp.get_pipe("fast_dep").doc_parser.read
-    words = read([nlp.make_doc("the grey ferries follows the frogge .")])
-    parsed = core.parse(words.words, words.bounds)
+    words = read([doc := nlp.make_doc("the grey ferries follows the frogge .")])
     for name in [*arrays] * 8:
         damaged = arrays[name].copy()
         if chance.random() < 0.3:
@@ -128,7 +127,9 @@ def test_damaged_tables_are_refused_or_harmless():
         except ValueError:
             n_refused += 1
             continue
-        analyzer = Analyzer(model, core.inventory.cased_tags, core.relations)
-        found = analyzer.analyze(HashedForms(words.orths, nlp.vocab.strings.__getitem__), parsed)
+        parts = core.saved.parts | {"morphology": Part(*model.to_saved())}
+        own = ParserCore(core.saved._replace(parts=parts))
+        types = Lexicon(own.speller).of_strings(token.text for token in doc)
+        found = own.parse(words.words, words.bounds, types, Options(own.word_columns)).columns
         assert len(found["feats"].strings()) == len(found["lemmas"].strings()) == 7
     assert 40 < n_refused < 8 * len(arrays)

@@ -5,7 +5,7 @@ import pytest
 from support import toy
 
 from spacy_fastdep.formats.conllu.sentence import DEPREL
-from spacy_fastdep.parser.repairs import Mender, Repair
+from spacy_fastdep.parser.repairs import Repair, repair_table
 from spacy_fastdep.training.repairs import kept, learn
 
 TAGS = [("VERB", "VB"), ("NOUN", "NN"), ("PRON", "PRP"), ("ADP", "IN"), ("ADV", "RB")]
@@ -32,7 +32,7 @@ REPAIRS = [
         ),
     ],
 )
-def test_mending(parse, expected):
+def test_repairing(parse, expected):
     xpos = [tag for _, tag in TAGS]
     tags, heads, labels = zip(*map(str.split, parse.split(",")), strict=True)
     outputs = {
@@ -40,7 +40,7 @@ def test_mending(parse, expected):
         "heads": numpy.array(list(map(int, heads)), "int32"),
         "labels": numpy.array(list(map(RELATIONS.index, labels)), "uint16"),
     }
-    Mender(REPAIRS, TAGS, RELATIONS).mend(outputs)
+    repair_table(REPAIRS, TAGS, RELATIONS).repair(*map(outputs.get, ("heads", "tags", "labels")))
     found = zip(outputs["tags"], outputs["labels"], strict=True)
     assert ", ".join(f"{xpos[tag]} {RELATIONS[label]}" for tag, label in found) == expected
 

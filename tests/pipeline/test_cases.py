@@ -7,7 +7,6 @@ from support.commands import succeeds
 
 from spacy_fastdep.formats.conllu.sentence import DEPREL, FEATS, UPOS, XPOS
 from spacy_fastdep.parser.inventory import Inventory
-from spacy_fastdep.pipeline.docs.reader import DocReader
 from spacy_fastdep.pipeline.examples import pack
 from spacy_fastdep.training.classes import Classes
 
@@ -54,11 +53,8 @@ def test_distill_learns_the_cases_that_train_does_though_its_silver_has_none(tmp
     for command in ("train", "distill"):
         nlp = spacy.load(tmp_path / command)
         parser = nlp.get_pipe("fast_dep")
-        words = (
-            DocReader(parser.trainable.inventory.word_rows, parser.trainable.inventory.affix_rows)
-            .read([nlp.make_doc("the otter sees the frog near the pond .")])
-            .words
-        )
+        doc = nlp.make_doc("the otter sees the frog near the pond .")
+        words = parser.doc_parser.read([doc]).words
         tags = parser.core.engine.parse(words)["tags"]
         cases = [parser.trainable.inventory.cases[tag] for tag in tags]
         assert [case for case in cases if case] == ["Nom", "Acc", "Abl"], command

@@ -16,7 +16,8 @@ from support.commands import figures, succeeds
 
 from spacy_fastdep import Parser
 from spacy_fastdep.formats.conllu.entities import entity_tags, with_entity_comments
-from spacy_fastdep.parser.entities import SpanDecoder, class_names, classes_of
+from spacy_fastdep.parser.entities import class_names, classes_of, span_tags
+from spacy_fastdep.parser.entity_spans import tag_codes
 
 TEXT = "the small otter sees the pond ."
 FOUND = [("the small otter", "PET"), ("pond", "PLACE")]
@@ -51,8 +52,7 @@ def test_a_new_type_is_added_and_the_old_ones_are_kept():
 @given(st.lists(st.tuples(st.integers(0, 8), st.sampled_from([-1, -1, -1, 1])), max_size=12))
 def test_any_classes_give_well_formed_spans_within_sentences(words):
     classes, starts = numpy.array(words, int).reshape(-1, 2).T
-    decoder = SpanDecoder(["A", "B"])
-    tags = [decoder.tags[code] for code in decoder.decode(classes, starts)]
+    tags = [span_tags("AB")[code] for code in tag_codes(classes, starts.astype("int8"))]
     for before, tag, start in zip(["", *tags], tags, starts, strict=False):
         assert not tag.startswith("I") or (before[2:] == tag[2:] and start != 1)
 
@@ -61,8 +61,8 @@ def test_any_classes_give_well_formed_spans_within_sentences(words):
 def test_spans_survive_being_classes(spans):
     tags = [name and f"{'BI'[n > 0]}-{name}" for name, size in spans for n in range(size)]
     classes = numpy.array(list(map(class_names(["A", "B"]).index, classes_of(tags))), "uint16")
-    decoder = SpanDecoder(["A", "B"])
-    assert [decoder.tags[code] for code in decoder.decode(classes, -numpy.ones(len(tags)))] == tags
+    codes = tag_codes(classes, -numpy.ones(len(tags), "int8"))
+    assert [span_tags("AB")[code] for code in codes] == tags
 
 
 @pytest.mark.parametrize("set_ents", [None, True])

@@ -2,7 +2,9 @@ import itertools
 import multiprocessing
 import pickle
 import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import numpy
 import pytest
@@ -12,7 +14,8 @@ from support import toy
 from support.commands import python
 from support.trees import annotations
 
-from spacy_fastdep.engine.cpu.job import Job
+from spacy_fastdep.engine.cpu.decoder import Job
+from spacy_fastdep.threads import share, stop_if_cancelled
 
 TEXTS = [sentence.text() * 3 for sentence in toy.sentences(40, seed=5)]
 
@@ -140,15 +143,16 @@ def test_predictions_for_other_docs_are_refused(toy_nlp):
         parser.set_annotations([toy_nlp.make_doc("a")], parser.predict([toy_nlp.make_doc("a b")]))
 
 
+def job_of_one_sentence(nlp, length):
+    doc_parser = nlp.get_pipe("fast_dep").doc_parser
+    engine, words = doc_parser.core.engine, doc_parser.read([one_sentence(nlp, length)]).words
+    job = Job(engine.decoder, words, False)
+    return job, lambda: job.parse(0, length, engine.beam(1))
+
+
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs interval timers")
 def test_a_signal_stops_the_native_loops_inside_one_sentence(toy_nlp):
-    doc_parser, length = toy_nlp.get_pipe("fast_dep").doc_parser, 300_000
-    job = Job(
-        doc_parser.core.engine.network,
-        doc_parser.reader.read([one_sentence(toy_nlp, length)]).words,
-        False,
-    )
-    encoded = doc_parser.core.engine.encode(job, 0, length)
+    job, parse = job_of_one_sentence(toy_nlp, length := 300_000)
     labels = job.outputs["labels"]
     labels[:] = 0
 
@@ -161,20 +165,28 @@ def test_a_signal_stops_the_native_loops_inside_one_sentence(toy_nlp):
     try:
         with pytest.raises(KeyboardInterrupt):
             signal.setitimer(signal.ITIMER_REAL, 0.0005, 0.0005)
-            job.parse(0, length, encoded)
+            parse()
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous)
     assert numpy.count_nonzero(labels) < length - 1
 
 
-def test_a_cancelled_job_stops_the_tagger_or_the_encoder(toy_nlp):
-    doc_parser, length = toy_nlp.get_pipe("fast_dep").doc_parser, 40_000
-    job = Job(
-        doc_parser.core.engine.network,
-        doc_parser.reader.read([one_sentence(toy_nlp, length)]).words,
-        False,
-    )
-    job.cancelled = True
-    with pytest.raises(InterruptedError):
-        doc_parser.core.engine.encode(job, 0, length)
+def test_a_failure_on_one_thread_stops_the_tagger_or_the_encoder_on_another(toy_nlp):
+    job, parse = job_of_one_sentence(toy_nlp, 40_000)
+    has_begun = threading.Event()
+
+    def parse_after_the_failure():
+        has_begun.set()
+        with suppress(InterruptedError):
+            while True:
+                stop_if_cancelled()
+        parse()
+
+    def fail():
+        has_begun.wait()
+        raise KeyError("first")
+
+    with pytest.raises(KeyError, match="first"):
+        share([parse_after_the_failure, fail], 2)
+    assert not job.outputs["labels"].any()

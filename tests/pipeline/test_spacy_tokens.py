@@ -10,16 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokenizer import Tokenizer
 from support import toy
-from support.tokenizers import any_text, tokenizer
+from support.tokenizers import any_text, is_visible, tokenizer
 
 from spacy_fastdep.annotations import Document, encoded
 from spacy_fastdep.formats import paragraphs
 from spacy_fastdep.parser import annotator
 from spacy_fastdep.pipeline import spacy_tokens
 from spacy_fastdep.pipeline.annotator import PipelineAnnotator, annotator_for
-from spacy_fastdep.pipeline.docs.reader import DocReader
+from spacy_fastdep.pipeline.docs.reader import read_docs
 from spacy_fastdep.pipeline.spacy_tokens import SpacySplitter
-from spacy_fastdep.text.word_finder import WordFinder
+from spacy_fastdep.text.lexicon import Lexicon
+from spacy_fastdep.text.speller import Speller
+from spacy_fastdep.text.word_finder import find_words
 
 
 def words_of(splitter, text):
@@ -31,16 +33,18 @@ def words_of(splitter, text):
 def test_tokens_and_features_are_spacy_s(lang):
     nlp, rows = spacy.blank(lang), ({"a": 1, "can": 2}, {"#x": 1, ">t": 2})
     nlp.tokenizer.add_special_case("a b", [{"ORTH": "a b"}])
-    splitter, finder, reader = SpacySplitter(nlp.tokenizer), WordFinder(*rows), DocReader(*rows)
+    splitter, lexicon = SpacySplitter(nlp.tokenizer), Lexicon(Speller(*rows))
 
     @given(st.lists(any_text, max_size=3))
     def check(texts):
         docs = list(nlp.pipe(texts))
         for text, doc in zip(texts, docs, strict=True):
-            assert words_of(splitter, text) == [token.text for token in doc if not token.is_space]
+            assert words_of(splitter, text) == [
+                token.text for token in doc if is_visible(token.text)
+            ]
         data, ends = encoded(texts)
-        found = finder.words(data, splitter.split(data, ends), True)
-        numpy.testing.assert_equal(found, reader.read(docs).words)
+        found = find_words(lexicon, data, splitter.split(data, ends), True)[0]
+        numpy.testing.assert_equal(found, read_docs(docs, lexicon).words)
 
     check()
 

@@ -6,6 +6,7 @@ import numpy
 from hypothesis import strategies as st
 from thinc.api import get_current_ops
 
+from spacy_fastdep.engine.arrays import LabelSets
 from spacy_fastdep.engine.tables import build_tables
 from spacy_fastdep.model import parameters
 from spacy_fastdep.model.activations import ACTIVATIONS
@@ -20,7 +21,9 @@ from spacy_fastdep.transitions.slots import SLOT_SETS
 N_WORDS, N_AFFIXES = 12, 9
 
 
-def random_tables(seed, n_tags=7, n_labels=5, loudness=1.0, n_entity_types=0, **blocks):
+def random_tables(
+    seed, n_tags=7, n_labels=5, loudness=1.0, n_entity_types=0, prunes=False, **blocks
+):
     """Past a loudness of about 10, sums clamp and wrap. At 0, every score ties."""
     inventory = Inventory(
         labels=tuple((f"label{n}", "") for n in range(n_labels)),
@@ -43,7 +46,12 @@ def random_tables(seed, n_tags=7, n_labels=5, loudness=1.0, n_entity_types=0, **
         if not name.endswith("mean_square"):
             noise = numpy.random.normal(0, 0.1, array.shape) * (not name.endswith(".E"))
             array[:] = (array + noise) * loudness * 2
-    return build_tables(export(SavedModel(model.attrs["settings"], inventory, arrays)))
+    weights = export(SavedModel(model.attrs["settings"], inventory, arrays))
+    if prunes and model.attrs["settings"].predicts_tags:
+        allowed = numpy.random.random((n_tags, 3, 2, n_labels)) < 0.3
+        allowed[..., -1] |= ~allowed.any(axis=-1)
+        weights = weights._replace(label_sets=LabelSets(numpy.arange(n_tags) % 3, allowed))
+    return build_tables(weights)
 
 
 def random_words(seed, length, n_tags=0):
@@ -71,6 +79,7 @@ any_tables = st.builds(
     random_tables,
     seed=st.integers(0, 10**6),
     n_entity_types=st.sampled_from([0, 1, 18, 60]),
+    prunes=st.booleans(),
     n_tags=st.sampled_from([1, 2, 16, 17, 77, 200]),
     n_labels=st.sampled_from([1, 5, 50, 210]),
     loudness=st.sampled_from([1.0, 1.0, 1.0, 0.0, 0.1, 3.0, 30.0, 1e6]),
@@ -106,6 +115,7 @@ any_tables |= st.builds(
     random_tables,
     seed=st.integers(0, 10**6),
     n_entity_types=st.sampled_from([0, 1, 18, 60]),
+    prunes=st.booleans(),
     n_tags=st.sampled_from([1, 17, 77]),
     loudness=st.sampled_from([1.0, 1.0, 1.0, 0.0, 0.1, 3.0, 30.0, 1e6]),
     window=block(size=[5, 3], tagger_width=[32, 5]),

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from spacy_fastdep import pretrained
 from spacy_fastdep.formats.conllu.sentence import Sentence
 from spacy_fastdep.parser import storage
+from spacy_fastdep.text.normalizer import normalized
 from spacy_fastdep.text.tokenizer.model import Tokenizer
 from spacy_fastdep.training.tokenizer.learning import learn_from_treebanks
 
@@ -95,3 +96,7 @@ def tokenizer(name):
 def shown(own, text):
     """Tokens parted by spaces, with a plus between the words of one."""
     return " ".join("+".join(words).replace(" ", "_") for _, words in own.tokens(text))
+
+
+def is_visible(text):
+    return bool(normalized(text).strip())

@@ -9,13 +9,19 @@ from support.tokenizers import BITS, NAMES, SPACES, french, tokenizer
 
 from spacy_fastdep.annotations import Annotations, Column
 from spacy_fastdep.formats.conllu.rows import read_rows, write_rows
+from spacy_fastdep.text.lexicon import Lexicon
+from spacy_fastdep.text.speller import Speller
 from spacy_fastdep.text.tokenizer.model import Tokenizer
-from spacy_fastdep.text.tokenizer.native import split_at_spaces
-from spacy_fastdep.text.tokenizer.tokens import Tokens
-from spacy_fastdep.text.word_finder import WordFinder
+from spacy_fastdep.text.tokenizer.splitter import Splitter
+from spacy_fastdep.text.word_finder import find_words
 
 PIECES = [one.encode() for one in [*BITS, *SPACES, "://", "mailto:", "...", "www.", ".co.uk/"]]
+PIECES += [one.encode() for one in ["\u0301", "\u200b", "\ufb03", "ﾃﾞ", "字" * 20 + "\n", "\u1161"]]
 BROKEN = [b"\x80", b"\xc2", b"\xe2\x80", b"\xf0\x9f", b"\xff", b"\xed\xa0\x80", b"\xf7\xbf\xbf\xbf"]
+
+
+def split_at_spaces(data, ends):
+    return Splitter().split(data, ends, Lexicon())
 
 
 def rubbish(chance, pieces):
@@ -40,13 +46,13 @@ def check(tokens, ends):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_text_and_broken_text(name):
-    chance, finder, n_split = random.Random(name), WordFinder({"a": 1}, {"#x": 1}), 0
+    chance, lexicon, n_split = random.Random(name), Lexicon(Speller({"a": 1}, {"#x": 1})), 0
     own = tokenizer(name).with_special_cases({"a b": ["a ", "b"], ":-": [":", "-"]})
     for _ in range(500):
         data, ends = rubbish(chance, PIECES)
-        for tokens in own.split(data, ends), Tokens(*split_at_spaces(data, ends)):
+        for tokens in own.split(data, ends), split_at_spaces(data, ends):
             check(tokens, ends)
-            assert len(finder.words(data, tokens, True).flags) == len(tokens.spans)
+            assert len(find_words(lexicon, data, tokens, True)[0].flags) == len(tokens.spans)
         data, ends = rubbish(chance, PIECES + BROKEN)
         # What isn't UTF-8 may be refused.
         with suppress(ValueError):

@@ -1,12 +1,15 @@
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from spacy_fastdep.text.spelling import Speller, affix_keys, plain, shape_key, word_key
+from spacy_fastdep.text.speller import Speller
+from spacy_fastdep.text.spelling import affix_keys, plain, shape_key, word_key
 
 WORDS = st.text("aAzZ019,-", min_size=1, max_size=9) | st.text("aB1.@[`{/\0é", min_size=1)
+WORDS |= st.text(min_size=1) | st.text("aΣσİß'.\u0301\u00ad\ufe0f’—…ﬁﾃﾞ간가ㄱㅏ食ヒ😀", min_size=1)
 
 
+@settings(max_examples=300)
 @given(st.lists(WORDS, max_size=8), st.lists(WORDS, max_size=3))
 @example(["WWW.a", "McDonald", "a" * 256, "aB" * 129, "1,5-a", "``", "''"], ["HTTPS://1", "`"])
 def test_the_fast_spelling_follows_the_plain_rules(known, unknown):

@@ -8,12 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_fastdep.annotations import encoded
-from spacy_fastdep.pipeline.docs.reader import DocReader
-from spacy_fastdep.text.tokenizer.native import split_at_spaces
-from spacy_fastdep.text.tokenizer.tokens import Tokens
-from spacy_fastdep.text.word_finder import WordFinder
+from spacy_fastdep.pipeline.docs.reader import read_docs
+from spacy_fastdep.text.lexicon import Lexicon
+from spacy_fastdep.text.tokenizer.splitter import Splitter
+from spacy_fastdep.text.word_finder import find_words
 from spacy_fastdep.text.words import ENDS_LINE
 
+LEXICON = Lexicon()
 PROSE = (
     "The Orkney ferry left Scrabster at noon with Captain Ines Åberg in charge. By 3 it had "
     "passed the Old Man of Hoy - a stack 137 metres high - and Stromness was in sight. "
@@ -23,8 +24,8 @@ PROSE = (
 
 def spans_and_flags(text):
     data, ends = encoded([text])
-    tokens = Tokens(*split_at_spaces(data, ends))
-    return tokens.spans, WordFinder({}, {}).words(data, tokens, True).flags
+    tokens = Splitter().split(data, ends, LEXICON)
+    return tokens.spans, find_words(LEXICON, data, tokens, True)[0].flags
 
 
 def last_words_of_lines(text):
@@ -63,4 +64,4 @@ def test_docs_and_text_have_the_same_breaks(pairs):
     text = "".join(map("".join, pairs))
     doc = spacy.tokenizer.Tokenizer(spacy.vocab.Vocab())(text)
     from_text = spans_and_flags(text)[1]
-    assert DocReader({}, {}).read([doc]).words.flags.tolist() == from_text.tolist()
+    assert read_docs([doc], LEXICON).words.flags.tolist() == from_text.tolist()

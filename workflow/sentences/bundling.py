@@ -15,9 +15,10 @@ from spacy_fastdep.formats.conllu.reader import read_conllu
 from spacy_fastdep.formats.conllu.sentence import Sentence
 from spacy_fastdep.parser import storage
 from spacy_fastdep.parser.parts import TOKENIZER
+from spacy_fastdep.text.lexicon import Lexicons
 from spacy_fastdep.text.tokenizer.model import Tokenizer
-from spacy_fastdep.text.word_finder import WordFinder
 
+from ..pruning import pruned
 from ..tokenizers.ewt import GUM_TEST_STEP, gum_training_set
 from .corpus import EDITED, INFORMAL, gold_paragraphs, plain_paragraphs, running_text
 from .training import Paragraphs, Recipe, train, with_segmenter
@@ -41,7 +42,9 @@ def retrain_bundled(data: Path, max_steps: int) -> None:
         numpy.random.seed(0)
         trained = train(models[0], sources_for(models[0], texts), recipe)
         for name, saved in zip(names, models, strict=True):
-            storage.write_folder(with_segmenter(saved, trained), pretrained.folder(name))
+            # Its word classes hold the old segmenter's vectors.
+            saved = pruned(with_segmenter(saved, trained), data, "en")
+            storage.write_folder(saved, pretrained.folder(name))
             say(f"Wrote {pretrained.folder(name)}. Bring its model card up to date.")
 
 
@@ -58,13 +61,13 @@ def marked_texts(data: Path) -> dict[str, list[str]]:
 
 def sources_for(saved: storage.SavedModel, texts: dict[str, list[str]]) -> list[Paragraphs]:
     assert saved.inventory
-    finder = WordFinder(saved.inventory.word_rows, saved.inventory.affix_rows)
+    lexicons = Lexicons(saved.inventory.speller)
     like_spacy = storage.read_folder(pretrained.folder(SPACY_MODEL))
     sources = []
     for model, share in [(saved, 1 - SPACY_SHARE), (like_spacy, SPACY_SHARE)]:
         tokenizer = Tokenizer.from_saved(*model.parts[TOKENIZER])
         for name, paragraphs in texts.items():
-            text = running_text(paragraphs, tokenizer, finder)
+            text = running_text(paragraphs, tokenizer, lexicons.current())
             sources.append(Paragraphs(text, share * SHARES[name]))
     return sources
 

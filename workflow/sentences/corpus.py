@@ -9,8 +9,9 @@ import numpy
 from spacy_fastdep.annotations import encoded
 from spacy_fastdep.files.lines import read_lines
 from spacy_fastdep.formats.conllu.sentence import Sentence
-from spacy_fastdep.text.tokenizer.tokens import Splitter
-from spacy_fastdep.text.word_finder import WordFinder
+from spacy_fastdep.text.lexicon import Lexicon
+from spacy_fastdep.text.tokenizer.tokens import AnyTokenizer
+from spacy_fastdep.text.word_finder import find_words
 from spacy_fastdep.text.words import OPENS_PARAGRAPH
 from spacy_fastdep.training.layouts import RunningText
 from spacy_fastdep.treebanks.raw_text import paragraphs_of, sentence_text
@@ -79,14 +80,16 @@ def _runs(text: str) -> Iterator[tuple[str, ...]]:
     return zip(*(words[first:] for first in range(_OVERLAP)), strict=False)
 
 
-def running_text(paragraphs: Sequence[str], tokenizer: Splitter, finder: WordFinder) -> RunningText:
+def running_text(
+    paragraphs: Sequence[str], tokenizer: AnyTokenizer, lexicon: Lexicon
+) -> RunningText:
     """A mark that falls inside a word is lost."""
     with_marks = numpy.frombuffer("".join(paragraphs).encode(), "uint8")
     marks = numpy.flatnonzero((with_marks == ord(START)) | (with_marks == ord(DOUBT)))
     places, is_start = marks - numpy.arange(len(marks)), with_marks[marks] == ord(START)
     data, ends = encoded(text.replace(START, "").replace(DOUBT, "") for text in paragraphs)
     tokens = tokenizer.split(data, ends)
-    words, firsts = finder.words(data, tokens, True), tokens.spans[:, 0]
+    words, firsts = find_words(lexicon, data, tokens, True)[0], tokens.spans[:, 0]
     starts = numpy.isin(firsts, places[is_start]) & tokens.token_starts
     starts |= words.flags & OPENS_PARAGRAPH > 0
     is_known = starts | ~numpy.isin(firsts, places[~is_start])

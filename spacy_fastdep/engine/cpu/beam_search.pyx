@@ -4,13 +4,12 @@ A transition adds one node, which is the new top of the stack and points to the 
 states share their stacks, and copying one costs nothing.
 """
 from libc.stdint cimport INT32_MAX, INT32_MIN, int16_t, int32_t, int64_t, uint32_t
-from libc.stdlib cimport free, malloc
 
+from ...text.workspace cimport Workspace, poll
 from ...transitions cimport state as st
 from . cimport head as hd
 from . cimport layers as ly
 from . cimport parsing
-from .job cimport Job
 from .slot_rows cimport LABEL, SlotLayout, WordRows, add_rows
 
 from ..beam import RIVAL_COSTS
@@ -24,6 +23,8 @@ cdef enum:
 cdef enum:
     # The buffer's sums are kept for this many places at once.
     N_BUFFERS = 16
+
+cdef int32_t[MAX_GAP + 1] rival_costs = RIVAL_COSTS.tolist()
 
 
 cdef struct Node:
@@ -51,7 +52,6 @@ cdef struct Option:
 cdef struct Search:
     const parsing.Parser* parser
     const ly.Batch* batch
-    const int32_t* rival_costs
     int width, margin
     double action_unit, label_unit
     parsing.Sentence sentence
@@ -64,43 +64,38 @@ cdef struct Search:
     int n_options
 
 
-def search(Job job not None, int32_t first, int32_t stop, const int16_t[:, ::1] encoded, beam):
-    """Parses a run of whole sentences, as `Job.parse` does."""
-    cdef parsing.Queue queue = job.queue_of(first, stop, encoded)
-    cdef const int32_t[::1] rival_costs = RIVAL_COSTS
-    cdef Search own
-    own.parser, own.batch, own.rival_costs = &job.network.parser, &job.batch, &rival_costs[0]
-    own.width, own.margin, own.action_unit, own.label_unit = beam
-    if not 0 < own.width <= MAX_BEAM:
+cdef Beam beam_from(beam) except *:
+    if not 0 < beam.width <= MAX_BEAM:
         raise ValueError(f"a beam holds from 1 to {MAX_BEAM} states")
-    cdef int32_t word, longest = 0, start = first
-    while start < stop:
-        word = ly.next_start(&job.batch, start + 1, stop)
+    return Beam(beam[0], beam[1], beam[2], beam[3])
+
+
+cdef int search(
+    const parsing.Parser* parser, const ly.Batch* batch, parsing.Queue queue, const Beam* beam,
+    const ly.Scratch* scratch, Workspace space,
+) except -1 nogil:
+    cdef Search own
+    own.parser, own.batch, own.sentence.scratch = parser, batch, scratch[0]
+    own.width, own.margin = beam.width, beam.margin
+    own.action_unit, own.label_unit = beam.action_unit, beam.label_unit
+    cdef int32_t word, longest = 0, start = queue.first
+    while start < queue.end:
+        word = ly.next_start(batch, start + 1, queue.end)
         longest, start = max(longest, word - start), word
     cdef size_t n_moves = own.width * min(2 * <size_t>longest, <size_t>HORIZON)
     own.first_new = longest + 1
-    cdef void* memory = job.network.allocate(&own.sentence.scratch)
-    cdef WordRows* words = <WordRows*>malloc(2 * <size_t>(stop - first) * sizeof(WordRows))
-    own.nodes = <Node*>malloc((own.first_new + n_moves) * sizeof(Node))
-    own.moves = <Move*>malloc(n_moves * sizeof(Move))
-    try:
-        if words == NULL or own.nodes == NULL or own.moves == NULL:
-            raise MemoryError
-        # The empty stack lies on itself.
-        st.clear_item(&own.nodes[0].item)
-        own.nodes[0].label_rows, own.nodes[0].below = [0, 0, 0, 0, 0, 0, 0], 0
-        queue.words = words
-        with nogil:
-            while parsing.take_words(own.parser, own.batch, &queue, &own.sentence):
-                _search_sentence(&own, job)
-    finally:
-        free(memory)
-        free(words)
-        free(own.nodes)
-        free(own.moves)
+    queue.words = <WordRows*>space.take(2 * <size_t>(queue.end - queue.first) * sizeof(WordRows))
+    own.nodes = <Node*>space.take((own.first_new + n_moves) * sizeof(Node))
+    own.moves = <Move*>space.take(n_moves * sizeof(Move))
+    # The empty stack lies on itself.
+    st.clear_item(&own.nodes[0].item)
+    own.nodes[0].label_rows, own.nodes[0].below = [0, 0, 0, 0, 0, 0, 0], 0
+    while parsing.take_words(parser, batch, &queue, &own.sentence):
+        _search_sentence(&own)
+    return 0
 
 
-cdef int _search_sentence(Search* own, Job job) except -1 nogil:
+cdef int _search_sentence(Search* own) except -1 nogil:
     cdef Path[2][MAX_BEAM] both
     cdef Path* paths = both[0]
     cdef Path* later = both[1]
@@ -123,7 +118,7 @@ cdef int _search_sentence(Search* own, Job job) except -1 nogil:
         if step % HORIZON == 0 or step == n_steps:
             _settle(own, &paths[0])
         if step % (32 * HORIZON) == 0:
-            job.poll()
+            poll()
     return 0
 
 
@@ -146,11 +141,11 @@ cdef inline void _offer_moves(Search* own, const Path* path, int number) noexcep
         if action == first_action:
             total = -gaps[action]
         else:
-            total = max(total, -gaps[action]) + own.rival_costs[
+            total = max(total, -gaps[action]) + rival_costs[
                 min(max(total + gaps[action], -total - gaps[action]), <int>MAX_GAP)
             ]
     # A move that is too far behind this path's best, whatever that one's label, is sure to go.
-    cdef int32_t limit = own.margin + own.rival_costs[0]
+    cdef int32_t limit = own.margin + rival_costs[0]
     for action in range(first_action, 3):
         option.cost, option.move.action = path.cost + total + gaps[action], action
         if gaps[action] > limit or option.cost > _most_allowed(own):
@@ -184,7 +179,7 @@ cdef inline int32_t _label_cost(const Search* own, int32_t* scores, int label) n
     scores[label] = INT32_MIN
     cdef int32_t second = scores[head.kernels.argmax(scores, head.labels.n_padded)]
     scores[label] = best
-    return own.rival_costs[_gap(best, second, own.label_unit)]
+    return rival_costs[_gap(best, second, own.label_unit)]
 
 
 cdef inline int32_t _most_allowed(const Search* own) noexcept nogil:

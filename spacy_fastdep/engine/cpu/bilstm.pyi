@@ -1,9 +1,5 @@
-import numpy
-
 from ..tables import EncoderTables
-from .job import Job
-from .network import Network
+from .network import Encoder, Network
 
-class BiLSTM:
+class BiLSTM(Encoder):
     def __init__(self, network: Network, encoder: EncoderTables) -> None: ...
-    def encode(self, job: Job, first: int, end: int) -> numpy.ndarray: ...

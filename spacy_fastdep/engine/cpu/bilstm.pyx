@@ -3,13 +3,11 @@ from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy, memset
 
+from ...text.workspace cimport Workspace, poll
 from . cimport layers as ly
-from .job cimport Job
-from .network cimport Network
+from .network cimport Encoder, Network
 
-import numpy
-
-from ..fixed_point import aligned_empty, aligned_zeros
+from ..fixed_point import aligned_zeros
 
 cdef enum:
     # Sentences in a step: enough to use each weight many times while it is in the L1 cache.
@@ -24,6 +22,9 @@ cdef struct Lane:
 
 
 cdef struct Work:
+    const ly.Batch* batch
+    int32_t first, n_sentences
+    const int32_t* sentences  # each one's first and last word
     # A lane's input is the layer below's output, if any, and then its own last state.
     uint8_t* inputs
     float* cells
@@ -33,10 +34,7 @@ cdef struct Work:
     uint8_t* states
 
 
-cdef class BiLSTM:
-    """Any number of threads may share it."""
-
-    cdef Network network
+cdef class BiLSTM(Encoder):
     cdef ly.ByteLayer* layers
     cdef ly.ByteLayer projection
     cdef int depth, width
@@ -52,51 +50,43 @@ cdef class BiLSTM:
         if self.width > ly.FD_MAX_CELLS:
             raise ValueError("the BiLSTM is too wide for the engine")
 
-    def encode(self, Job job not None, int32_t first, int32_t end):
-        """The encoded rows of the whole sentences from `first` to before `end`."""
-        if job.network is not self.network or not 0 <= first < end <= job.batch.length:
-            raise ValueError("these words are not the job's")
+    cdef const int16_t* encode(
+        self, const ly.Batch* batch, int32_t first, int32_t end, const ly.Scratch* scratch,
+        Workspace space,
+    ) except NULL nogil:
         cdef size_t width = self.width, n_words = end - first, n_out = self.projection.n_out
-        cdef uint8_t[:, :, ::1] states = numpy.empty((2, n_words, 2 * width), "uint8")
-        cdef uint8_t[::1] inputs = numpy.zeros(LANES * 3 * width, "uint8")
-        cdef float[::1] cells = numpy.zeros(LANES * width, "float32")
-        cdef int32_t[::1] sums = aligned_zeros((LANES * max(4 * width, n_out),), "int32")
-        cdef int16_t[::1] rows = aligned_zeros((4 * width,), "int16")
-        encoded = aligned_empty((n_words, n_out), "int16")
-        cdef int16_t[:, ::1] out = encoded
-        cdef Work work = Work(&inputs[0], &cells[0], &sums[0], &rows[0], NULL, NULL)
-        cdef const int32_t[:, ::1] sentences = _longest_first(job, first, end)
-        cdef const ly.ByteLayer* layer
+        cdef uint8_t* states = <uint8_t*>space.take(4 * n_words * width)
+        cdef int16_t* encoded = <int16_t*>space.take(n_words * n_out * sizeof(int16_t))
+        cdef int32_t* sentences = <int32_t*>space.take(2 * n_words * sizeof(int32_t))
+        cdef Work work
+        work.batch, work.first, work.states = batch, first, NULL
+        work.sentences, work.n_sentences = sentences, _longest_first(sentences, batch, first, end)
+        work.inputs = <uint8_t*>space.take(LANES * 3 * width)
+        work.cells = <float*>space.take(LANES * width * sizeof(float))
+        work.sums = <int32_t*>space.take(LANES * max(4 * width, n_out) * sizeof(int32_t))
+        work.rows = <int16_t*>space.take(4 * width * sizeof(int16_t))
         cdef int depth, direction
-        with nogil:
-            for depth in range(self.depth):
-                work.below, work.states = work.states, &states[depth % 2, 0, 0]
-                for direction in range(2):
-                    layer = &self.layers[2 * depth + direction]
-                    self._run(job, layer, direction, first, sentences, &work)
-                memset(work.rows, 0, 4 * width * sizeof(int16_t))
-            self._project(job, work.states, n_words, work.sums, &out[0, 0])
+        for depth in range(self.depth):
+            work.below, work.states = work.states, states + depth % 2 * 2 * n_words * width
+            for direction in range(2):
+                self._run(&self.layers[2 * depth + direction], direction, &work)
+            memset(work.rows, 0, 4 * width * sizeof(int16_t))
+        self._project(work.states, n_words, work.sums, encoded)
         return encoded
 
-    cdef int _run(
-        self,
-        Job job,
-        const ly.ByteLayer* layer,
-        int direction,
-        int32_t first,
-        const int32_t[:, ::1] sentences,
-        Work* work,
-    ) except -1 nogil:
+    cdef int _run(self, const ly.ByteLayer* layer, int direction, Work* work) except -1 nogil:
         # A lane takes the next sentence as soon as it has finished one.
         cdef const ly.fd_kernels* kernels = self.network.kernels
         cdef size_t width = self.width, n_below = layer.n_in - width, word
         cdef Lane[LANES] lanes
         cdef int lane, n_lanes = 0, steps = 0
-        cdef Py_ssize_t taken = 0
+        cdef int32_t taken = 0, first = work.first
+        cdef const int32_t* ends
         cdef uint8_t* state
-        while n_lanes or taken < sentences.shape[0]:
-            while n_lanes < LANES and taken < sentences.shape[0]:
-                lanes[n_lanes] = Lane(sentences[taken, direction], sentences[taken, 1 - direction])
+        while n_lanes or taken < work.n_sentences:
+            while n_lanes < LANES and taken < work.n_sentences:
+                ends = work.sentences + 2 * <size_t>taken
+                lanes[n_lanes] = Lane(ends[direction], ends[1 - direction])
                 memset(work.inputs + n_lanes * layer.n_in + n_below, BYTE_ZERO, width)
                 memset(work.cells + n_lanes * width, 0, width * sizeof(float))
                 n_lanes, taken = n_lanes + 1, taken + 1
@@ -105,7 +95,7 @@ cdef class BiLSTM:
                 if n_below:
                     memcpy(work.inputs + lane * layer.n_in, work.below + word * n_below, n_below)
                 else:
-                    self._prefetch(&job.batch, lanes[lane].word, direction)
+                    self._prefetch(work.batch, lanes[lane].word, direction)
             kernels.multiply_bytes(
                 work.sums, work.inputs, layer.weights, layer.zero_sums,
                 n_lanes, layer.n_in, layer.n_out,
@@ -114,7 +104,7 @@ cdef class BiLSTM:
             for lane in range(n_lanes - 1, -1, -1):
                 word, state = lanes[lane].word - first, work.inputs + lane * layer.n_in + n_below
                 if not n_below:
-                    self._look_up(&job.batch, lanes[lane].word, direction, work.rows)
+                    self._look_up(work.batch, lanes[lane].word, direction, work.rows)
                 kernels.lstm_cell(
                     state, work.cells + lane * width, work.sums + lane * layer.n_out,
                     layer.scales, layer.bias, work.rows, width,
@@ -133,7 +123,7 @@ cdef class BiLSTM:
                     )
             steps += 1
             if steps % POLL_INTERVAL == 0:
-                job.poll()
+                poll()
         return 0
 
     cdef inline void _prefetch(
@@ -154,7 +144,7 @@ cdef class BiLSTM:
         self.network.kernels.sum_rows(out, table.table, table.table, rows, n_rows, table.width)
 
     cdef int _project(
-        self, Job job, const uint8_t* states, size_t n_words, int32_t* sums, int16_t* out
+        self, const uint8_t* states, size_t n_words, int32_t* sums, int16_t* out
     ) except -1 nogil:
         cdef const ly.ByteLayer* layer = &self.projection
         cdef size_t word
@@ -169,7 +159,7 @@ cdef class BiLSTM:
                 layer.scales, layer.bias, layer.n_out,
             )
             if (word + 1) % POLL_INTERVAL == 0:
-                job.poll()
+                poll()
         return 0
 
 
@@ -179,14 +169,15 @@ cdef int _longer_first(const void* one, const void* other) noexcept nogil:
     return (b[1] - b[0]) - (a[1] - a[0])
 
 
-cdef int32_t[:, ::1] _longest_first(Job job, int32_t first, int32_t end):
-    # Each sentence's first and last word. In this order the lanes run dry together.
-    cdef int32_t[:, ::1] sentences = numpy.empty((end - first, 2), "int32")
-    cdef int count = 0
+cdef int32_t _longest_first(
+    int32_t* sentences, const ly.Batch* batch, int32_t first, int32_t end
+) noexcept nogil:
+    # Gives their number. In this order the lanes run dry together.
+    cdef size_t count = 0
     while first < end:
-        sentences[count, 0] = first
-        first = ly.next_start(&job.batch, first + 1, end)
-        sentences[count, 1] = first - 1
+        sentences[2 * count] = first
+        first = ly.next_start(batch, first + 1, end)
+        sentences[2 * count + 1] = first - 1
         count += 1
-    qsort(&sentences[0, 0], count, 2 * sizeof(int32_t), _longer_first)
-    return sentences[:count]
+    qsort(sentences, count, 2 * sizeof(int32_t), _longer_first)
+    return count

@@ -52,6 +52,22 @@ static inline int fd_lowest_bit(uint64_t bits) {
 #define fd_prefetch(address) ((void)(address))
 #endif
 
+/* For what threads share. A load sees all that was written before the swap that it reads. */
+#if defined(_MSC_VER) && !defined(__clang__)
+#include <intrin.h>
+#define fd_load(at) ((uint64_t)*(const volatile __int64 *)(at))
+#define fd_add(at, amount) ((uint64_t)_InterlockedExchangeAdd64((__int64 *)(at), (__int64)(amount)))
+static inline int fd_swap(uint64_t *at, uint64_t old, uint64_t value) {
+    return _InterlockedCompareExchange64((__int64 *)at, (__int64)value, (__int64)old) == (__int64)old;
+}
+#else
+#define fd_load(at) __atomic_load_n(at, __ATOMIC_ACQUIRE)
+#define fd_add(at, amount) __atomic_fetch_add(at, amount, __ATOMIC_RELAXED)
+static inline int fd_swap(uint64_t *at, uint64_t old, uint64_t value) {
+    return __atomic_compare_exchange_n(at, &old, value, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+}
+#endif
+
 /* GCC would unroll a short loop first, and then fail to vectorise it. */
 #if defined(__GNUC__) && !defined(__clang__)
 #define FD_KEEP_LOOP _Pragma("GCC unroll 1")

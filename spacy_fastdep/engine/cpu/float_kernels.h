@@ -151,5 +151,5 @@ TARGET static void multiply_out(int16_t *restrict out, const double *vectors, co
 
 #define KERNEL_TABLE(name)                                                                       \
     {name, sum_rows, relu, repeat_row, quartic_layer, dot_pair, score, score_sparse, score_twice, \
-     argmax, multiply_bytes, scan, add_scaled, spread, widen, activate, affine, narrow,          \
-     lstm_cell, multiply_out}
+     best_listed, argmax, multiply_bytes, scan, add_scaled, spread, widen, activate, affine,     \
+     narrow, lstm_cell, multiply_out}

@@ -18,6 +18,7 @@
 #define FD_MAX_CELLS 1024
 #define FD_SCAN_SLOTS 4
 #define FD_TURN 32
+#define FD_LISTED 4
 #define FD_TILE_ROWS 4
 #define FD_TILE_COLUMNS 16
 
@@ -33,6 +34,10 @@ static inline int32_t fd_pair_bits(const void *pair) {
     memcpy(&bits, pair, sizeof bits);
     return bits;
 }
+
+/* A score and its class in one number, so that the greatest is the best. */
+static inline int64_t fd_choice(int32_t score, int index) { return score * (int64_t)65536 - index; }
+static inline int fd_chosen(int64_t choice) { return (int)(-choice & 65535); }
 
 typedef struct {
     const char *name;
@@ -58,6 +63,10 @@ typedef struct {
     void (*score_twice)(int32_t *out, int32_t *other_out, const int16_t *units,
                         const int16_t *other_units, const int16_t *weights, const int32_t *bias,
                         int width, int n_classes);
+    /* Of the listed classes, the one whose score is greatest, with weights laid out as
+     * [n_classes][width]. A tie goes to the lower. The count is a multiple of FD_LISTED. */
+    int (*best_listed)(const int16_t *units, const int16_t *weights, const int32_t *bias,
+                       const uint16_t *classes, int count, int width);
     /* The first index of the greatest score. */
     int (*argmax)(const int32_t *scores, int n_classes);
     /* out[n_rows][n_out] = start + bytes[n_rows][n_in] . weights. The weights are within 63,

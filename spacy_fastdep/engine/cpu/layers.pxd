@@ -26,6 +26,9 @@ cdef extern from "kernels.h" nogil:
             int32_t*, int32_t*, const int16_t*, const int16_t*, const int16_t*, const int32_t*,
             int, int
         ) noexcept nogil
+        int (*best_listed)(
+            const int16_t*, const int16_t*, const int32_t*, const uint16_t*, int, int
+        ) noexcept nogil
         int (*argmax)(const int32_t*, int) noexcept nogil
         void (*multiply_bytes)(
             int32_t*, const uint8_t*, const int8_t*, const int32_t*, int, int, int
@@ -43,6 +46,7 @@ cdef extern from "kernels.h" nogil:
         void (*multiply_out)(int16_t*, const double*, const double*, int, int, int) noexcept nogil
 
     enum:
+        FD_LISTED
         FD_TILE_ROWS
         FD_TILE_COLUMNS
         FD_SIGMOID

@@ -1,6 +1,5 @@
 """A model's tables, laid out as the native loops read them."""
-from libc.stdint cimport int8_t, int16_t, int32_t, uintptr_t
-from libc.stdlib cimport malloc
+from libc.stdint cimport int8_t, int16_t, int32_t, uint16_t, uintptr_t
 
 from ...transitions cimport state as st
 from . cimport layers as ly
@@ -14,9 +13,6 @@ from ..arrays import ACTIVATIONS
 from ..fixed_point import (
     BYTE_BLOCK, BYTE_ZERO, CLASS_BLOCK, PADDING_SCORE, aligned_zeros, padded, round_up
 )
-
-cdef enum:
-    ALIGNMENT = 64
 
 
 cdef class Network:
@@ -42,30 +38,33 @@ cdef class Network:
             self.parser.encoded_stride = len(tables.encoder.projection.bias)
             if tables.encoder.rows:
                 self.encoder = self._hidden(tables.encoder.rows)
+            for name, scores in tables.encoder.heads.items():
+                head = ["tags", "entities"].index(name)
+                self.first_scores[head] = scores.start
+                self.n_scores[head] = scores.stop - scores.start
         self.parser.kernels = self.kernels
         self.parser.hidden = self._hidden(tables.parser)
         self._place_head(tables.head)
+        if tables.label_sets:
+            self._place_label_sets(tables.label_sets, tables.head.labels)
         self._place_slots(tables.slots, tables.encoded_columns)
 
     cdef void* keep(self, array) except NULL:
         self.memory.append(array)
         return <void*><uintptr_t>array.ctypes.data
 
-    cdef void* allocate(self, ly.Scratch* scratch) except NULL:
+    cdef int take_scratch(self, ly.Scratch* scratch, Workspace space) except -1 nogil:
         # For a block of words or lanes. Each has two sets of scores, as long as a layer or more.
         cdef size_t width = max(self.segmenter.width, self.tagger.width, self.parser.hidden.width)
         cdef size_t n_scores = 2 * max(
             <int>width, self.tags.n_padded, self.entities.n_padded, self.parser.head.labels.n_padded
         )
-        cdef char* memory = <char*>malloc(ALIGNMENT + ly.BLOCK * 8 * (width + n_scores))
-        if memory == NULL:
-            raise MemoryError
-        scratch.units = <int16_t*>(memory + ALIGNMENT - <uintptr_t>memory % ALIGNMENT)
+        scratch.units = <int16_t*>space.take(ly.BLOCK * 8 * (width + n_scores))
         scratch.buffer_sums = scratch.units + ly.BLOCK * width
         scratch.scores = <int32_t*>(scratch.buffer_sums + ly.BLOCK * width)
         scratch.floats = <float*>(scratch.scores + ly.BLOCK * n_scores)
         scratch.logits = scratch.floats + ly.BLOCK * width
-        return memory
+        return 0
 
     cdef ly.ByteLayer byte_layer(self, layer) except *:
         n_in, n_out = layer.weights.shape
@@ -133,6 +132,24 @@ cdef class Network:
         self.parser.head.label_gates = self.output(head.label_gates)
         return 0
 
+    cdef int _place_label_sets(self, sets, labels) except -1:
+        allowed = sets.allowed.reshape(-1, len(labels.bias))
+        # Each list's last label is repeated to fill its last group.
+        counts, listed = allowed.sum(axis=1), allowed.nonzero()[1]
+        repeats = numpy.ones(len(listed), int)
+        repeats[counts.cumsum() - 1] += -counts % ly.FD_LISTED
+        bounds = numpy.append(0, round_up(counts, ly.FD_LISTED).cumsum())
+        rows = aligned_zeros(labels.weights.T.shape, "int16")
+        rows[:] = labels.weights.T
+        self.parser.label_sets = parsing.LabelSets(
+            <const int16_t*>self.keep(rows),
+            <const uint16_t*>self.keep(listed.repeat(repeats).astype("uint16")),
+            <const int32_t*>self.keep(bounds.astype("int32")),
+            <const int32_t*>self.keep(sets.groups.astype("int32")),
+            sets.allowed.shape[1],
+        )
+        return 0
+
     cdef int _place_slots(self, slots, list encoded) except -1:
         cdef sr.SlotList* places
         cdef sr.SlotLayout place
@@ -164,6 +181,17 @@ cdef class Network:
             # Children are mostly common words, whose rows are at hand already.
             self.parser.prefetch_places += column in words and relation == st.SELF
         return 0
+
+
+cdef class Encoder:
+    """Gives the parser a row for each word of some whole sentences. Threads may share it."""
+
+    cdef const int16_t* encode(
+        self, const ly.Batch* batch, int32_t first, int32_t end, const ly.Scratch* scratch,
+        Workspace space,
+    ) except NULL nogil:
+        with gil:
+            raise NotImplementedError
 
 
 cdef ly.Feature _feature(rows, name) except *:

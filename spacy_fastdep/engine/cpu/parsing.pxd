@@ -1,7 +1,7 @@
 # The greedy transition loop. A step waits on the one before it, so several sentences take
 # turns: one's waiting overlaps the others' work.
 from libc.math cimport exp
-from libc.stdint cimport int16_t, int32_t, uint32_t
+from libc.stdint cimport int16_t, int32_t, uint16_t, uint32_t
 from libc.string cimport memset
 
 from ...transitions cimport state as st
@@ -15,10 +15,20 @@ cdef enum:
     LEAD = 3
 
 
+# The labels that an arc may take, by its dependent's tag, its head's group and its direction.
+cdef struct LabelSets:
+    const int16_t* weights  # a row for each label; NULL if every arc may take any
+    const uint16_t* labels
+    const int32_t* bounds  # of each set in `labels`
+    const int32_t* groups  # of each tag
+    int n_groups
+
+
 cdef struct Parser:
     const ly.fd_kernels* kernels
     ly.Hidden hidden
     hd.Head head
+    LabelSets label_sets
     SlotList stack
     SlotList buffer
     # The slots that read an encoder's rows, of which each word has `encoded_stride` units.
@@ -174,12 +184,24 @@ cdef inline void attach(
 ) noexcept nogil:
     cdef const ly.Output* labels = &parser.head.labels
     cdef int32_t dependent = st.attach(&sentence.state, sentence.action)
-    cdef const int32_t* scores = hd.label_scores(
-        &parser.head, &sentence.scratch, sentence.action == st.RIGHT_ARC
-    )
-    cdef int label = parser.kernels.argmax(scores, labels.n_padded)
+    cdef int32_t head = sentence.first + st.stack_word(&sentence.state, 0)
+    cdef bint is_right = sentence.action == st.RIGHT_ARC
+    cdef const int32_t* scores = hd.label_scores(&parser.head, &sentence.scratch, is_right)
+    cdef const LabelSets* sets = &parser.label_sets
+    cdef const int32_t* bounds
+    cdef int label
+    if sets.weights:
+        bounds = sets.bounds + is_right + 2 * (
+            batch.tags[sentence.first + dependent] * sets.n_groups + sets.groups[batch.tags[head]]
+        )
+        label = parser.kernels.best_listed(
+            sentence.scratch.units, sets.weights, <const int32_t*>labels.bias,
+            sets.labels + bounds[0], bounds[1] - bounds[0], parser.head.width,
+        )
+    else:
+        label = parser.kernels.argmax(scores, labels.n_padded)
     give_label(&parser.hidden, &sentence.words[dependent], label)
-    batch.heads[sentence.first + dependent] = sentence.first + st.stack_word(&sentence.state, 0)
+    batch.heads[sentence.first + dependent] = head
     batch.labels[sentence.first + dependent] = 1 + label
     if batch.probabilities:
         batch.probabilities[sentence.first + dependent] *= softmax_at(labels, scores, label)
@@ -207,7 +229,8 @@ cdef inline int take_turns(
         n_shifting += one.action == st.SHIFT
         if batch.probabilities:
             weigh_action(parser, batch, one)
-    hd.score_labels(&parser.head, to_label, n_attaching)
+    if batch.probabilities or not parser.label_sets.weights:
+        hd.score_labels(&parser.head, to_label, n_attaching)
     for i in range(n_attaching):
         one = shifting[n_shifting] = attaching[i]
         attach(parser, batch, one)

@@ -63,6 +63,18 @@ static void score_twice(int32_t *out, int32_t *other_out, const int16_t *units,
     score(other_out, other_units, weights, bias, width, n_classes);
 }
 
+static int best_listed(const int16_t *units, const int16_t *weights, const int32_t *bias,
+                       const uint16_t *classes, int count, int width) {
+    int64_t best = INT64_MIN;
+    for (int i = 0; i < count; i++) {
+        const int16_t *row = weights + (size_t)classes[i] * (size_t)width;
+        int32_t sum = bias[classes[i]];
+        for (int unit = 0; unit < width; unit++) sum += units[unit] * row[unit];
+        if (fd_choice(sum, classes[i]) > best) best = fd_choice(sum, classes[i]);
+    }
+    return fd_chosen(best);
+}
+
 static int argmax(const int32_t *scores, int n_classes) {
     int best = 0;
     for (int i = 1; i < n_classes; i++)

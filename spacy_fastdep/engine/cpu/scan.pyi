@@ -1,9 +1,5 @@
-import numpy
-
 from ..tables import ScanTables
-from .job import Job
-from .network import Network
+from .network import Encoder, Network
 
-class Scan:
+class Scan(Encoder):
     def __init__(self, network: Network, scan: ScanTables) -> None: ...
-    def encode(self, job: Job, first: int, end: int) -> numpy.ndarray: ...

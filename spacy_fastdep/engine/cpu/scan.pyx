@@ -1,15 +1,12 @@
 """The gated scan, and the tagging that goes with it."""
 from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t
-from libc.stdlib cimport free
 
+from ...text.workspace cimport Workspace, poll
 from . cimport layers as ly
 from . cimport tagging
-from .job cimport Job
-from .network cimport Network
+from .network cimport Encoder, Network
 
 import numpy
-
-from ..fixed_point import aligned_empty
 
 cdef enum:
     # How many words ahead rows are sent for.
@@ -17,10 +14,7 @@ cdef enum:
     POLL_INTERVAL = 1 << 14
 
 
-cdef class Scan:
-    """Any number of threads may share it."""
-
-    cdef Network network
+cdef class Scan(Encoder):
     cdef ly.ByteLayer projection
     cdef ly.Output feedback
     cdef const float* feedback_scales
@@ -30,6 +24,7 @@ cdef class Scan:
 
     def __init__(self, Network network not None, scan):
         self.network, self.projection = network, network.byte_layer(scan.projection)
+        self.tags = True
         self.feedback = network.output(scan.feedback)
         scales = numpy.full(self.feedback.n_classes, 1 / scan.feedback.per_logit, "float32")
         self.feedback_scales = <const float*>network.keep(scales)
@@ -37,56 +32,46 @@ cdef class Scan:
         self.tagger_gains = <const int16_t*>network.keep(scan.tagger_gains)
         self.slot_gains = <const int16_t*>network.keep(scan.slot_gains)
 
-    def encode(self, Job job not None, int32_t first, int32_t end):
-        """Tags the whole sentences from `first` to before `end`, and gives their encoded rows."""
-        if job.network is not self.network or not 0 <= first < end <= job.batch.length:
-            raise ValueError("these words are not the job's")
+    cdef const int16_t* encode(
+        self, const ly.Batch* batch, int32_t first, int32_t end, const ly.Scratch* scratch,
+        Workspace space,
+    ) except NULL nogil:
         cdef size_t n_words = end - first, n_states = self.projection.n_in
         cdef size_t stride = self.network.parser.encoded_stride, n_out = self.projection.n_out
-        # The gates are done with before the rows are written, so they share their memory. Then come
-        # a block's sums and vectors, and the states.
-        cdef size_t n_rows = n_words * max(stride, 2 * n_states), n_block = ly.BLOCK * n_out
-        memory = aligned_empty((n_rows + 3 * n_block + n_out + n_words * n_states // 2,), "int16")
-        cdef int16_t[::1] view = memory
-        cdef int16_t* rows = &view[0]
-        cdef int16_t* block = rows + n_rows
-        cdef uint8_t* states = <uint8_t*>(block + 3 * n_block + n_out)
+        # The gates are done with before the rows are written, so they share their memory.
+        cdef int16_t* rows = <int16_t*>space.take(2 * n_words * max(stride, 2 * n_states))
+        cdef int16_t* block = <int16_t*>space.take(2 * (3 * ly.BLOCK + 1) * n_out)
+        cdef uint8_t* states = <uint8_t*>space.take(n_words * n_states)
         cdef int32_t begin = first, stop
-        cdef ly.Scratch scratch
-        cdef void* allocated = self.network.allocate(&scratch)
-        try:
-            with nogil:
-                while begin < end:
-                    stop = ly.next_start(&job.batch, begin + 1, end)
-                    self._scan(job, begin, stop, rows, states + (begin - first) * n_states)
-                    begin = stop
-                begin = first
-                while begin < end:
-                    stop = min(begin + ly.BLOCK, end)
-                    self._tag(
-                        &job.batch, begin, stop, states + (begin - first) * n_states, block,
-                        &scratch, rows + (begin - first) * stride,
-                    )
-                    begin = stop
-                    if (begin - first) % POLL_INTERVAL == 0:
-                        job.poll()
-        finally:
-            free(allocated)
-        return memory[: n_words * stride].reshape(n_words, stride)
+        while begin < end:
+            stop = ly.next_start(batch, begin + 1, end)
+            self._scan(batch, begin, stop, rows, states + (begin - first) * n_states)
+            begin = stop
+        begin = first
+        while begin < end:
+            stop = min(begin + ly.BLOCK, end)
+            self._tag(
+                batch, begin, stop, states + (begin - first) * n_states, block, scratch,
+                rows + (begin - first) * stride,
+            )
+            begin = stop
+            if (begin - first) % POLL_INTERVAL == 0:
+                poll()
+        return rows
 
     cdef int _scan(
-        self, Job job, int32_t first, int32_t end, int16_t* gates, uint8_t* states
+        self, const ly.Batch* batch, int32_t first, int32_t end, int16_t* gates, uint8_t* states
     ) except -1 nogil:
         cdef const ly.fd_kernels* kernels = self.network.kernels
         cdef const ly.Hidden* layer = &self.network.encoder
         cdef uint32_t[ly.MAX_ROWS] rows
         cdef int32_t word, seen, n_rows, radius = layer.places // 2
         for word in range(first, end):
-            ly.prefetch_word(layer, &job.batch, word + LEAD, layer.places)
+            ly.prefetch_word(layer, batch, word + LEAD, layer.places)
             n_rows = 0
             for seen in range(max(word - radius, first), min(word + radius + 1, end)):
                 n_rows += ly.spelling_rows(
-                    layer, ly.features_of(&job.batch, seen), (seen - word + radius) * layer.width,
+                    layer, ly.features_of(batch, seen), (seen - word + radius) * layer.width,
                     rows + n_rows,
                 )
             kernels.sum_rows(
@@ -94,7 +79,7 @@ cdef class Scan:
                 n_rows, layer.width,
             )
             if (word + 1 - first) % POLL_INTERVAL == 0:
-                job.poll()
+                poll()
         kernels.scan(states, gates, end - first, layer.width // 4)
         return 0
 

@@ -58,23 +58,30 @@ cdef inline void decide_starts(
     int32_t end,
     const ly.Scratch* scratch,
 ) noexcept nogil:
+    # The words that are left open come in runs, whose windows share their words' rows.
     cdef int32_t[2] scores
     cdef const int32_t* bias = <const int32_t*>output.bias
-    cdef int32_t word
-    while begin < end and batch.starts[begin]:
-        begin += 1
-    if begin == end:
-        return
-    read_windows(kernels, layer, batch, begin, end, False, scratch)
-    kernels.relu(scratch.units, (end - begin) * layer.width)
-    for word in range(begin, end):
-        ly.prefetch_word(layer, batch, word + ly.BLOCK + layer.places // 2, layer.places)
-        if not batch.starts[word]:
-            kernels.dot_pair(
-                scores, window_of(layer, scratch, word, end), <const int16_t*>output.weights,
-                layer.width,
-            )
-            batch.starts[word] = 2 * (scores[1] + bias[1] > scores[0] + bias[0]) - 1
+    cdef int32_t word, stop, limit
+    while begin < end:
+        if batch.starts[begin]:
+            begin += 1
+            continue
+        stop, limit = begin + 1, min(begin + ly.BLOCK, end)
+        word = stop
+        while word < min(stop + layer.places // 2, limit):
+            word += 1
+            stop = stop if batch.starts[word - 1] else word
+        read_windows(kernels, layer, batch, begin, stop, False, scratch)
+        kernels.relu(scratch.units, (stop - begin) * layer.width)
+        for word in range(begin, stop):
+            ly.prefetch_word(layer, batch, word + ly.BLOCK + layer.places // 2, layer.places)
+            if not batch.starts[word]:
+                kernels.dot_pair(
+                    scores, window_of(layer, scratch, word, stop), <const int16_t*>output.weights,
+                    layer.width,
+                )
+                batch.starts[word] = 2 * (scores[1] + bias[1] > scores[0] + bias[0]) - 1
+        begin = stop
 
 
 cdef inline void decide_tags(
@@ -125,7 +132,7 @@ cdef inline void decide_entities(
     const ly.Scratch* scratch,
 ) noexcept nogil:
     # From the hidden units that `decide_tags` has left.
-    cdef int i, count = end - begin if batch.entities else 0
+    cdef int i, count = end - begin if batch.entities and output.weights else 0
     for i in range(count):
         kernels.score_sparse(
             scratch.scores + i * output.n_padded, window_of(layer, scratch, begin + i, end),

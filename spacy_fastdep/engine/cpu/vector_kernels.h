@@ -202,6 +202,29 @@ TARGET static void score_twice(int32_t *out, int32_t *other_out, const int16_t *
     }
 }
 
+TARGET static int best_listed(const int16_t *units, const int16_t *weights, const int32_t *bias,
+                              const uint16_t *classes, int count, int width) {
+    int64_t best = INT64_MIN;
+    for (const uint16_t *end = classes + count; classes < end; classes += FD_LISTED) {
+        const int16_t *rows[FD_LISTED];
+        v32 sums[FD_LISTED];
+        UNROLL for (int i = 0; i < FD_LISTED; i++) {
+            rows[i] = weights + (size_t)classes[i] * (size_t)width;
+            sums[i] = splat32(0);
+        }
+        for (size_t at = 0; at < (size_t)width; at += LANES) {
+            v16 values = load16(units + at);
+            UNROLL for (int i = 0; i < FD_LISTED; i++)
+                sums[i] = add_products(sums[i], values, load16(rows[i] + at));
+        }
+        UNROLL for (int i = 0; i < FD_LISTED; i++) {
+            int64_t choice = fd_choice(total32(sums[i]) + bias[classes[i]], classes[i]);
+            best = choice > best ? choice : best;
+        }
+    }
+    return fd_chosen(best);
+}
+
 TARGET static int argmax(const int32_t *scores, int n_classes) {
     v32 best = load32(scores);
     for (int at = HALF; at < n_classes; at += HALF) best = max32(best, load32(scores + at));

@@ -73,10 +73,12 @@ struct Units {
         return score(head.labels, index, head.label_gates.n_classes);
     }
 
-    __device__ long long best_label(bool is_right) const {
+    // Of those that are `allowed`, unless that is null.
+    __device__ long long best_label(bool is_right, const bool* allowed = nullptr) const {
         long long best = NO_CHOICE;
         for (int index = lane(); index < head.labels.n_classes; index += LANES)
-            best = greater(best, choice(label_score(is_right, index), index));
+            if (!allowed || allowed[index])
+                best = greater(best, choice(label_score(is_right, index), index));
         return warp_max(best);
     }
 

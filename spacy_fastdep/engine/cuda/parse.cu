@@ -16,9 +16,23 @@ struct Item {
     int words[N_RELATIONS];
 };
 
+// As in arrays.py.
+struct LabelSets {
+    const int* groups;
+    const bool* allowed;  // null if every arc may take any label
+    int n_groups, n_labels;
+
+    __device__ const bool* of(const Batch& batch, int dependent, int head) const {
+        if (!allowed) return nullptr;
+        long long pair = batch.tags[dependent] * (long long)n_groups + groups[batch.tags[head]];
+        return allowed + (2 * pair + (head < dependent)) * n_labels;
+    }
+};
+
 struct Parser {
     Hidden layer;
     Head head;
+    LabelSets label_sets;
     const Slot* slots;
     int n_slots;
     // Longer sentences are left, with ABSENT as their first word's head.
@@ -137,11 +151,12 @@ extern "C" __global__ void parse(Parser parser, Batch batch, Encoded encoded, It
                 state.shift();
                 continue;
             }
-            long long label = units.best_label(is_right);
+            int dependent = state.word_at(is_right ? 0 : 1), head = state.word_at(is_right ? 1 : 0);
+            long long label =
+                units.best_label(is_right, parser.label_sets.of(batch, dependent, head));
             if (batch.probabilities) {
                 double probability = units.label_probability(is_right, label);
-                if (lane() == 0)
-                    batch.probabilities[state.word_at(is_right ? 0 : 1)] *= probability;
+                if (lane() == 0) batch.probabilities[dependent] *= probability;
             }
             state.attach(batch, is_right, class_of(label));
         }

@@ -6,7 +6,7 @@ import cupy
 import numpy
 
 from ...transitions.slots import child_columns, tag_columns, word_columns
-from ..arrays import ACTIVATIONS
+from ..arrays import ACTIVATIONS, LabelSets
 from ..fixed_point import ByteLayer, Rows, Scorer
 from ..tables import HeadTables, Tables
 
@@ -76,8 +76,15 @@ class Records:
             for column, slot in enumerate(slots)
         ]
         on_device = self.upload(numpy.array(described, "int32"))
-        layers = self.hidden(tables.parser), self._head(tables.head)
+        layers = self.hidden(tables.parser), self._head(tables.head), self._sets(tables.label_sets)
         return record(*layers, on_device, len(slots), max_length)
+
+    def _sets(self, sets: LabelSets | None) -> numpy.ndarray:
+        if sets is None:
+            return record(None, None, 0, 0)
+        _, n_groups, _, n_labels = sets.allowed.shape
+        groups, allowed = self.upload(sets.groups.astype("int32")), self.upload(sets.allowed)
+        return record(groups, allowed, n_groups, n_labels)
 
     def _head(self, head: HeadTables) -> numpy.ndarray:
         extra = [numpy.vstack([layer.bias, layer.weights]) for layer in head.extra_layers]

@@ -14,7 +14,7 @@ import numpy
 from ...errors import UserError
 from ...text.words import N_FEATURES, Words
 from ..arrays import Outputs
-from ..cpu.job import Job
+from ..cpu.decoder import Job
 from ..cpu.runner import CpuEngine
 from ..tables import Tables
 from .network import DeviceNetwork
@@ -41,10 +41,10 @@ class _Piece(NamedTuple):
 
 
 class GpuEngine:
-    """It takes what `CpuEngine` takes."""
+    """It parses as its `cpu` engine does, and leaves it the work that suits a CPU."""
 
-    def __init__(self, tables: Tables, gpu_id: int = 0) -> None:
-        self.tables, self.cpu, self.device = tables, CpuEngine(tables), cupy.cuda.Device(gpu_id)
+    def __init__(self, cpu: CpuEngine, gpu_id: int = 0) -> None:
+        self.tables, self.cpu, self.device = cpu.tables, cpu, cupy.cuda.Device(gpu_id)
         self._network: DeviceNetwork | None = None
         self._process = os.getpid()
 
@@ -92,7 +92,7 @@ class GpuEngine:
     def _parse(self, network: DeviceNetwork, words: Words, *extras: bool) -> Outputs:
         """`extras` say whether probabilities and entities are wanted."""
         # This checks the words against the tables, as the kernels do not.
-        job = Job(self.cpu.network, words, *extras)
+        job = Job(self.cpu.decoder, words, *extras)
         if words.vectors is not None:
             cupy.cuda.get_current_stream().synchronize()
         waiting: deque[_Piece] = deque()
@@ -156,7 +156,7 @@ def _collect(piece: _Piece, job: Job, cpu: CpuEngine) -> None:
     heads[own] += offset
     for first in too_long.tolist():
         # The next piece's first word is a preset start, so the search ends there at the latest.
-        cpu.finish(job, *job.sentences(first, first + 1))
+        job.parse(first, first + 1, cpu.beam(1))
 
 
 def _probe(tables: Tables) -> Words:

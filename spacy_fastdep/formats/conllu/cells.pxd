@@ -3,11 +3,7 @@ from libc.stdint cimport int32_t, uint8_t
 from libc.string cimport memcpy
 
 from ..byte_sink cimport Sink
-
-
-cdef enum:
-    # Values up to this size are copied with one instruction, so this much more must be reserved.
-    SHORT_COPY = 16
+from ..strings cimport SHORT_COPY
 
 
 cdef struct Cells:

@@ -2,20 +2,23 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from functools import partial
+from itertools import accumulate, pairwise
 
 import numpy
 
-from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface, encoded
+from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface, Texts, encoded
 from ...errors import UserError
+from ...threads import in_order
 from ..field_choice import as_string
 from . import sentence as conllu
 from .sentence import BLANK, DEPREL, DEPS, HEAD, ID, LEMMA, Sentence
-from .writer import write_words
+from .writer import Writer
 
 # What a parse fills in where CoNLL-U input has a blank. In the other columns `_` may be meant.
 FILLED = ("upos", "xpos")
 FILLED_ON_REQUEST = ("lemmas", "feats")
+_SENTENCES_A_WRITE = 512
 # In a comment: whatever would end it, or be lost from its ends.
 _UNSAFE = re.compile(r"[\\\x00-\x1f\x7f]|[^\S ]|^ | $")
 
@@ -26,11 +29,25 @@ def write_conllu(
     layout: str = "lines",
     id_prefix: str = "",
     first_sentence: int = 1,
+    n_threads: int = 1,
 ) -> None:
     """`layout` is the input format, which says what kind of thing each document is."""
     assert annotations.surface
-    headers = [_header(document, layout).encode() for document in annotations.surface.documents]
-    write_words(annotations, write, headers, id_prefix.encode(), first_sentence)
+    documents = annotations.surface.documents
+    if isinstance(documents, Texts) and layout == "lines":
+        headers = [f"# newdoc id = {number + 1}\n" for number in range(len(documents))]
+        ends_text = [True] * len(documents)
+    else:
+        headers = [_header(document, layout) for document in documents]
+        ends_text = [document.is_last_part for document in documents]
+    writer = Writer(annotations, headers, ends_text, id_prefix.encode())
+    firsts = numpy.flatnonzero(annotations.starts == 1)[::_SENTENCES_A_WRITE].tolist()
+    tasks = [
+        partial(writer.sentences, *words, first_sentence + number * _SENTENCES_A_WRITE)
+        for number, words in enumerate(pairwise([*firsts, annotations.n_words]))
+    ]
+    for text in in_order(tasks, n_threads):
+        write(text)
 
 
 def _header(document: Document, layout: str) -> str:

@@ -9,7 +9,8 @@ from libc.string cimport memchr
 
 from ..byte_sink cimport MAX_DIGITS, Sink, drain, put, put_byte, put_number, reserve
 from ..whitespace cimport find_space, skip_space
-from .cells cimport SHORT_COPY, Cells, packed, put_cell
+from ..strings cimport SHORT_COPY
+from .cells cimport Cells, packed, put_cell
 
 from collections import namedtuple
 

@@ -1,11 +1,10 @@
-from collections.abc import Callable
+from typing import final
 
 from ...annotations import Annotations
 
-def write_words(
-    parsed: Annotations,
-    write: Callable[[bytes], object],
-    headers: list[bytes],
-    id_prefix: bytes,
-    number: int,
-) -> None: ...
+@final
+class Writer:
+    def __init__(
+        self, parsed: Annotations, headers: list[str], ends_text: list[bool], id_prefix: bytes
+    ) -> None: ...
+    def sentences(self, start: int, end: int, number: int) -> bytes: ...

@@ -9,7 +9,7 @@ class DocBuilder:
     def __init__(self, vocab: Vocab) -> None: ...
     def build(
         self,
-        data: bytes,
+        data: bytes | memoryview,
         start: int,
         end: int,
         spans: numpy.ndarray,

@@ -7,7 +7,7 @@ from spacy.structs cimport LexemeC
 from spacy.tokens.doc cimport Doc
 from spacy.vocab cimport Vocab
 
-from ...text.spelling cimport fd_prefetch
+from ...text.compiler cimport fd_prefetch
 from .lexemes cimport LexemeMaker
 
 from spacy.strings import get_string_id
@@ -83,7 +83,7 @@ cdef class DocBuilder:
 
     def build(
         self,
-        bytes data not None,
+        const uint8_t[::1] data not None,
         int32_t start,
         int32_t end,
         const int32_t[:, ::1] spans not None,
@@ -101,7 +101,7 @@ cdef class DocBuilder:
             raise ValueError("the text does not lie in the data")
         if len(token_starts) != n_words or (positions is not None and len(positions) != n_words):
             raise ValueError("the arrays do not fit the words")
-        cdef const char* text = data
+        cdef const char* text = <const char*>&data[0]
         cdef vector[Piece] pieces
         cdef int32_t done = start, first, stop
         cdef bint has_space

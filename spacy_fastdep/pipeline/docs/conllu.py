@@ -86,7 +86,8 @@ def _tags(sentences: list[Sentence]) -> dict:
 
 def fill_predictions(sentence: Sentence, doc: Doc) -> None:
     """Write the tree of `doc`, which has the sentence's words, and the columns that it lacks."""
-    fill_sentences([sentence], from_docs([Document(doc.text)], [[doc]]), FILLED + FILLED_ON_REQUEST)
+    parsed = from_docs([Document(doc.text)], [[doc]], are_given=True)
+    fill_sentences([sentence], parsed, FILLED + FILLED_ON_REQUEST)
 
 
 def sentences_of(doc: Doc) -> Iterator[Sentence]:

@@ -12,16 +12,20 @@ from spacy.vocab import Vocab
 from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface, encoded
 from ...errors import UserError
 from ...formats.conllu.sentence import in_ud_order, value_of
+from ...text.normalizer import normalized
 from .. import noun_chunks
 from . import multiword, norms, word_lists
 from .builder import DocBuilder
 from .writer import COPIES_UPOS, DocWriter
 
 
-def from_docs(documents: Sequence[Document], docs: Iterable[Iterable[Doc]]) -> Annotations:
+def from_docs(
+    documents: Sequence[Document], docs: Iterable[Iterable[Doc]], are_given: bool = False
+) -> Annotations:
     """Each document's parsed Docs, whose words follow one another in its text.
 
-    This gives every column, as there is no telling what a pipeline's components may set.
+    This gives every column, as there is no telling what a pipeline's components may set. Unless
+    the words `are_given`, a token that holds nothing visible is not one.
     """
     data, ends = encoded(document.text for document in documents)
     bounds, spans, starts, heads = [0], list[tuple[int, int]](), list[int](), list[int]()
@@ -31,6 +35,8 @@ def from_docs(documents: Sequence[Document], docs: Iterable[Iterable[Doc]]) -> A
         for doc in own:
             forms = [doc.vocab.strings[orth] for orth in doc.to_array(ORTH).tolist()]
             positions = [i for i, form in enumerate(forms) if not form.isspace()]
+            if not are_given:
+                positions = [i for i in positions if normalized(forms[i]).strip()]
             for i in positions:
                 spans.append(_locate(forms[i], data, at, end))
                 at = spans[-1][1]

@@ -5,16 +5,15 @@ reads the words, and the token takes the tag and the arc of the one that is near
 """
 
 from bisect import bisect_right
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 import numpy
-from spacy.strings import get_string_id
 from spacy.tokens import Doc
 
 from ...annotations import Annotations, Column
+from ...text.lexicon import Types, features_of
 from ...text.words import OPENS_PARAGRAPH, SPACE_AFTER, Words
 from .reader import DocWords
 from .word_lists import DEPENDENTS, HEAD_OFFSET, WordList, key_at, listed_words
@@ -35,8 +34,8 @@ def doc_of_words(doc: Doc) -> Doc:
     return Doc(doc.vocab, words, spaces)
 
 
-def expanded(docs: list[Doc], read: DocWords, spell: Callable[[list[str]], Any]) -> DocWords:
-    """With each such token's words in its place. `spell` gives the features of some forms."""
+def expanded(docs: list[Doc], read: DocWords) -> DocWords:
+    """With each such token's words in its place."""
     tokens, sizes, forms = list[int](), list[int](), list[str]()
     for doc, (first, end) in zip(docs, pairwise(read.bounds), strict=True):
         if doc.user_data and (listed := list(listed_words(doc))):
@@ -51,16 +50,17 @@ def expanded(docs: list[Doc], read: DocWords, spell: Callable[[list[str]], Any])
     firsts, token_of = numpy.append(0, counts.cumsum()), numpy.arange(len(counts)).repeat(counts)
     words = Words(*[one if one is None else one[token_of] for one in read.words])  # type: ignore[arg-type]
     distinct = Column.of(forms)
-    is_listed, orths = numpy.isin(token_of, tokens), read.orths[token_of]
-    words.features[is_listed] = spell(list(distinct.values))[distinct.codes]
-    by_orth = {get_string_id(form): form for form in distinct.values}
-    orths[is_listed] = numpy.array(list(by_orth), "uint64")[distinct.codes]
+    (lexicon, addresses), is_listed = read.types, numpy.isin(token_of, tokens)
+    spelled, addresses = lexicon.of_strings(distinct.values), addresses[token_of]
+    words.features[is_listed] = features_of(spelled)[distinct.codes]
+    addresses[is_listed] = spelled.addresses[distinct.codes]
     later = 1 + numpy.flatnonzero(token_of[1:] == token_of[:-1])
     words.starts[later] = -1
     # What opens the token stays with its first word, and what follows it with its last.
     words.flags[later] &= ~numpy.uint8(OPENS_PARAGRAPH)
     words.flags[later - 1] = words.flags[later - 1] & OPENS_PARAGRAPH | SPACE_AFTER
-    return DocWords(words, read.positions[token_of], firsts[read.bounds].tolist(), orths, by_orth)
+    bounds = firsts[read.bounds].tolist()
+    return DocWords(words, read.positions[token_of], bounds, Types(lexicon, addresses))
 
 
 def collapsed(docs: list[Doc], parsed: Annotations) -> Annotations:

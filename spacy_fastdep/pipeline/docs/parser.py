@@ -1,6 +1,5 @@
 """The parser core with Docs at both ends."""
 
-from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy
@@ -10,13 +9,16 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ...annotations import Annotations
-from ...morphology.analyzer import HashedForms
-from ...parser.core import ParserCore
+from ...parser.blocks import TextParser
+from ...parser.core import Options, ParserCore
+from ...parser.parts import TOKENIZER
 from ...parser.storage import SavedModel
+from ...text.lexicon import Lexicons
+from ...text.tokenizer.model import Tokenizer
 from .. import noun_chunks
 from ..devices import gpu_id_of, moved
 from . import multiword, probabilities
-from .reader import DocReader, DocWords, read_tags
+from .reader import DocWords, read_docs, read_tags
 from .writer import DocWriter
 
 
@@ -31,16 +33,19 @@ class DocParser:
             rows = inventory.outside_tag_rows(self.tag_source)
             key = POS_IDS.get if self.tag_source == "upos" else get_string_id
             self.tag_rows = {int(key(tag)): row for tag, row in rows.items()}
-        self.reader = DocReader(inventory.word_rows, inventory.affix_rows)
+        self._lexicons, tokenizer = Lexicons(self.core.speller), saved.parts.get(TOKENIZER)
+        self._unwraps = tokenizer is not None and tokenizer.meta.get("matches_words") is True
+        self._text_parser: TextParser | None = None
         self.writer = DocWriter(self.core.lowers_arcs)
         self.is_universal = noun_chunks.is_universal(inventory.relations)
 
     def read(self, docs: list[Doc]) -> DocWords:
-        read = self.reader.read(docs)
+        lexicon = self._lexicons.current()
+        read = read_docs(docs, lexicon, self._unwraps)
         if self.tag_rows is not None:
             tags = read_tags(docs, read, self.tag_source, self.tag_rows)
             read = read._replace(words=read.words._replace(tags=tags))
-        by_word = multiword.expanded(docs, read, self.reader.spellings)
+        by_word = multiword.expanded(docs, read)
         if not self.model.has_ref("tok2vec") or not len(read.positions):
             return by_word
         if by_word is read or self._listens:
@@ -48,7 +53,7 @@ class DocParser:
         else:
             # It was trained on "de le", and has never seen "du".
             docs = list(map(multiword.doc_of_words, docs))
-            vectors = self._vectors(docs, self.reader.read(docs))
+            vectors = self._vectors(docs, read_docs(docs, lexicon, self._unwraps))
         return by_word._replace(words=by_word.words._replace(vectors=vectors))
 
     @property
@@ -56,20 +61,18 @@ class DocParser:
         """Whether the vectors come from another component, which has read the Docs as they are."""
         return any("listener" in node.name.lower() for node in self.model.get_ref("tok2vec").walk())
 
-    def predict(
-        self,
-        docs: list[Doc],
-        n_threads: int,
-        with_probabilities: bool,
-        word_columns: Collection[str] = (),
-        beam: int = 1,
-    ) -> Annotations:
+    def predict(self, docs: list[Doc], options: Options) -> Annotations:
         read = self.read(docs)
-        options = n_threads, with_probabilities, beam, "entities" in word_columns
-        parsed = self.core.parse(read.words, read.bounds, *options)
+        parsed = self.core.parse(read.words, read.bounds, read.types, options)
         parsed.positions = read.positions
-        self.core.analyze(parsed, HashedForms(read.orths, _speller(docs, read)), word_columns)
         return parsed
+
+    def predict_text(
+        self, data: bytes, ends: numpy.ndarray, tokenizer: Tokenizer, options: Options
+    ) -> Annotations:
+        if (parser := self._text_parser) is None or parser.tokenizer is not tokenizer:
+            parser = self._text_parser = TextParser(self.core, tokenizer)
+        return parser.parse(data, ends, True, options)
 
     def write(self, docs: list[Doc], parsed: Annotations, overwrites: dict[str, bool]) -> None:
         """Sets the trees and the columns in `overwrites`, which says whether each replaces."""
@@ -88,10 +91,3 @@ class DocParser:
         ops = self.model.ops
         by_token = ops.xp.concatenate([moved(ops, vectors) for vectors in by_doc if len(vectors)])
         return by_token[ops.xp.asarray(tokens)]
-
-
-def _speller(docs: list[Doc], read: DocWords) -> Callable[[int], str]:
-    stores: list[Any] = list({id(doc.vocab): doc.vocab.strings for doc in docs}.values())
-    if len(stores) == 1 and not read.forms:
-        return stores[0].__getitem__
-    return lambda orth: next(own[orth] for own in (read.forms, *stores) if orth in own)

@@ -3,20 +3,16 @@ from typing import NamedTuple
 import numpy
 from spacy.tokens import Doc
 
+from ...text.lexicon import Lexicon, Types
 from ...text.words import Words
 
 class DocWords(NamedTuple):
     words: Words
     positions: numpy.ndarray
     bounds: list[int]
-    orths: numpy.ndarray
-    forms: dict[int, str]
+    types: Types
 
-class DocReader:
-    def __new__(cls, word_rows: dict[str, int], affix_rows: dict[str, int]) -> DocReader: ...
-    def read(self, docs: list[Doc]) -> DocWords: ...
-    def spellings(self, forms: list[str]) -> numpy.ndarray: ...
-
+def read_docs(docs: list[Doc], lexicon: Lexicon, unwraps: bool = ...) -> DocWords: ...
 def read_tags(
     docs: list[Doc], read: DocWords, source: str, rows: dict[int, int]
 ) -> numpy.ndarray: ...

@@ -1,13 +1,16 @@
 """Docs to the engine's arrays. Whitespace tokens are left out, so they can change no arc."""
 from cpython.exc cimport PyErr_CheckSignals
-from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint64_t
-from libc.stdlib cimport calloc, free
-from libc.string cimport memcpy
+from libc.stdint cimport int8_t, int32_t, uint8_t, uint16_t, uint64_t, uintptr_t
+from libc.string cimport memchr, memcpy
 from spacy.structs cimport TokenC
 from spacy.tokens.doc cimport Doc
 
-from ...text.spacing cimport BLANK_LINE, count_line_breaks, follow_word, open_text
-from ...text.spelling cimport N_FEATURES, Speller, fd_prefetch
+from ...text.compiler cimport fd_prefetch
+from ...text.entries cimport HASHED_TYPE, Key, find, key_of, prefetch_entry, prefetch_slot
+from ...text.lexicon cimport NOT_SPACE, Lexicon, Type
+from ...text.spacing cimport BLANK_LINE, follow_word, open_text
+from ...text.speller cimport N_FEATURES
+from ...text.workspace cimport Workspace, borrow
 from ...text.wrapping cimport (
     Line, Wrapping, add_line, has_line_break, last_of_lead, line_end, no_lines
 )
@@ -16,134 +19,126 @@ from collections import namedtuple
 
 import numpy
 
-from ...text.words import Words
 from ...errors import UserError
+from ...text.lexicon import Types
+from ...text.normalizer import wraps
+from ...text.words import Words
 
 # `positions` gives each word's token index, and Doc i has the words bounds[i]:bounds[i + 1].
-# `orths` holds each word's key in spaCy, and `forms` the strings of those that no Doc spells.
-DocWords = namedtuple("DocWords", "words positions bounds orths forms")
+DocWords = namedtuple("DocWords", "words positions bounds types")
 
 cdef enum:
-    CACHE_SIZE = 1 << 17
-    NOT_SPACE = -1
-    AHEAD = 128
+    # So many tokens are looked up together, so that their waits for memory overlap.
+    RUN = 64
     POLL_INTERVAL = 1 << 14
 
 
-cdef struct WordType:
-    uint64_t orth
-    int32_t line_breaks  # or NOT_SPACE
-    int32_t features[N_FEATURES]
+def read_docs(list docs not None, Lexicon lexicon not None, bint unwraps=False):
+    """Types are found by spaCy's string hashes, so they outlive memory zones and serve any Vocab.
 
-
-cdef class DocReader:
-    """Looks each spelling up once, in a cache of fixed size.
-
-    The cache is keyed by string hash and points into no Vocab, so it outlives memory zones
-    and serves any Vocab. The GIL guards it.
+    With `unwraps`, the line breaks that only wrap a script with no spaces are nothing.
     """
+    cdef Doc doc
+    cdef Py_ssize_t n_tokens = 0
+    for doc in docs:
+        if doc is None:
+            raise TypeError("expected a Doc, not None")
+        n_tokens += doc.length
+    if n_tokens >= 2**31 - 2**16:
+        raise ValueError("a batch may hold at most 2 billion tokens")
+    all_features = numpy.empty((n_tokens, N_FEATURES), numpy.int32)
+    all_flags = numpy.empty(n_tokens, numpy.uint8)
+    all_starts = numpy.empty(n_tokens, numpy.int8)
+    all_positions = numpy.empty(n_tokens, numpy.int32)
+    all_types = numpy.empty(n_tokens, numpy.uintp)
+    cdef uintptr_t[::1] types = all_types
+    cdef int32_t[:, ::1] features = all_features
+    cdef uint8_t[::1] flags = all_flags
+    cdef int8_t[::1] starts = all_starts
+    cdef int32_t[::1] positions = all_positions
+    cdef list bounds = [0]
 
-    cdef Speller speller
-    cdef WordType* cache
+    cdef const TokenC* token
+    cdef const Type* own
+    cdef const Type** of_tokens
+    cdef int32_t n_words = 0, first_word, i, line_breaks
+    cdef bint start_is_due, is_spaced
+    for doc in docs:
+        first_word, line_breaks, start_is_due, is_spaced = n_words, 0, False, False
+        # The tokens' types go where the words' will, which are never more.
+        of_tokens = <const Type**>&types[n_words]
+        _look_up(doc, of_tokens, lexicon, unwraps)
+        for i in range(doc.length):
+            token, own = &doc.c[i], of_tokens[i]
+            start_is_due |= token.sent_start == 1
+            if own.line_breaks != NOT_SPACE:
+                line_breaks = min(line_breaks + own.line_breaks, <int>BLANK_LINE)
+                is_spaced |= own.size > 0 or token.spacy
+                continue
+            memcpy(&features[n_words, 0], own.features, sizeof(own.features))
+            if n_words == first_word:
+                open_text(&flags[n_words], &starts[n_words])
+            else:
+                follow_word(
+                    &flags[n_words], &starts[n_words], is_spaced, line_breaks,
+                    1 if start_is_due else -(token.sent_start < 0),
+                )
+            positions[n_words], types[n_words] = i, <uintptr_t>own
+            n_words += 1
+            line_breaks, start_is_due, is_spaced = 0, False, token.spacy
+        if first_word < n_words and has_line_break(&flags[0], first_word, n_words):
+            _unwrap(doc, &positions[0], &flags[0], first_word, n_words)
+        bounds.append(n_words)
+    words = Words(all_features[:n_words], all_flags[:n_words], all_starts[:n_words])
+    return DocWords(words, all_positions[:n_words], bounds, Types(lexicon, all_types[:n_words]))
 
-    def __cinit__(self, dict word_rows not None, dict affix_rows not None):
-        self.speller = Speller(word_rows, affix_rows)
-        self.cache = <WordType*>calloc(CACHE_SIZE, sizeof(WordType))
-        if self.cache == NULL:
-            raise MemoryError
 
-    def __dealloc__(self):
-        free(self.cache)
+cdef int _look_up(Doc doc, const Type** types, Lexicon lexicon, bint unwraps) except -1:
+    cdef Key[RUN] keys
+    cdef const uint8_t* orth
+    cdef const Type* own
+    cdef int32_t run, first, i, count
+    cdef bint has_breaks = False
+    cdef bytes data
+    cdef Workspace space = borrow()
+    with space:
+        for run in range((doc.length + RUN - 1) // RUN):
+            first, count = run * RUN, min(doc.length - run * RUN, <int>RUN)
+            if first % POLL_INTERVAL == POLL_INTERVAL - RUN:
+                PyErr_CheckSignals()
+            for i in range(count):
+                fd_prefetch(&doc.c[first + i].sent_start)
+                orth = <const uint8_t*>&doc.c[first + i].lex.orth
+                keys[i] = key_of(orth, sizeof(uint64_t), HASHED_TYPE, orth + sizeof(uint64_t))
+                prefetch_slot(&lexicon.entries, &keys[i])
+            for i in range(count):
+                prefetch_entry(&lexicon.entries, &keys[i])
+            for i in range(count):
+                own = <const Type*>find(&lexicon.entries, &keys[i])
+                if own == NULL:
+                    text = doc.vocab.strings[doc.c[first + i].lex.orth]
+                    data = text.encode("utf-8", "surrogatepass")
+                    own = lexicon.add_type(&keys[i], data, len(data), space)
+                types[first + i] = own
+                has_breaks |= unwraps and memchr(own.text, 10, own.size) != NULL
+        if has_breaks:
+            for i, text in _unwrapped_tokens(doc).items():
+                types[i] = lexicon.type_of_string(text, space)
+    return 0
 
-    def read(self, list docs not None):
-        cdef Doc doc
-        cdef Py_ssize_t n_tokens = 0
-        for doc in docs:
-            if doc is None:
-                raise TypeError("expected a Doc, not None")
-            n_tokens += doc.length
-        if n_tokens >= 2**31 - 2**16:
-            raise ValueError("a batch may hold at most 2 billion tokens")
-        all_features = numpy.empty((n_tokens, N_FEATURES), numpy.int32)
-        all_flags = numpy.empty(n_tokens, numpy.uint8)
-        all_starts = numpy.empty(n_tokens, numpy.int8)
-        all_positions = numpy.empty(n_tokens, numpy.int32)
-        all_orths = numpy.empty(n_tokens, numpy.uint64)
-        cdef uint64_t[::1] orths = all_orths
-        cdef int32_t[:, ::1] features = all_features
-        cdef uint8_t[::1] flags = all_flags
-        cdef int8_t[::1] starts = all_starts
-        cdef int32_t[::1] positions = all_positions
-        cdef list bounds = [0]
 
-        cdef const TokenC* token
-        cdef const WordType* entry
-        cdef int32_t n_words = 0, first_word, i, line_breaks
-        cdef bint start_is_due, is_spaced
-        for doc in docs:
-            first_word, line_breaks, start_is_due, is_spaced = n_words, 0, False, False
-            for i in range(doc.length):
-                if i % POLL_INTERVAL == POLL_INTERVAL - 1:
-                    PyErr_CheckSignals()
-                if i % AHEAD == 0:
-                    self._prefetch(&doc.c[i], min(doc.length - i, <int>AHEAD))
-                token = &doc.c[i]
-                entry = &self.cache[token.lex.orth % CACHE_SIZE]
-                if entry.orth != token.lex.orth:
-                    self._remember(token.lex.orth, doc.vocab.strings[token.lex.orth])
-                start_is_due |= token.sent_start == 1
-                if entry.line_breaks != NOT_SPACE:
-                    line_breaks = min(line_breaks + entry.line_breaks, <int>BLANK_LINE)
-                    is_spaced = True
-                    continue
-                memcpy(&features[n_words, 0], entry.features, sizeof(entry.features))
-                if n_words == first_word:
-                    open_text(&flags[n_words], &starts[n_words])
-                else:
-                    follow_word(
-                        &flags[n_words], &starts[n_words], is_spaced, line_breaks,
-                        1 if start_is_due else -(token.sent_start < 0),
-                    )
-                positions[n_words], orths[n_words] = i, entry.orth
-                n_words += 1
-                line_breaks, start_is_due, is_spaced = 0, False, token.spacy
-            if first_word < n_words and has_line_break(&flags[0], first_word, n_words):
-                _unwrap(doc, &positions[0], &flags[0], first_word, n_words)
-            bounds.append(n_words)
-        words = Words(all_features[:n_words], all_flags[:n_words], all_starts[:n_words])
-        return DocWords(words, all_positions[:n_words], bounds, all_orths[:n_words], {})
-
-    def spellings(self, list forms not None):
-        """The features of words that are in no Doc."""
-        all_features = numpy.empty((len(forms), N_FEATURES), numpy.int32)
-        cdef int32_t[:, ::1] features = all_features
-        for row, form in enumerate(forms):
-            self.speller.spell(&features[row, 0], form)
-        return all_features
-
-    cdef inline void _prefetch(self, const TokenC* tokens, int count) noexcept:
-        # A token, its lexeme and its entry are three misses in a row. Here many overlap.
-        cdef int i
-        for i in range(count):
-            fd_prefetch(&tokens[i].sent_start)
-            fd_prefetch(&self.cache[tokens[i].lex.orth % CACHE_SIZE])
-
-    cdef int _remember(self, uint64_t orth, str text) except -1:
-        cdef WordType entry
-        cdef int column
-        cdef bytes data
-        entry.orth = orth
-        entry.line_breaks = NOT_SPACE
-        for column in range(N_FEATURES):
-            entry.features[column] = 0
-        if text.isspace():
-            data = text.encode()
-            entry.line_breaks = count_line_breaks(data, <const uint8_t*>data + len(data))
-        else:
-            self.speller.spell(entry.features, text)
-        # Written whole and last, because another thread may have run during the calls above.
-        self.cache[orth % CACHE_SIZE] = entry
-        return 0
+def _unwrapped_tokens(doc):
+    """The tokens that hold a wrap, and their text without it."""
+    data, done, n_characters, dropped = doc.text.encode("utf-8", "surrogatepass"), 0, 0, set()
+    for start, end in wraps(data):
+        n_characters += len(data[done:start].decode("utf-8", "surrogatepass"))
+        dropped.update(range(n_characters, n_characters + end - start))
+        done, n_characters = end, n_characters + end - start
+    offsets = doc.to_array("IDX").astype("int64")
+    return {
+        i: "".join([one for at, one in enumerate(doc[i].text, doc[i].idx) if at not in dropped])
+        for i in set((offsets.searchsorted(list(dropped), "right") - 1).tolist())
+    }
 
 
 cdef int _unwrap(

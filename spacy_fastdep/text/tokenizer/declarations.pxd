@@ -10,6 +10,7 @@ cdef extern from "tokenizer.h" nogil:
         N_KINDS
         EDGE
         OPENS
+        JOINABLE
         MAX_KEYS
         PADDING
         MAX_HASHED
@@ -42,7 +43,6 @@ cdef extern from "tokenizer.h" nogil:
     Character fd_character(const TokenizerModel* model, const uint8_t* at, const uint8_t* end)
     uint64_t fd_hash(const TokenizerModel* model, const Cluster* clusters, int32_t a, int32_t b)
     void fd_score(const TokenizerModel* model, const uint32_t* keys, int n_keys, int32_t* scores)
-    int fd_lowest_bit(uint64_t bits)
     int32_t fd_read_clusters(const TokenizerModel*, const uint8_t*, int32_t, Cluster*)
     void fd_find_open_gaps(const TokenizerModel*, const uint8_t*, Cluster*, int32_t)
     int fd_gap_keys(const TokenizerModel*, const Cluster*, int32_t, int32_t, int, uint32_t*)

@@ -9,11 +9,14 @@ import numpy
 
 from ...annotations import encoded
 from ...errors import UserError
-from .codes import N_CHARACTER_ROWS, Kind, PairFlag
+from ..lexicon import Lexicon, Lexicons
+from ..normalizer import normalized
+from .codes import N_CHARACTER_ROWS, Kind
 from .expansions import Expansion
 from .inner_cases import cuts_for
 from .native import NativeTokenizer
 from .special_cases import CaseFinder
+from .splitter import Splitter
 from .tokens import Tokens
 
 # The version of the hashes and features that the arrays' keys come from.
@@ -48,7 +51,7 @@ class Tokenizer:
         self.expansions = tuple(expansions)
         rule_keys = [(rule.text.encode(), rule.is_ending) for rule in self.expansions]
         self.native = NativeTokenizer(self.arrays, rule_keys, matches_words)
-        self._joins = bool((self.arrays["pairs"] & PairFlag.JOINABLE).any())
+        self._lexicons = Lexicons()
         self.special_cases: dict[str, list[str]] = {}
         self._cases: dict[bytes, numpy.ndarray] = {}
         self._add_cases(special_cases)
@@ -95,29 +98,25 @@ class Tokenizer:
         self._cases = self._cases | {text: numpy.array(own, "int32") for text, own in spans}
         self.special_cases = self.special_cases | {text: list(own) for text, own in cases.items()}
         self._case_finder = CaseFinder(self._cases)
+        with_cases = self._cut_with_cases if self._cases else None
+        self.splitter = Splitter(self.native, self.expansions, with_cases)
 
     def split(self, data: bytes, ends: list[int]) -> Tokens:
         """`data` is texts end to end in UTF-8, as `annotations.encoded` gives them."""
-        tokens, is_special = self._words(data, ends), None
-        if self._cases and (found := self._case_finder.occurrences(data, ends)):
+        return self.splitter.split(data, ends, self._lexicons.current())
+
+    def _cut_with_cases(
+        self, data: bytes, ends: list[int], lexicon: Lexicon
+    ) -> tuple[Tokens, numpy.ndarray]:
+        tokens = self.splitter.cut(data, ends, lexicon)
+        if found := self._case_finder.occurrences(data, ends):
             if cuts := cuts_for(self.native, data, tokens, found):
-                tokens = self._words(data, sorted([*ends, *cuts]))
+                tokens = self.splitter.cut(data, sorted([*ends, *cuts]), lexicon)
                 bounds = tokens.spans[:, 0].searchsorted([0, *ends]).tolist()
                 tokens = tokens._replace(bounds=bounds)
             if matches := self._case_finder.find(data, tokens.spans, tokens.bounds):
-                tokens, is_special = tokens.recut(matches, self._cases)
-        if self.expansions:
-            numbers = self.native.ask_neighbours(data, tokens.spans, tokens.bounds, False)
-            if is_special is not None:
-                numbers[is_special] = 0
-            tokens = tokens.expanded(data, numbers, self.expansions)
-        return tokens
-
-    def _words(self, data: bytes, ends: list[int]) -> Tokens:
-        tokens = Tokens(*self.native.split(data, ends))
-        if not self._joins:
-            return tokens
-        return tokens.joined(self.native.ask_neighbours(data, tokens.spans, tokens.bounds, True))
+                return tokens.recut(matches, self._cases)
+        return tokens, numpy.zeros(len(tokens.spans), bool)
 
     def tokens(self, text: str) -> list[tuple[str, list[str]]]:
         """Each token and its words. This is slow, and is for looking at."""
@@ -141,13 +140,16 @@ def _case_spans(text: Any, tokens: Any) -> tuple[bytes, tuple[tuple[int, int], .
             f"the special case {text!r:.60} must have from 1 to {MAX_CASE} characters, and no "
             "whitespace at either end"
         )
-    spans, end = [], 0
+    # Cases are sought in normalised text.
+    tokens = list(map(normalized, tokens))
+    whole, spans = "".join(tokens).encode(), []
+    end = len(whole.decode().lstrip().encode()) - len(whole)
     for token in tokens:
         end += len(token.encode())
         if word := token.strip().encode():
             start = end - len(token.lstrip().encode())
             spans.append((start, start + len(word)))
-    return text.encode(), tuple(spans)
+    return whole.decode().strip().encode(), tuple(spans)
 
 
 def _expansion(saved: Any) -> Expansion:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy
 
 from ...annotations import Annotations, Column
-from ...morphology.analyzer import Analyzer, HashedForms
+from ...morphology.analyzer import Analyzer
 from ...morphology.model import (
     CASELESS,
     LONGEST_SUFFIX,
@@ -108,8 +108,7 @@ def with_weights(
     n_rows = int(numpy.clip(1 << (len(words) // EXAMPLES_A_ROW).bit_length(), *ROW_LIMITS))
     model = model._replace(weights=numpy.zeros((n_rows, N_COLUMNS), "int8"))
     folds = numpy.arange(len(words)) * N_FOLDS // len(words)
-    codes, values = Column.of(word.form for word in words)
-    forms = HashedForms(codes.astype("uint64"), values.__getitem__)
+    forms = Column.of(word.form for word in words)
     examples = []
     for fold in range(N_FOLDS):
         rest = with_candidates(model, words, classes, numpy.flatnonzero(folds != fold).tolist())
@@ -126,14 +125,13 @@ def with_weights(
 def _examples(
     model: Morphology,
     analyzer: Analyzer,
-    forms: HashedForms,
+    forms: Column,
     parsed: Annotations,
     wanted: numpy.ndarray,
 ) -> tuple[numpy.ndarray, ...]:
     """The words that have several candidates, of which one is `wanted`."""
-    tags, relations = parsed.columns["upos"].codes, parsed.columns["deprels"].codes
-    readings, table = analyzer.look_up(forms, tags)[1], model.tables["features"]
-    rows = analyzer.context.clues(readings, tags, relations, parsed.heads, parsed.starts)
+    readings = analyzer.readings.of_forms(forms, parsed.columns["upos"].codes)[1]
+    rows, table = analyzer.context.clues(readings, parsed), model.tables["features"]
     chosen = numpy.flatnonzero((wanted >= 0) & (_candidates(readings)[1] > 1))
     firsts, sizes = _candidates(readings[chosen])
     ranks = numpy.arange(CANDIDATES.max_candidates)

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from os.path import commonprefix
 
-from ...morphology.lexicon import known_key
 from ...morphology.model import (
     BY_UPOS,
     CASELESS,
@@ -20,6 +19,7 @@ from ...morphology.model import (
     Morphology,
     Table,
 )
+from ...morphology.readings import known_key
 from .backoff import Backoff, Entries, Smoothing
 from .words import GoldWord, Tag, keys_of, look_up
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy
 
+from ...annotations import Column
 from ...formats.conllu.sentence import (
     DEPREL,
     FORM,
@@ -17,9 +18,8 @@ from ...formats.conllu.sentence import (
     tag_pairs,
     value_of,
 )
-from ...morphology.analyzer import Analyzer, HashedForms, tag_ids
-from ...morphology.lexicon import form_keys, normalized
-from ...morphology.model import Morphology
+from ...morphology.model import Morphology, tag_ids
+from ...morphology.readings import Readings, form_keys, normalized
 
 # A longer sentence with no features at all was not given any.
 MAX_FEATURELESS = 4
@@ -67,7 +67,5 @@ def look_up(model: Morphology, types: Iterable[tuple[str, Tag]]) -> tuple[list[s
     for form, tag in types:
         forms.append(form)
         codes.append(tags.setdefault(tag, len(tags)))
-    analyzer = Analyzer(model, [(*tag, "") for tag in tags], [""])
-    words = HashedForms(numpy.arange(len(forms), dtype="uint64"), forms.__getitem__)
-    lemmas, readings = analyzer.look_up(words, numpy.array(codes, "int32"))
-    return lemmas.strings(), readings
+    readings = Readings(model, tag_ids(model, [(*tag, "") for tag in tags]))
+    return readings.of_forms(Column.of(forms), numpy.array(codes, "int32"))

@@ -84,8 +84,7 @@ def _learn(
     examples, answers = [], []
     for fold in folds:
         spans, bounds, answer = read(fold)
-        asked: list[tuple[int, bytes]] = []
-        native.ask_neighbours(fold.data, spans, bounds, joins, asked)
+        asked = native.neighbour_keys(fold.data, spans, bounds, joins)
         examples += [keys for _, keys in asked]
         answers += [answer(token) for token, _ in asked]
     return learn_weights(examples, (numpy.array(answers), numpy.full(len(answers), cost)))

@@ -36,6 +36,10 @@ static void integer_case(int n_rows, int width, int n_classes) {
     KERNELS.score_twice(others, scores, units, relu, weights, bias, width, n_classes);
     fwrite(scores, 4, n_classes, stdout);
     fwrite(others, 4, n_classes, stdout);
+    int16_t *by_class = take(2 * width * n_classes);
+    uint16_t *listed = take(2 * n_classes / 2);
+    results[0] = KERNELS.best_listed(units, by_class, bias, listed, n_classes / 2, width);
+    fwrite(results, 4, 1, stdout);
 }
 
 static void byte_case(int n_rows, int n_in, int n_out) {

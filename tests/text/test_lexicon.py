@@ -1,4 +1,4 @@
-"""The features that the finder gives are those of `text/spelling.pyx`, whatever it has cached."""
+"""The lexicon gives the features that the speller does, whatever it holds already."""
 
 from string import ascii_letters
 
@@ -9,9 +9,11 @@ from hypothesis import strategies as st
 from support.tokenizers import any_text, tokenizer
 
 from spacy_fastdep.annotations import encoded
-from spacy_fastdep.text import word_finder
-from spacy_fastdep.text.spelling import Speller, affix_keys, plain, shape_key, word_key
-from spacy_fastdep.text.word_finder import WordFinder
+from spacy_fastdep.text import lexicon
+from spacy_fastdep.text.lexicon import Lexicon, Lexicons, features_of
+from spacy_fastdep.text.speller import Speller
+from spacy_fastdep.text.spelling import affix_keys, plain, shape_key, word_key
+from spacy_fastdep.text.word_finder import find_words
 from spacy_fastdep.text.words import SPACE_AFTER
 
 ASCII = [
@@ -34,17 +36,17 @@ def rows_for(words):
     return [{key: row for row, key in enumerate(own, 1)} for own in (keys, affixes)]
 
 
-@pytest.mark.parametrize("cache_bytes", [0, 20_000])
-def test_spellings(cache_bytes, monkeypatch):
-    monkeypatch.setattr(word_finder, "CACHE_BYTES", cache_bytes)
+@pytest.mark.parametrize("arena_bytes", [64, 1000, 200_000])
+def test_spellings(arena_bytes, monkeypatch):
+    monkeypatch.setattr(lexicon, "ARENA_BYTES", arena_bytes)
 
-    @settings(max_examples=200)
+    @settings(max_examples=100)
     @given(st.lists(ascii_words | any_text.filter(bool), max_size=20))
     def check(words):
         rows = rows_for(words[1:])
         data, ends = encoded(words := words * 2)
         spans = numpy.array([[0, *ends][:-1], ends], "int32").T.copy()
-        found = WordFinder(*rows).spellings(data, spans)
+        found = features_of(Lexicon(Speller(*rows)).of_spans(data, spans))
         assert found.tolist() == [Speller(*rows).features(word) for word in words]
 
     check()
@@ -53,7 +55,18 @@ def test_spellings(cache_bytes, monkeypatch):
 def test_the_words_of_a_multiword_token_have_their_own_features_and_one_sentence():
     words = ["Il", "parle", "de", "le", "pain", "."]
     rows, (data, ends) = rows_for(words), encoded(["Il parle du pain."])
-    found = WordFinder(*rows).words(data, tokenizer("french").split(data, ends), True)
+    tokens = tokenizer("french").split(data, ends)
+    found, _ = find_words(Lexicon(Speller(*rows)), data, tokens, True)
     assert found.features.tolist() == [Speller(*rows).features(word) for word in words]
     assert found.starts.tolist() == [1, 0, 0, -1, 0, 0]
     assert (found.flags & SPACE_AFTER).tolist() == [1, 1, 1, 1, 0, 1]
+
+
+def test_a_full_lexicon_gives_way_to_a_new_one_and_its_types_stay_good(monkeypatch):
+    monkeypatch.setattr(lexicon, "ARENA_BYTES", 4000)
+    lexicons = Lexicons(Speller({"otter": 1}, {}))
+    types = lexicons.current().of_strings(["otter"])
+    assert lexicons.current() is types.lexicon
+    lexicons.current().of_strings(map(str, range(100)))
+    assert lexicons.current() is not types.lexicon
+    assert features_of(types)[0, 0] == 1

@@ -1,0 +1,6 @@
+from .fields import ListField
+from .strings import Strings
+
+def json_rows(
+    openings: Strings, texts: Strings, lists: dict[str, ListField], closings: Strings
+) -> bytes: ...

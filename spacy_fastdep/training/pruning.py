@@ -1,0 +1,106 @@
+"""Choosing what a finished model can do without: the rows of rare words, and unlikely labels."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy
+
+from ..engine.arrays import Feature, LabelSets, Outputs, Weights
+from ..engine.fixed_point import RANGE_IN_RMS, unit_range
+from ..parser import compaction
+from ..parser.inventory import Inventory
+from ..parser.pruning import Pruning, SharedRows, head_groups
+from ..parser.storage import SavedModel
+from ..parser.weights import Exporter
+
+# The rows that are an item's own, and those that classes share.
+WORD_ROWS, AFFIX_ROWS = (3000, 3000), (1500, 1500)
+N_PASSES = 8
+# A pair of tags keeps every label unless it is this sure to have shown those that it takes. Then
+# it loses its rarest, up to this share of its arcs.
+MAX_UNSEEN, MAX_LOST = 0.01, 0.0005
+
+
+def prune(saved: SavedModel, parsed: Outputs) -> Pruning:
+    """`parsed` is what the model's engine made of some text, the more the better."""
+    inventory, exporter = saved.inventory, Exporter(saved)
+    assert inventory
+    weights, counts = exporter.weights(), numpy.array(inventory.word_counts, "float64")
+    words = _share(weights, exporter.tables["words"], counts + 1, *WORD_ROWS)
+    # Only unknown words read affixes, and those are spelled most like the rare ones.
+    uses = numpy.bincount(inventory.word_affixes.ravel(), minlength=len(inventory.affixes)) + 1.0
+    uses[[affix.startswith("#") for affix in inventory.affixes]] = uses.max()
+    affixes = _share(weights, exporter.tables["affixes"], uses, *AFFIX_ROWS)
+    sets = _label_sets(inventory, parsed) if saved.settings.predicts_tags else None
+    return Pruning({"words": words, "affixes": affixes}, sets, True)
+
+
+def _share(
+    weights: Weights,
+    tables: Mapping[str, numpy.ndarray],
+    counts: numpy.ndarray,
+    n_own: int,
+    n_classes: int,
+) -> SharedRows:
+    rows = numpy.arange(len(counts))
+    if len(counts) <= n_own + n_classes:
+        return SharedRows(rows, len(counts), {})
+    # Row 0 stands for no item, and is always its own.
+    ranked = 1 + numpy.argsort(-counts[1:], kind="stable")
+    own, rare = numpy.sort([0, *ranked[: n_own - 1]]), ranked[n_own - 1 :]
+    effects = numpy.hstack([_effects(weights, table)[rare] for table in tables.values()])
+    classes = _cluster(effects.astype("float32"), counts[rare], n_classes)
+    rows[own], rows[rare] = numpy.arange(n_own), n_own + classes
+    means = {name: _means(table[rare], counts[rare], classes) for name, table in tables.items()}
+    rounded = compaction.rounded({f"{name}.E": table for name, table in means.items()})
+    return SharedRows(rows, n_own, dict(zip(means, rounded.values(), strict=True)))
+
+
+def _effects(weights: Weights, table: numpy.ndarray) -> numpy.ndarray:
+    """The vectors, scaled so that their distances are those of the sums that they lead to."""
+    gram = numpy.zeros((table.shape[1],) * 2)
+    for feature, scale in _readers(weights):
+        if feature.vectors is table:
+            scaled = numpy.hstack(list(feature.weights * scale))
+            gram += scaled @ scaled.T
+    values, axes = numpy.linalg.eigh(gram)
+    return table @ (axes * numpy.sqrt(values.clip(0)))
+
+
+def _readers(weights: Weights) -> Iterator[tuple[Feature, numpy.ndarray | float]]:
+    """Each first layer's features, and the scale that makes its sums about 1."""
+    for hidden in filter(None, (weights.segmenter, weights.tagger, weights.parser)):
+        scale = RANGE_IN_RMS / unit_range(hidden)
+        yield from ((feature, scale) for feature in hidden.features.values())
+    if encoder := weights.scan or weights.encoder:
+        yield from ((feature, 0.5) for feature in encoder.features.values())
+
+
+def _cluster(points: numpy.ndarray, counts: numpy.ndarray, n_classes: int) -> numpy.ndarray:
+    """By k-means, from the commonest points. No class is empty."""
+    centres = points[:n_classes]
+    for _ in range(N_PASSES):
+        halves = (centres * centres).sum(axis=1) / 2
+        runs = numpy.array_split(points, 1 + len(points) // 1024)
+        nearest = numpy.concatenate([(run @ centres.T - halves).argmax(axis=1) for run in runs])
+        classes = numpy.unique(nearest, return_inverse=True)[1]
+        centres = _means(points, counts, classes)
+    return classes
+
+
+def _means(points: numpy.ndarray, counts: numpy.ndarray, classes: numpy.ndarray) -> numpy.ndarray:
+    sums = numpy.stack([numpy.bincount(classes, column * counts) for column in points.T], axis=1)
+    return (sums / numpy.bincount(classes, counts)[:, None]).astype("float32")
+
+
+def _label_sets(inventory: Inventory, parsed: Outputs) -> LabelSets:
+    groups, (tags, heads) = head_groups(inventory.tags), (parsed["tags"], parsed["heads"])
+    words = numpy.flatnonzero(parsed["labels"])
+    counts = numpy.zeros((len(groups), groups.max() + 1, 2, len(inventory.labels)), int)
+    sides = (heads[words] < words).astype(int)
+    places = tags[words], groups[tags[heads[words]]], sides, parsed["labels"][words] - 1
+    numpy.add.at(counts, places, 1)
+    totals = counts.sum(axis=-1, keepdims=True)
+    # Good and Turing's estimate of the arcs whose label has not been seen.
+    is_unsure = (counts == 1).sum(axis=-1, keepdims=True) + 1 > MAX_UNSEEN * totals
+    as_rare = (counts[..., None, :] * (counts[..., None, :] <= counts[..., None])).sum(axis=-1)
+    return LabelSets(groups, is_unsure | (as_rare > MAX_LOST * totals))
