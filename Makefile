@@ -7,7 +7,7 @@ TEACHER ?= 'torch>=2.4' 'transformers>=5,<6'
 NATIVE := $(shell find spacy_fastdep -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
 STUBBED := $(subst /,.,$(basename $(shell find spacy_fastdep -name '*.pyi')))
 
-.PHONY: install demo test test-slow test-teacher test-integrations lint test-oldest sanitize install-check gpu-check gpu-bundle
+.PHONY: install demo test test-slow test-teacher test-integrations lint test-oldest sanitize sanitize-threads install-check gpu-check gpu-bundle
 
 install: $(INSTALLED)
 
@@ -50,6 +50,9 @@ lint: install
 
 sanitize: install
 	sh tests/sanitize.sh $(BIN)/python
+
+sanitize-threads: install
+	sh tests/sanitize.sh $(BIN)/python thread
 
 install-check:
 	sh tests/installs.sh $(PYTHON)

@@ -18,8 +18,8 @@ LINK_ARGS = []
 if sys.platform == "win32":
     COMPILE_ARGS = ["/fp:precise"]
     STANDARDS = {"c": ["/std:c11"], "c++": ["/std:c++17"]}
-elif os.environ.get("FASTDEP_SANITIZE"):
-    LINK_ARGS = ["-fsanitize=address,undefined"]
+elif sanitizers := os.environ.get("FASTDEP_SANITIZE"):
+    LINK_ARGS = [f"-fsanitize={sanitizers}"]
     COMPILE_ARGS = [
         "-O1",
         "-g1",
@@ -31,7 +31,7 @@ elif os.environ.get("FASTDEP_SANITIZE"):
 elif os.environ.get("FASTDEP_DEBUG"):
     COMPILE_ARGS = ["-O0", "-g", *FLOAT_ARGS]
 
-KERNELS, TOKENIZER = "spacy_fastdep/engine/cpu", "spacy_fastdep/text/tokenizer"
+KERNELS, TOKENIZER = "spacy_fastdep/runtime/engine/cpu", "spacy_fastdep/runtime/text/tokenizer"
 # Cython's code for memoryviews is most of each module, so it is compiled once and shared.
 SHARED = "spacy_fastdep._cyutility"
 
@@ -81,29 +81,29 @@ setup(
             extension("transitions.projectivity"),
             extension("transitions.faults"),
             extension("transitions.dynamic_oracle"),
-            extension("engine.cpu.network"),
-            extension("engine.cpu.instruction_sets", *sorted(glob(f"{KERNELS}/*.c"))),
-            extension("engine.cpu.decoder"),
-            extension("engine.cpu.bilstm"),
-            extension("engine.cpu.scan"),
-            extension("engine.cpu.beam_search"),
-            extension("text.workspace"),
-            extension("text.characters"),
-            extension("text.normalizer"),
-            extension("text.speller"),
-            extension("text.lexicon"),
+            extension("runtime.engine.cpu.network"),
+            extension("runtime.engine.cpu.instruction_sets", *sorted(glob(f"{KERNELS}/*.c"))),
+            extension("runtime.engine.cpu.decoder"),
+            extension("runtime.engine.cpu.bilstm"),
+            extension("runtime.engine.cpu.scan"),
+            extension("runtime.engine.cpu.beam_search"),
+            extension("runtime.text.workspace"),
+            extension("runtime.text.characters"),
+            extension("runtime.text.normalizer"),
+            extension("runtime.text.speller"),
+            extension("runtime.text.lexicon"),
             extension("distillation.teacher.row_scaling"),
-            extension("text.word_finder"),
-            extension("text.tokenizer.native", *sorted(glob(f"{TOKENIZER}/*.c"))),
-            extension("text.tokenizer.splitter", *sorted(glob(f"{TOKENIZER}/*.c"))),
-            extension("text.tokenizer.special_cases"),
+            extension("runtime.text.word_finder"),
+            extension("runtime.text.tokenizer.native", *sorted(glob(f"{TOKENIZER}/*.c"))),
+            extension("runtime.text.tokenizer.splitter", *sorted(glob(f"{TOKENIZER}/*.c"))),
+            extension("runtime.text.tokenizer.special_cases"),
             extension("training.tokenizer.svm"),
-            extension("morphology.readings"),
-            extension("morphology.analyzer"),
-            extension("parser.part"),
-            extension("parser.stages"),
-            extension("parser.entity_spans"),
-            extension("morphology.context"),
+            extension("runtime.morphology.readings"),
+            extension("runtime.morphology.analyzer"),
+            extension("runtime.part"),
+            extension("runtime.stages"),
+            extension("runtime.entity_spans"),
+            extension("runtime.morphology.context"),
             extension("training.morphology.softmax"),
             extension("formats.strings"),
             extension("formats.places"),

@@ -23,8 +23,8 @@ from typing import Any
 import contenders
 from contenders import Ours, Setting, Spacy, Udpipe
 
-from spacy_fastdep.engine.cpu.instruction_sets import supported_kernels
-from spacy_fastdep.engine.cpu.runner import choose_kernel
+from spacy_fastdep.runtime.engine.cpu.instruction_sets import supported_kernels
+from spacy_fastdep.runtime.engine.cpu.runner import choose_kernel
 
 PEER_BATCH_SIZES = (16, 32, 64, 256)
 # fast_dep reads the test set in hundredths of a second, so one of its timings is many passes.

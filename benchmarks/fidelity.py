@@ -10,18 +10,18 @@ from common import gold_and_model, read_gold
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_fastdep.engine.reference import split_transitions
-from spacy_fastdep.engine.search_reference import parse_sentence
 from spacy_fastdep.formats.conllu.sentence import DEPREL, HEAD, Sentence, base_relation
 from spacy_fastdep.model.arrays import schedule
 from spacy_fastdep.model.classifier import States
 from spacy_fastdep.model.heads.window import guess_tags
-from spacy_fastdep.parser.core import Options, joined
-from spacy_fastdep.parser.parts import PRUNING
-from spacy_fastdep.parser.settings import RUNNER_UP_MARGIN
 from spacy_fastdep.pipeline.component import FastDependencyParser
 from spacy_fastdep.pipeline.docs.conllu import fill_predictions, unparsed_doc
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline, needs_tags
+from spacy_fastdep.runtime.core import Options, joined
+from spacy_fastdep.runtime.engine.reference import split_transitions
+from spacy_fastdep.runtime.engine.search_reference import parse_sentence
+from spacy_fastdep.storage.parts import PRUNING
+from spacy_fastdep.storage.settings import RUNNER_UP_MARGIN
 from spacy_fastdep.training.batches import windows, word_inputs
 from spacy_fastdep.treebanks.scoring import score
 

@@ -13,11 +13,11 @@ from spacy_fastdep import Parser, pretrained
 from spacy_fastdep.annotations import encoded
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
-from spacy_fastdep.parser import storage
-from spacy_fastdep.parser.core import ParserCore
-from spacy_fastdep.text.lexicon import Lexicon
-from spacy_fastdep.text.word_finder import find_words
-from spacy_fastdep.text.words import Words
+from spacy_fastdep.runtime.core import ParserCore
+from spacy_fastdep.runtime.text.lexicon import Lexicon
+from spacy_fastdep.runtime.text.word_finder import find_words
+from spacy_fastdep.runtime.text.words import Words
+from spacy_fastdep.storage import model_files
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
 TIMED = (*pretrained.EWT, "en_web_fast")
@@ -34,7 +34,7 @@ def paragraphs(dev: Path, small: bool) -> list[str]:
 
 @cache
 def core_of(name: str, gpu_id: int) -> ParserCore:
-    return ParserCore(storage.read_folder(pretrained.folder(name)), gpu_id)
+    return ParserCore(model_files.read_folder(pretrained.folder(name)), gpu_id)
 
 
 def words_of(name: str, texts: list[str], copies: int) -> Words:
@@ -82,7 +82,7 @@ def speed(dev: Path, small: bool) -> Iterator[Row]:
 
 
 def sweep(dev: Path, small: bool) -> Iterator[Row]:
-    from spacy_fastdep.engine.cuda import runner
+    from spacy_fastdep.runtime.engine.cuda import runner
 
     name = pretrained.DEFAULT
     words = words_of(name, paragraphs(dev, small), 1 if small else COPIES)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.parser.devices import require_device
+from spacy_fastdep.runtime.devices import require_device
 
 SECONDS = 1.0
 # Does some work to its end, and gives the number of words.
@@ -51,7 +51,7 @@ def run_part(parts: Mapping[str, Callable[[Path, bool], Iterator[Row]]]) -> None
         require_device(0)
     except UserError as error:
         raise SystemExit(f"error: {error}") from None
-    from spacy_fastdep.engine.cuda import runner
+    from spacy_fastdep.runtime.engine.cuda import runner
 
     # Or the CPU would answer for the GPU on a small batch.
     runner.MIN_WORDS = 1

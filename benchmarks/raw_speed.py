@@ -20,8 +20,6 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 
-from frontier_plot import Point, draw
-
 WORDS = 1_000_000
 PARAGRAPHS_A_CALL = 256
 PEER_BATCH_SIZES = (16, 64, 256)
@@ -44,6 +42,17 @@ def parser_parse(model: str, batch_size: int, beam: int = 1) -> Parse:
     parser = Parser.load(model, beam=beam)
     return lambda texts: sum(
         parser.parse(texts[first : first + batch_size])._annotations.n_words
+        for first in range(0, len(texts), batch_size)
+    )
+
+
+def to_arrow(model: str, batch_size: int) -> Parse:
+    from spacy_fastdep import Parser
+
+    parser = Parser.load(model)
+    parser.parse([]).to_arrow("words")  # this imports pyarrow
+    return lambda texts: sum(
+        len(parser.parse(texts[first : first + batch_size]).to_arrow("words"))
         for first in range(0, len(texts), batch_size)
     )
 
@@ -84,12 +93,12 @@ def in_new_process(*arguments: object) -> float:
         return pool.submit(first_pass, *arguments).result()
 
 
-def read_paragraphs(path: Path) -> list[str]:
+def read_paragraphs(path: Path, limit: int = WORDS) -> list[str]:
     texts, n_words = [], 0
     with lzma.open(path, "rt", encoding="utf-8") as lines:
         for text in filter(None, map(str.strip, lines)):
             texts.append(text)
-            if (n_words := n_words + len(text.split())) >= WORDS:
+            if (n_words := n_words + len(text.split())) >= limit:
                 break
     print(f"{n_words:,} words between spaces, in {len(texts):,} paragraphs")
     return texts
@@ -128,7 +137,7 @@ def main() -> None:
     args = read_arguments()
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     texts, models = read_paragraphs(args.text), args.model or ["en_ewt_fast"]
-    loads = [parser_parse, with_beam, *[with_avx2] * args.avx2, load_pipe]
+    loads = [parser_parse, to_arrow, with_beam, *[with_avx2] * args.avx2, load_pipe]
     ways = [*((model, load) for model in models for load in loads), (models[0], add_pipe)]
     speeds: dict[tuple, list[float]] = {way: [] for way in ways}
 
@@ -144,6 +153,8 @@ def main() -> None:
         print(f"{model:18}{load.__name__:14}{speed:>12,.0f}{speed / peer:>7.1f}   ({spread})")
     if not args.test:
         return
+    from frontier_plot import Point, draw
+
     points = [Point("spaCy's parser", peer, raw_las(args.test, args.peer), "peer")]
     for model in models:
         for name, load, beam in [(model, parser_parse, 1), (f"beam {BEAM}", with_beam, BEAM)]:

@@ -1,60 +1,76 @@
-"""The time that each stage takes for a word, on one thread.
+"""The time that each stage takes for a word of raw text, on one thread, in a first pass.
 
-python benchmarks/stages.py TEST.conllu [--model M]
+    python benchmarks/stages.py TEXT.txt.xz [--model M]
+
+The native pass runs the first four in one call. Here each block goes through them one at a time.
 """
 
+import argparse
+import io
 import statistics
 import time
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
-from common import fresh_docs, gold_and_model, read_gold, ten_sentence_texts
-from spacy_fastdep.engine.cpu.job import Job
+import numpy
+from raw_speed import PARAGRAPHS_A_CALL, read_paragraphs
 
-from spacy_fastdep.morphology.analyzer import HashedForms
-from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
+from spacy_fastdep import Parser
+from spacy_fastdep.annotations import encoded
+from spacy_fastdep.formats.jsonl import write_jsonl
+from spacy_fastdep.runtime.core import Options
+from spacy_fastdep.runtime.engine.cpu.decoder import Job
+from spacy_fastdep.runtime.stages import Block
+from spacy_fastdep.runtime.text.lexicon import Lexicons
 
-PASSES = 15
+PASSES = 5
+
+
+def one_pass(model: str, texts: list[str]) -> dict[str, float]:
+    """Nanoseconds a word."""
+    parser, seconds, n_words = Parser.load(model), Counter[str](), 0
+    core = parser._annotator.core
+    lexicons, options = Lexicons(core.speller), Options(core.word_columns)
+    splitter, beam, run = core.tokenizer.splitter, core.cpu.beam(1), core.cpu.decoder.run_length
+
+    def timed(stage: str, call: Callable, *arguments: Any) -> Any:
+        started = time.perf_counter()
+        result = call(*arguments)
+        seconds[stage] += time.perf_counter() - started
+        return result
+
+    batches = [texts[at : at + PARAGRAPHS_A_CALL] for at in range(0, len(texts), PARAGRAPHS_A_CALL)]
+    for batch in batches:
+        data, ends = encoded(batch)
+        block = Block(data, 0, numpy.array(ends, "int32"), splitter, True)
+        _, words, types = timed("words", core.stages.read_block, block, lexicons.current())
+        words = timed("sentences", core.stages.with_fewer_open_starts, words, types)
+        job, length = Job(core.cpu.decoder, words, False, True), len(words.starts)
+        timed("sentences", job.segment, 0, length)
+        for begin in range(0, length, run):
+            timed("tags and trees", job.parse, begin, begin + run, beam)
+        timed("repairs, lemmas, features", core.finished, job.outputs, types, options)
+        n_words += length
+    for batch in batches:
+        parsed = timed("all of Parser.parse", parser.parse, batch)
+        timed('to_arrow("words")', parsed.to_arrow, "words")
+        timed("to_conllu", parsed.to_conllu)
+        timed("JSONL", write_jsonl, parsed._annotations, io.BytesIO())
+    return {stage: total * 1e9 / n_words for stage, total in seconds.items()}
 
 
 def main() -> None:
-    gold_path, model = gold_and_model(__doc__)
-    nlp = load_pipeline(model)
-    parser = fast_parsers(nlp)[0]
-    doc_parser = parser.doc_parser
-    chunk = doc_parser.core.engine.lone_chunk
-    texts = ten_sentence_texts(read_gold(gold_path))
-    n_words = sum(len(words) for words, _ in texts)
-    seconds: dict[str, list[float]] = defaultdict(lambda: [0.0] * PASSES)
-
-    def timed(run: int, stage: str, call: Callable, *arguments: Any) -> Any:
-        started = time.perf_counter()
-        result = call(*arguments)
-        seconds[stage][run] += time.perf_counter() - started
-        return result
-
-    for run in range(PASSES):
-        docs = fresh_docs(nlp, texts)
-        read = timed(run, "read the Docs", doc_parser.read, docs)
-        job = timed(run, "read the Docs", Job, doc_parser.core.engine.network, read.words, False)
-        for begin in range(0, n_words, chunk):
-            timed(run, "find sentences", job.segment, begin, begin + chunk)
-        for begin in range(0, n_words, chunk):
-            span = job.sentences(begin, begin + chunk)
-            encoded = timed(run, "tag and encode", doc_parser.core.engine.encode, job, *span)
-            timed(run, "parse", job.parse, *span, encoded)
-        parsed = timed(run, "write the Docs", parser.core.annotations, job.outputs, read.bounds)
-        parsed.positions = read.positions
-        forms = HashedForms(read.orths, nlp.vocab.strings.__getitem__)
-        timed(run, "morphology", parser.core.analyze, parsed, forms, parser.core.word_columns)
-        timed(run, "write the Docs", parser.set_annotations, docs, parsed)
-
-    medians = {stage: statistics.median(runs) * 1e9 / n_words for stage, runs in seconds.items()}
-    total = sum(medians.values())
-    print(f"kernel {doc_parser.core.engine.kernel}; ns a word, median of {PASSES} passes")
-    for stage, nanoseconds in [*medians.items(), ("all", total)]:
-        print(f"{stage:16}{nanoseconds:>7.0f}{nanoseconds / total:>6.0%}")
+    arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    arguments.add_argument("text", type=Path)
+    arguments.add_argument("--model", default="en_ewt_fast")
+    args = arguments.parse_args()
+    texts = read_paragraphs(args.text)
+    passes = [one_pass(args.model, texts) for _ in range(PASSES)]
+    print(f"ns a word, median of {PASSES} passes, each with a new lexicon")
+    for stage in passes[0]:
+        print(f"{stage:28}{statistics.median(one[stage] for one in passes):>7.0f}")
 
 
 if __name__ == "__main__":

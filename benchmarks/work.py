@@ -10,11 +10,11 @@ from collections import Counter
 import numpy
 from common import fresh_docs, gold_and_model, read_gold, ten_sentence_texts
 
-from spacy_fastdep.engine import reference
-from spacy_fastdep.engine.fixed_point import Rows
-from spacy_fastdep.engine.tables import Tables
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
-from spacy_fastdep.text.words import FIRST_AFFIX, WORD, Words
+from spacy_fastdep.runtime.engine import reference
+from spacy_fastdep.runtime.engine.fixed_point import Rows
+from spacy_fastdep.runtime.engine.tables import Tables
+from spacy_fastdep.runtime.text.words import FIRST_AFFIX, WORD, Words
 from spacy_fastdep.transitions.slots import Area, Relation
 
 

@@ -9,11 +9,12 @@ from . import pretrained
 from .annotations import Annotations
 from .errors import UserError
 from .formats.conllu.conversion import from_words, write_conllu
-from .parser import storage, tokenizer_file
-from .parser.annotator import TOKENIZERS, Annotator, CoreAnnotator
-from .parser.core import ParserCore
-from .parser.folders import BUNDLED, LoneParser, lone_parser, resolved
-from .parser.inputs import check_size, sentences_of, texts_of
+from .runtime import tokenizer_file
+from .runtime.annotator import TOKENIZERS, Annotator, CoreAnnotator
+from .runtime.core import ParserCore
+from .runtime.inputs import check_size, sentences_of, texts_of
+from .storage import model_files
+from .storage.folders import BUNDLED, LoneParser, lone_parser, resolved
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -132,7 +133,7 @@ def open_annotator(
     """Imports spaCy only for a pipeline that needs it."""
     _check_tokenizer(tokenizer)
     if lone := lone_parser(model):
-        saved = storage.read_folder(lone.component)
+        saved = model_files.read_folder(lone.component)
         if saved.inventory and saved.settings.reads_only_words:
             core = ParserCore(saved, gpu_id)
             options = n_threads, lone.omitted, lone.beam if beam is None else beam

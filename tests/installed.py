@@ -8,8 +8,8 @@ from pathlib import Path
 import spacy
 
 import spacy_fastdep
-from spacy_fastdep.engine.cpu.instruction_sets import supported_kernels
 from spacy_fastdep.pretrained import LANGUAGES
+from spacy_fastdep.runtime.engine.cpu.instruction_sets import supported_kernels
 
 TEXT = "She reads books."
 # Each has three words and a stop, of which this one is the root.

@@ -42,11 +42,19 @@ def test_cython_modules_keep_the_contracts(package: Path) -> None:
 @pytest.mark.parametrize(
     ("file", "statement", "contract"),
     [
-        ("model/layers.py", "from ..engine import arrays", "The float model and the integer"),
-        ("engine/cpu/job.pyx", "from ...model import layers", "Imports run one way"),
-        ("transitions/state.pxd", "from ..engine.cpu cimport layers", "Imports run one way"),
-        ("engine/cpu/job.pyx", "from spacy.structs cimport TokenC", "The parser core"),
-        ("parser/core.py", "import thinc", "The parser core"),
+        (
+            "model/layers.py",
+            "from ..runtime.engine import arrays",
+            "The float model and the integer",
+        ),
+        ("runtime/engine/cpu/decoder.pyx", "from ....model import layers", "Imports run one way"),
+        (
+            "transitions/state.pxd",
+            "from ..runtime.engine.cpu cimport layers",
+            "Imports run one way",
+        ),
+        ("runtime/engine/cpu/decoder.pyx", "from spacy.structs cimport TokenC", "The runtime, and"),
+        ("runtime/core.py", "import thinc", "The runtime, and"),
     ],
 )
 def test_a_wrong_import_is_caught(package: Path, file: str, statement: str, contract: str) -> None:
@@ -62,7 +70,7 @@ def modules_after(script: str) -> set[str]:
 def test_parsing_words_imports_neither_spacy_nor_thinc(bundled_name: str) -> None:
     script = f"from spacy_fastdep import Parser; parser = Parser.load({bundled_name!r})"
     modules = modules_after(script + "; parser.parse_words([['Hi']]).to_conllu()")
-    assert "spacy_fastdep.engine.cpu.job" in modules and modules.isdisjoint(["spacy", "thinc"])
+    assert "spacy_fastdep.runtime.stages" in modules and modules.isdisjoint(["spacy", "thinc"])
 
 
 def test_a_blank_pipeline_imports_only_the_factory() -> None:
@@ -86,7 +94,7 @@ def test_no_entry_point_imports_the_engine_or_an_extra() -> None:
     added = ours - modules_after(script)
     assert "spacy_fastdep.distillation.teacher.architecture" in added
     heavy = [
-        "spacy_fastdep.engine.cpu",
+        "spacy_fastdep.runtime.engine.cpu",
         "spacy_fastdep.jobs",
         "cupy",
         "dask",

@@ -9,8 +9,8 @@ from pathlib import Path
 from spacy_fastdep.cli.console import say
 from spacy_fastdep.cli.train_config import read_config
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.parser.folders import fingerprint
 from spacy_fastdep.pipeline.loading import pipeline_language
+from spacy_fastdep.storage.folders import fingerprint
 
 from . import ud
 from .corpus import Corpus, split_files

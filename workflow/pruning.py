@@ -7,11 +7,11 @@ from spacy_fastdep.annotations import encoded
 from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.lines import read_lines
-from spacy_fastdep.parser import storage
-from spacy_fastdep.parser.core import ParserCore
-from spacy_fastdep.parser.parts import PRUNING
-from spacy_fastdep.text.lexicon import Lexicon
-from spacy_fastdep.text.word_finder import find_words
+from spacy_fastdep.runtime.core import ParserCore
+from spacy_fastdep.runtime.text.lexicon import Lexicon
+from spacy_fastdep.runtime.text.word_finder import find_words
+from spacy_fastdep.storage import model_files
+from spacy_fastdep.storage.parts import PRUNING
 from spacy_fastdep.training.pruning import prune
 
 # Every second paragraph is plenty.
@@ -21,11 +21,11 @@ STEP = 2
 def prune_bundled(data: Path) -> None:
     for name, lang in pretrained.LANGUAGES.items():
         folder = pretrained.folder(name)
-        storage.write_folder(pruned(storage.read_folder(folder), data, lang), folder)
+        model_files.write_folder(pruned(model_files.read_folder(folder), data, lang), folder)
         say(f"Wrote {folder}. Bring its scores up to date.")
 
 
-def pruned(saved: storage.SavedModel, data: Path, lang: str) -> storage.SavedModel:
+def pruned(saved: model_files.SavedModel, data: Path, lang: str) -> model_files.SavedModel:
     folder = data / ("text" if lang == "en" else f"text-{lang}")
     # NTREX is kept for judging models.
     if not (files := sorted(set(folder.glob("*.txt.xz")) - set(folder.glob("ntrex*")))):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.parser import compaction, storage
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline, needs_tags
+from spacy_fastdep.storage import compaction, model_files
 
 from .corpus import Corpus
 
@@ -58,5 +58,5 @@ def bundle(corpus: Corpus, name: str, bits: int) -> None:
         raise UserError(f"bundled_bits must be from 2 to 8, not {bits}")
     folder = Path("spacy_fastdep", "pretrained", name)
     saved = fast_parsers(load_pipeline(str(corpus.pipeline)))[0].trainable.to_saved()
-    storage.write_folder(saved._replace(arrays=compaction.rounded(saved.arrays, bits)), folder)
+    model_files.write_folder(saved._replace(arrays=compaction.rounded(saved.arrays, bits)), folder)
     say(f"Wrote {folder}. Bring its model card up to date.")

@@ -47,7 +47,7 @@ skip_bad = option(
 
 
 def _chosen(model: str | None, lang: str | None) -> str | None:
-    from ..parser.folders import resolved
+    from ..storage.folders import resolved
 
     if lang is not None and model is not None:
         raise UserError("--lang chooses a bundled model, so give it or --model, and not both")

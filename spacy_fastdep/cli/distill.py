@@ -24,10 +24,10 @@ from ..files.outputs import (
 from ..formats.conllu.entities import with_entity_comments
 from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
-from ..parser.folders import fingerprint, resolved
 from ..pipeline.devices import select_device
 from ..pipeline.docs.conllu import sentences_of
 from ..pipeline.loading import pipeline_language
+from ..storage.folders import fingerprint, resolved
 from . import train_config
 from .console import Meter, Progress, count, reported_faults, say
 from .finishing import finish, kept_if_interrupted, named_files

@@ -11,10 +11,10 @@ from spacy.language import Language
 from .. import pretrained
 from ..files.outputs import output_pipeline
 from ..formats.conllu.sentence import Sentence
-from ..parser.parts import PRUNING
 from ..pipeline.callbacks import trained_parsers, tune_thresholds
 from ..pipeline.component import FastDependencyParser
 from ..pipeline.sentences import parse_sentences
+from ..storage.parts import PRUNING
 from ..training.gold import GoldSentence, from_conllu
 from ..treebanks.scoring import score
 from .console import say

@@ -3,10 +3,10 @@ import platform
 from importlib.metadata import version
 
 from .. import pretrained
-from ..engine.cpu.instruction_sets import supported_kernels
-from ..engine.cpu.runner import choose_kernel
 from ..errors import UserError
-from ..parser.devices import gpu_names
+from ..runtime.devices import gpu_names
+from ..runtime.engine.cpu.instruction_sets import supported_kernels
+from ..runtime.engine.cpu.runner import choose_kernel
 
 
 def run() -> None:

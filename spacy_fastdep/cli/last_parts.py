@@ -7,13 +7,13 @@ import numpy
 from spacy.language import Language
 
 from ..formats.conllu.sentence import Sentence
-from ..parser.parts import MORPHOLOGY, PRUNING, REPAIRS, Part
-from ..parser.repairs import to_saved
 from ..pipeline.component import FastDependencyParser
 from ..pipeline.docs.conllu import unparsed_doc
 from ..pipeline.docs.reader import DocWords
 from ..pipeline.loading import needs_tags
-from ..text.words import WORD, Words
+from ..runtime.repairs import to_saved
+from ..runtime.text.words import WORD, Words
+from ..storage.parts import MORPHOLOGY, PRUNING, REPAIRS, Part
 from ..training import repairs
 from ..training.morphology import learning
 from ..training.morphology.features import Parses

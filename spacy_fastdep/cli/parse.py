@@ -21,8 +21,8 @@ from ..jobs.ledger import SKIPPED_SUFFIX
 from ..jobs.recipe import Recipe, RunOptions
 from ..jobs.releases import release_of, spacy_version
 from ..jobs.worker import Tally, job_annotator
-from ..parser.annotator import CoreAnnotator
-from ..parser.folders import fingerprint
+from ..runtime.annotator import CoreAnnotator
+from ..storage.folders import fingerprint
 from .console import Meter, count, say
 
 _NOTES_OF_A_KIND = 3

@@ -6,11 +6,11 @@ from typing import Any
 from spacy.language import Language
 
 from ..formats.conllu.sentence import Sentence
-from ..parser.parts import TOKENIZER, Part
 from ..pipeline.callbacks import trained_parsers
 from ..pipeline.spacy_tokens import rule_tokenizer
 from ..pipeline.tokenizer import DocTokenizer, install
-from ..text.tokenizer.model import Tokenizer
+from ..runtime.text.tokenizer.model import Tokenizer
+from ..storage.parts import TOKENIZER, Part
 from ..training.tokenizer.learning import learn_from_treebanks
 from .console import say
 

@@ -15,10 +15,10 @@ from ..files.outputs import output_pipeline, refuse_inputs_as_outputs
 from ..formats.conllu.entities import entity_tags, with_entity_comments
 from ..formats.conllu.reader import read_conllu
 from ..formats.conllu.sentence import Sentence
-from ..parser.parts import MORPHOLOGY, REPAIRS
 from ..pipeline.callbacks import trained_parsers
 from ..pipeline.devices import select_device
 from ..pipeline.loading import load_pipeline, needs_tags
+from ..storage.parts import MORPHOLOGY, REPAIRS
 from ..treebanks.holding_out import hold_out
 from ..treebanks.statistics import Statistics
 from . import fine_tuning, train_config

@@ -11,7 +11,7 @@ import numpy
 
 from ..errors import UserError
 from ..formats.conllu.sentence import DEPREL, Sentence, base_relation
-from ..text.spelling import plain
+from ..runtime.text.spelling import plain
 from ..training.corpus import PackedCorpus
 from ..training.gold import from_conllu
 

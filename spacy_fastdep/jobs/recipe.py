@@ -9,7 +9,7 @@ from ..files.compression import COMPRESSIONS
 from ..formats.field_choice import FieldChoice
 from ..formats.table_quotes import QUOTINGS
 from ..formats.word_rows import LAYOUTS
-from ..parser.annotator import TOKENIZERS
+from ..runtime.annotator import TOKENIZERS
 
 _WITHOUT_FIELDS = ("paragraphs", "lines", "sentences", "tokens", "conllu")
 INPUT_FORMATS = ("auto", *_WITHOUT_FIELDS, "jsonl", "csv", "tsv", "parquet")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .. import pretrained
-from ..parser.folders import lone_parser
+from ..storage.folders import lone_parser
 
 # Raise this in any release that writes other bytes for the same input, options and model files.
 # A change to a bundled model's files needs nothing: a job records the model's name.

@@ -10,7 +10,6 @@ from typing import IO, Any
 
 from ..annotations import Annotations, Document
 from ..api import open_annotator
-from ..engine.cpu.runner import choose_kernel
 from ..errors import FileError, UserError
 from ..files.compression import compressed
 from ..files.faults import Faults
@@ -27,8 +26,9 @@ from ..formats.conllu.rows import read_rows, write_rows
 from ..formats.conllu.sentence import Sentence
 from ..formats.paragraphs import pieces
 from ..formats.records import BadRecord, Record, decoded, json_object
-from ..parser.annotator import Annotator, CoreAnnotator
-from ..parser.folders import fingerprint
+from ..runtime.annotator import Annotator, CoreAnnotator
+from ..runtime.engine.cpu.runner import choose_kernel
+from ..storage.folders import fingerprint
 from . import output_formats
 from .recipe import Recipe, RunOptions
 from .shards import Shard

@@ -6,8 +6,8 @@ from typing import Any
 from thinc.api import Model
 
 from ..errors import UserError
-from ..parser.inventory import Sizes
-from ..parser.settings import MAIN_V1, RUNNER_UP_MARGIN, Settings
+from ..storage.inventory import Sizes
+from ..storage.settings import MAIN_V1, RUNNER_UP_MARGIN, Settings
 from .arrays import Inputs, Scores
 from .classifier import States, transition_classifier
 from .encoders import ENCODERS

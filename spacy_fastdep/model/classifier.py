@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from thinc.api import Model, chain, noop
 
-from ..parser.inventory import Sizes
-from ..parser.settings import Settings, turned_units
+from ..storage.inventory import Sizes
+from ..storage.settings import Settings, turned_units
 from ..transitions.slots import scan_columns
 from .activations import activation
 from .embeddings import embed

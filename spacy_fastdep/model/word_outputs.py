@@ -2,7 +2,7 @@
 
 from thinc.api import Model, concatenate
 
-from ..parser.inventory import Sizes
+from ..storage.inventory import Sizes
 from .layers import dense
 
 

@@ -15,9 +15,9 @@ from spacy.tokens import Doc
 from ..annotations import Annotations, Document
 from ..errors import UserError
 from ..formats.paragraphs import pieces
-from ..parser.annotator import SENTENCE_LAYOUTS, Annotator, CoreAnnotator
-from ..parser.folders import omitted_columns
-from ..text.tokenizer.tokens import AnyTokenizer
+from ..runtime.annotator import SENTENCE_LAYOUTS, Annotator, CoreAnnotator
+from ..runtime.text.tokenizer.tokens import AnyTokenizer
+from ..storage.folders import omitted_columns
 from .devices import on_device
 from .docs.conversion import from_docs
 from .loading import fast_parsers, needs_tags

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
-from ..parser.folders import SWITCHES
+from ..storage.folders import SWITCHES
 
 TAGS = ("upos", "xpos")
 _TREE = ("token.dep", "token.head", "token.is_sent_start", "doc.sents")

@@ -25,13 +25,13 @@ from .. import pretrained
 from ..annotations import COLUMNS, Annotations
 from ..errors import UserError
 from ..model.architectures import build
-from ..parser import storage
-from ..parser.core import Options, ParserCore, checked_beam
-from ..parser.inventory import Inventory
-from ..parser.parts import CREDITS, PRUNING, TOKENIZER, Part
-from ..parser.settings import MAIN_V1, Settings
 from ..pretrained.credits import Credits, of_bundled
-from ..text.tokenizer.model import Tokenizer
+from ..runtime.core import Options, ParserCore, checked_beam
+from ..runtime.text.tokenizer.model import Tokenizer
+from ..storage import model_files
+from ..storage.inventory import Inventory
+from ..storage.parts import CREDITS, PRUNING, TOKENIZER, Part
+from ..storage.settings import MAIN_V1, Settings
 from ..training import weights, word_vectors
 from ..training.counts import CorpusCounts
 from ..training.trainer import Trainer
@@ -407,26 +407,26 @@ class FastDependencyParser(TrainablePipe):
             self._doc_parser = None
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(storage.encode(self._saved()))
+        return srsly.msgpack_dumps(model_files.encode(self._saved()))
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> "FastDependencyParser":
         try:
             files = srsly.msgpack_loads(data)
         except Exception as error:  # msgpack has no common class for malformed input
             cause = f"they are cut short or not msgpack ({error})"
-            raise storage.damaged("the saved bytes", cause) from None
-        if not isinstance(files, dict) or storage.CONTENTS not in files:
-            raise storage.damaged("the saved bytes", "they hold no fast_dep model")
-        return self._load(storage.decode(files))
+            raise model_files.damaged("the saved bytes", cause) from None
+        if not isinstance(files, dict) or model_files.CONTENTS not in files:
+            raise model_files.damaged("the saved bytes", "they hold no fast_dep model")
+        return self._load(model_files.decode(files))
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         was_deferred = self._deferred is not None
-        storage.write_folder(self._saved(), Path(path))
+        model_files.write_folder(self._saved(), Path(path))
         if was_deferred:
             credits.rewrite_meta(self._host(), Path(path).parent)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "FastDependencyParser":
-        return self._load(storage.read_folder(Path(path)))
+        return self._load(model_files.read_folder(Path(path)))
 
     def __reduce__(self) -> tuple:
         configured = self.configured, self._tok2vec
@@ -442,7 +442,7 @@ class FastDependencyParser(TrainablePipe):
 
     def _load_deferred(self) -> None:
         if self._deferred is not None:
-            saved = storage.read_folder(pretrained.folder(self._deferred))
+            saved = model_files.read_folder(pretrained.folder(self._deferred))
             # As a part, they stay with the weights through saving and fine-tuning.
             credited = Part(of_bundled(self._deferred)._asdict(), {})
             self._load(saved._replace(parts={**saved.parts, CREDITS: credited}))
@@ -451,12 +451,12 @@ class FastDependencyParser(TrainablePipe):
         self._load_deferred()
         return None if self._trainable is None else self._trainable.inventory
 
-    def _saved(self) -> storage.SavedModel:
+    def _saved(self) -> model_files.SavedModel:
         if self._loaded_inventory() is None:
-            return storage.SavedModel(self.settings)
+            return model_files.SavedModel(self.settings)
         return self.trainable.to_saved()
 
-    def _load(self, saved: storage.SavedModel) -> "FastDependencyParser":
+    def _load(self, saved: model_files.SavedModel) -> "FastDependencyParser":
         model = weights.build_for(saved, self._tok2vec)
         if CREDITS in saved.parts:
             try:

@@ -16,7 +16,7 @@ from thinc.api import (
 )
 
 from ..errors import UserError
-from ..parser.devices import require_device
+from ..runtime.devices import require_device
 
 
 def moved(ops: Ops, array: Any) -> Any:

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import UserError
-from ..text.lexicon import Lexicons
+from ..runtime.text.lexicon import Lexicons
 from ..training.corpus import GoldBatch, PackedCorpus
 from ..training.gold import GoldSentence, gold_sentence
 from ..training.trainer import Trainer

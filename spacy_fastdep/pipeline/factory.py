@@ -51,8 +51,8 @@ def make_fast_dep(
     set_probabilities: bool,
     scorer: Callable | None,
 ) -> Any:
-    from ..parser.settings import Settings
     from ..pretrained import AUTO, choose
+    from ..storage.settings import Settings
     from .component import FastDependencyParser
 
     if pretrained == AUTO and model.attrs.get("settings") != Settings.from_json({}):

@@ -13,9 +13,9 @@ from thinc.api import Config
 
 from .. import pretrained
 from ..errors import UserError
-from ..parser.core import checked_beam
-from ..parser.folders import INSTALLED, package_folder, pipeline_folder
-from ..parser.parts import TOKENIZER, TOKENIZER_V1
+from ..runtime.core import checked_beam
+from ..storage.folders import INSTALLED, package_folder, pipeline_folder
+from ..storage.parts import TOKENIZER, TOKENIZER_V1
 from . import columns, switching
 from .component import FastDependencyParser
 from .one_pass import OnePass

@@ -12,7 +12,7 @@ from spacy.tokenizer import Tokenizer
 from spacy.vocab import Vocab
 
 from ..errors import UserError
-from ..text.tokenizer.tokens import Tokens
+from ..runtime.text.tokenizer.tokens import Tokens
 
 # Each affix costs spaCy a pass over the rest, so it takes hours over a long row of "=". After this
 # many on one side, the rest is one token.

@@ -17,11 +17,11 @@ from spacy.vocab import Vocab
 from .. import pretrained
 from ..annotations import Column, Utf8
 from ..errors import UserError
-from ..parser import tokenizer_file
-from ..parser.parts import TOKENIZER_V1
-from ..parser.tokenizer_file import SavedTokenizer
 from ..pretrained.credits import Credits
-from ..text.tokenizer.model import Tokenizer
+from ..runtime import tokenizer_file
+from ..runtime.text.tokenizer.model import Tokenizer
+from ..runtime.tokenizer_file import SavedTokenizer
+from ..storage.parts import TOKENIZER_V1
 from . import credits
 from .docs import word_lists
 from .docs.builder import DocBuilder, NormTable

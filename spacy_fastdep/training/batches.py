@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy
 
 from ..model.arrays import Inputs, SpacedWords, schedule
-from ..parser.inventory import Inventory
-from ..parser.settings import Settings, WindowSettings
-from ..text.words import OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD, spacings
+from ..runtime.text.words import OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD, spacings
+from ..storage.inventory import Inventory
+from ..storage.settings import Settings, WindowSettings
 from ..transitions.slots import Action
 from .classes import Classes
 from .corpus import GoldBatch

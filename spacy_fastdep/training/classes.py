@@ -3,7 +3,7 @@
 import numpy
 
 from ..errors import UserError
-from ..parser.inventory import Inventory
+from ..storage.inventory import Inventory
 
 
 class Classes:

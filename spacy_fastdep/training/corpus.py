@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from ..parser.inventory import Inventory
-from ..text.words import N_FEATURES, OPENS_PARAGRAPH, SPACE_AFTER
+from ..runtime.text.vocabulary import speller_of
+from ..runtime.text.words import N_FEATURES, OPENS_PARAGRAPH, SPACE_AFTER
+from ..storage.inventory import Inventory
 from .counts import CorpusCounts
 from .gold import GoldSentence
 
@@ -108,8 +109,9 @@ class PackedCorpus:
     def features(self, inventory: Inventory) -> numpy.ndarray:
         """The engine's features for each number in the column of texts."""
         features = numpy.empty((len(self.numberings["texts"]), N_FEATURES), "int32")
+        speller = speller_of(inventory)
         for text, number in self.numberings["texts"].items():
-            features[number] = inventory.speller.features(text)
+            features[number] = speller.features(text)
         return features
 
     def runs(self, sentences: numpy.ndarray, max_sentences: int) -> numpy.ndarray:

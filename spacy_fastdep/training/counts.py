@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from ..parser.inventory import Inventory
-from ..text.spelling import affix_keys, plain, shape_key, word_key
+from ..runtime.text.spelling import affix_keys, plain, shape_key, word_key
+from ..storage.inventory import Inventory
 
 # Rarer words are left to their affixes, and teach the row for unknown words.
 MIN_WORD_COUNT = 2

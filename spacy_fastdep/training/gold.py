@@ -8,8 +8,8 @@ import numpy
 
 from ..formats.conllu.entities import entity_tags
 from ..formats.conllu.sentence import BLANK, FEATS, Sentence, arcs_of, tag_pairs, words_and_spaces
-from ..parser.entities import classes_of
-from ..text.words import SPACE_AFTER
+from ..runtime.text.words import SPACE_AFTER
+from ..storage.entities import classes_of
 from ..transitions.partial import UNKNOWN, complete
 from ..transitions.projectivity import lift
 

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy
 from numpy.random import randint, random
 
-from ..parser.inventory import Inventory
-from ..text.words import ENDS_LINE, OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD
+from ..runtime.text.vocabulary import speller_of
+from ..runtime.text.words import ENDS_LINE, OPENS_PARAGRAPH, SHAPE, SPACE_AFTER, WORD
+from ..storage.inventory import Inventory
 from .noise import recased
 
 # Shares of the sentences: those that become headings, and those that become items of lists.
@@ -52,7 +53,7 @@ class RunningText(NamedTuple):
 
 class Layouts:
     def __init__(self, inventory: Inventory) -> None:
-        spell = inventory.speller.features
+        spell = speller_of(inventory).features
 
         def is_among(marks: str) -> numpy.ndarray:
             return numpy.array([word != "" and word[-1] in marks for word in inventory.words])

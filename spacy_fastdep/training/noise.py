@@ -4,9 +4,9 @@ import re
 
 import numpy
 
-from ..parser.inventory import Inventory
-from ..parser.settings import WordSettings
-from ..text.words import SHAPE, WORD
+from ..runtime.text.words import SHAPE, WORD
+from ..storage.inventory import Inventory
+from ..storage.settings import WordSettings
 
 # The shares of sentences that are read as ALL CAPS and as all lower case.
 UPPER_CASE_RATE, LOWER_CASE_RATE = 0.02, 0.03

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy
 
-from ..engine.arrays import Engine
-from ..text.words import Words
+from ..runtime.engine.arrays import Engine
+from ..runtime.text.words import Words
 from ..transitions.dynamic_oracle import best_actions
 from ..transitions.oracle import derive
 from ..transitions.slots import Action, Slot

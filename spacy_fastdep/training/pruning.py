@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping
 
 import numpy
 
-from ..engine.arrays import Feature, LabelSets, Outputs, Weights
-from ..engine.fixed_point import RANGE_IN_RMS, unit_range
-from ..parser import compaction
-from ..parser.inventory import Inventory
-from ..parser.pruning import Pruning, SharedRows, head_groups
-from ..parser.storage import SavedModel
-from ..parser.weights import Exporter
+from ..runtime.engine.arrays import Feature, LabelSets, Outputs, Weights
+from ..runtime.engine.fixed_point import RANGE_IN_RMS, unit_range
+from ..runtime.pruning import Pruning, SharedRows, head_groups
+from ..runtime.weights import Exporter
+from ..storage import compaction
+from ..storage.inventory import Inventory
+from ..storage.model_files import SavedModel
 
 # The rows that are an item's own, and those that classes share.
 WORD_ROWS, AFFIX_ROWS = (3000, 3000), (1500, 1500)
@@ -27,7 +27,7 @@ def prune(saved: SavedModel, parsed: Outputs) -> Pruning:
     weights, counts = exporter.weights(), numpy.array(inventory.word_counts, "float64")
     words = _share(weights, exporter.tables["words"], counts + 1, *WORD_ROWS)
     # Only unknown words read affixes, and those are spelled most like the rare ones.
-    uses = numpy.bincount(inventory.word_affixes.ravel(), minlength=len(inventory.affixes)) + 1.0
+    uses = numpy.bincount(exporter.own_affixes.ravel(), minlength=len(inventory.affixes)) + 1.0
     uses[[affix.startswith("#") for affix in inventory.affixes]] = uses.max()
     affixes = _share(weights, exporter.tables["affixes"], uses, *AFFIX_ROWS)
     sets = _label_sets(inventory, parsed) if saved.settings.predicts_tags else None

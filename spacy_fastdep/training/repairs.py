@@ -12,7 +12,7 @@ import numpy
 
 from ..annotations import ROOT, Annotations
 from ..formats.conllu.sentence import UD_TAGS, Sentence, arcs_of, base_relation, tag_pairs
-from ..parser.repairs import EXCUSES_HEAD, FAULTS, OBJECT, SUBJECT, Repair, bits_of, repair_table
+from ..runtime.repairs import EXCUSES_HEAD, FAULTS, OBJECT, SUBJECT, Repair, bits_of, repair_table
 
 MISMATCHED, BACKWARD, REPEATED = FAULTS
 _NOMINALS = {"NOUN", "PROPN", "ADJ", "PRON", "DET", "NUM"}

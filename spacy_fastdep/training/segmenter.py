@@ -12,8 +12,8 @@ from ..model import parameters
 from ..model.arrays import on_device
 from ..model.layers import Forward
 from ..model.optimizers.muon import muon_v1
-from ..parser.settings import Settings
-from ..text.words import OPENS_PARAGRAPH
+from ..runtime.text.words import OPENS_PARAGRAPH
+from ..storage.settings import Settings
 from .batches import spaced_words, word_inputs
 from .corpus import PackedCorpus
 from .counts import CorpusCounts

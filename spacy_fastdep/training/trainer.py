@@ -5,7 +5,7 @@ from thinc.api import set_dropout_rate
 
 from ..model.arrays import on_device
 from ..model.loss import joint_loss
-from ..parser.entities import class_names
+from ..storage.entities import class_names
 from .batches import BatchMaker
 from .corpus import EncodedCorpus, GoldBatch, PackedCorpus
 from .counts import CorpusCounts

@@ -14,11 +14,11 @@ from thinc.api import Model
 from ..errors import UserError
 from ..model import parameters
 from ..model.architectures import add_layers, build
-from ..parser import compaction
-from ..parser.inventory import Inventory
-from ..parser.parts import PRUNING, Part
-from ..parser.settings import Settings
-from ..parser.storage import DESCRIPTION, TOK2VEC, SavedModel
+from ..storage import compaction
+from ..storage.inventory import Inventory
+from ..storage.model_files import DESCRIPTION, TOK2VEC, SavedModel
+from ..storage.parts import PRUNING, Part
+from ..storage.settings import Settings
 from .counts import CorpusCounts
 
 # Below this share of lifted arcs there is little to gain, and each extra label slows every arc.

@@ -7,9 +7,9 @@ import numpy
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
-from ..parser.inventory import Inventory
-from ..parser.settings import WordSettings
-from ..text.spelling import plain, word_key
+from ..runtime.text.spelling import plain, word_key
+from ..storage.inventory import Inventory
+from ..storage.settings import WordSettings
 from .counts import CorpusCounts
 
 

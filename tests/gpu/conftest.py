@@ -12,7 +12,7 @@ THINC_KERNELS = ["hash", "gather_add", "seq2col", "backprop_seq2col", "maxout", 
 
 @pytest.fixture(autouse=True)
 def on_gpu(monkeypatch):
-    from spacy_fastdep.engine.cuda import runner
+    from spacy_fastdep.runtime.engine.cuda import runner
 
     monkeypatch.setattr(runner, "MIN_WORDS", 1)
     if IS_STAND_IN:

@@ -4,7 +4,7 @@ from support.commands import error_of, figures, python, succeeds
 from support.variants import OWNED, trained
 from thinc.api import use_ops
 
-from spacy_fastdep.engine.cuda.network import DeviceNetwork
+from spacy_fastdep.runtime.engine.cuda.network import DeviceNetwork
 
 LEARNED = 85  # LAS
 

@@ -12,14 +12,14 @@ from support.networks import N_WORDS, any_tables, assert_same_parses, random_tab
 from thinc.api import get_current_ops, use_ops
 
 from spacy_fastdep import Parser, pretrained
-from spacy_fastdep.engine import reference
-from spacy_fastdep.engine.cpu.runner import CpuEngine
-from spacy_fastdep.engine.cuda import network, runner
-from spacy_fastdep.engine.cuda.runner import GpuEngine
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
-from spacy_fastdep.parser import blocks
+from spacy_fastdep.runtime import blocks
+from spacy_fastdep.runtime.engine import reference
+from spacy_fastdep.runtime.engine.cpu.runner import CpuEngine
+from spacy_fastdep.runtime.engine.cuda import network, runner
+from spacy_fastdep.runtime.engine.cuda.runner import GpuEngine
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
 SCAN = {"encoder": {"kind": "scan", "width": 32}}

@@ -19,7 +19,7 @@ def test_other_pipelines_do_not_pay_for_the_engine():
     script = "import spacy, sys; spacy.blank('en'); print(*sys.modules)"
     loaded = python("-c", script).stdout.split()
     assert "spacy_fastdep.pipeline.factory" in loaded
-    assert not [name for name in loaded if name.startswith("spacy_fastdep.engine")]
+    assert not [name for name in loaded if name.startswith("spacy_fastdep.runtime.engine")]
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from support import toy
 from support.commands import succeeds
 
 from spacy_fastdep.formats.conllu.sentence import DEPREL, FEATS, UPOS, XPOS
-from spacy_fastdep.parser.inventory import Inventory
 from spacy_fastdep.pipeline.examples import pack
+from spacy_fastdep.storage.inventory import Inventory
 from spacy_fastdep.training.classes import Classes
 
 CASES = {"nsubj": "Nom", "obj": "Acc", "obl": "Abl"}

@@ -16,8 +16,8 @@ from support.commands import figures, succeeds
 
 from spacy_fastdep import Parser
 from spacy_fastdep.formats.conllu.entities import entity_tags, with_entity_comments
-from spacy_fastdep.parser.entities import class_names, classes_of, span_tags
-from spacy_fastdep.parser.entity_spans import tag_codes
+from spacy_fastdep.runtime.entity_spans import tag_codes
+from spacy_fastdep.storage.entities import class_names, classes_of, span_tags
 
 TEXT = "the small otter sees the pond ."
 FOUND = [("the small otter", "PET"), ("pond", "PLACE")]

@@ -12,8 +12,8 @@ from support.commands import error_of, figures, succeeds
 import spacy_fastdep
 from spacy_fastdep import Parser, pretrained
 from spacy_fastdep.formats.conllu.sentence import XPOS
-from spacy_fastdep.parser import storage
 from spacy_fastdep.pipeline.docs.conllu import sentences_of
+from spacy_fastdep.storage import model_files
 
 # A text, and each word's form, lemma, UPOS, head and relation.
 CASES = {
@@ -111,7 +111,7 @@ def test_loading_one_model_reads_no_other(monkeypatch):
 @pytest.mark.parametrize("lang", CASES)
 def test_a_model_has_its_card_and_every_part(lang):
     folder = pretrained.folder(pretrained.DEFAULTS[lang])
-    assert set(storage.read_folder(folder).parts) == {"tokenizer", "morphology", "repairs"}
+    assert set(model_files.read_folder(folder).parts) == {"tokenizer", "morphology", "repairs"}
     assert "model-labelled" in (folder / "README.md").read_text("utf-8")
 
 

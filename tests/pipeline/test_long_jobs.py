@@ -14,7 +14,7 @@ from support import toy
 from support.commands import python
 from support.trees import annotations
 
-from spacy_fastdep.engine.cpu.decoder import Job
+from spacy_fastdep.runtime.engine.cpu.decoder import Job
 from spacy_fastdep.threads import share, stop_if_cancelled
 
 TEXTS = [sentence.text() * 3 for sentence in toy.sentences(40, seed=5)]

@@ -14,14 +14,14 @@ from support.tokenizers import any_text, is_visible, tokenizer
 
 from spacy_fastdep.annotations import Document, encoded
 from spacy_fastdep.formats import paragraphs
-from spacy_fastdep.parser import annotator
 from spacy_fastdep.pipeline import spacy_tokens
 from spacy_fastdep.pipeline.annotator import PipelineAnnotator, annotator_for
 from spacy_fastdep.pipeline.docs.reader import read_docs
 from spacy_fastdep.pipeline.spacy_tokens import SpacySplitter
-from spacy_fastdep.text.lexicon import Lexicon
-from spacy_fastdep.text.speller import Speller
-from spacy_fastdep.text.word_finder import find_words
+from spacy_fastdep.runtime import annotator
+from spacy_fastdep.runtime.text.lexicon import Lexicon
+from spacy_fastdep.runtime.text.speller import Speller
+from spacy_fastdep.runtime.text.word_finder import find_words
 
 
 def words_of(splitter, text):

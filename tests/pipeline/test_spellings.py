@@ -13,7 +13,7 @@ import spacy_fastdep
 from spacy_fastdep import Parser
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
-from spacy_fastdep.text.normalizer import normalized
+from spacy_fastdep.runtime.text.normalizer import normalized
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
 KINDS = ("decomposed", "ja-width", "ligature", "invisible")

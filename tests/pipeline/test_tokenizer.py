@@ -19,8 +19,8 @@ import spacy_fastdep
 from spacy_fastdep import Parser
 from spacy_fastdep.annotations import encoded
 from spacy_fastdep.pipeline.tokenizer import install
-from spacy_fastdep.text.tokenizer.expansions import Expansion
-from spacy_fastdep.text.tokenizer.model import Tokenizer
+from spacy_fastdep.runtime.text.tokenizer.expansions import Expansion
+from spacy_fastdep.runtime.text.tokenizer.model import Tokenizer
 
 FORMAT_2 = Path(__file__).parents[1] / "data" / "format-2"
 FORMAT_3 = FORMAT_2.with_name("format-3")

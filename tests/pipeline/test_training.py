@@ -9,8 +9,8 @@ from thinc.api import Adam
 
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.formats.conllu.sentence import DEPREL, HEAD, UPOS, XPOS
-from spacy_fastdep.parser.inventory import Inventory
 from spacy_fastdep.pipeline.examples import pack
+from spacy_fastdep.storage.inventory import Inventory
 from spacy_fastdep.training.classes import Classes
 from spacy_fastdep.training.counts import CorpusCounts
 

@@ -14,7 +14,7 @@ from support.trees import annotations, assert_sound
 import spacy_fastdep
 from spacy_fastdep import Parser, pretrained
 from spacy_fastdep.pipeline.annotator import PipelineAnnotator
-from spacy_fastdep.text.tokenizer.expansions import Expansion
+from spacy_fastdep.runtime.text.tokenizer.expansions import Expansion
 
 CASES = st.sampled_from([str, str, str.upper, str.title])
 

@@ -6,16 +6,16 @@ import numpy
 from hypothesis import strategies as st
 from thinc.api import get_current_ops
 
-from spacy_fastdep.engine.arrays import LabelSets
-from spacy_fastdep.engine.tables import build_tables
 from spacy_fastdep.model import parameters
 from spacy_fastdep.model.activations import ACTIVATIONS
 from spacy_fastdep.model.architectures import build_main_v1
 from spacy_fastdep.model.outputs import OUTPUTS
-from spacy_fastdep.parser.inventory import Inventory
-from spacy_fastdep.parser.storage import SavedModel
-from spacy_fastdep.parser.weights import export
-from spacy_fastdep.text.words import N_FEATURES, Words
+from spacy_fastdep.runtime.engine.arrays import LabelSets
+from spacy_fastdep.runtime.engine.tables import build_tables
+from spacy_fastdep.runtime.text.words import N_FEATURES, Words
+from spacy_fastdep.runtime.weights import export
+from spacy_fastdep.storage.inventory import Inventory
+from spacy_fastdep.storage.model_files import SavedModel
 from spacy_fastdep.transitions.slots import SLOT_SETS
 
 N_WORDS, N_AFFIXES = 12, 9

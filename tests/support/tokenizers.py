@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from spacy_fastdep import pretrained
 from spacy_fastdep.formats.conllu.sentence import Sentence
-from spacy_fastdep.parser import storage
-from spacy_fastdep.text.normalizer import normalized
-from spacy_fastdep.text.tokenizer.model import Tokenizer
+from spacy_fastdep.runtime.text.normalizer import normalized
+from spacy_fastdep.runtime.text.tokenizer.model import Tokenizer
+from spacy_fastdep.storage import model_files
 from spacy_fastdep.training.tokenizer.learning import learn_from_treebanks
 
 NAMES = ["en_ewt_fast", "en_web_fast", "french", "japanese"]
@@ -88,7 +88,7 @@ def japanese(count=300):
 def tokenizer(name):
     if name in pretrained.LANGUAGES:
         return Tokenizer.from_saved(
-            *storage.read_folder(pretrained.folder(name)).parts["tokenizer"]
+            *model_files.read_folder(pretrained.folder(name)).parts["tokenizer"]
         )
     return learn_from_treebanks({"french": french, "japanese": japanese}[name]())
 

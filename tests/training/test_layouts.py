@@ -2,7 +2,7 @@ import numpy
 import pytest
 from support import toy
 
-from spacy_fastdep.text.words import ENDS_LINE, OPENS_PARAGRAPH, SPACE_AFTER, WORD
+from spacy_fastdep.runtime.text.words import ENDS_LINE, OPENS_PARAGRAPH, SPACE_AFTER, WORD
 from spacy_fastdep.training import layouts
 from spacy_fastdep.training.layouts import Layouts, RunningText
 

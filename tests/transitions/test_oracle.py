@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from support.trees import any_trees
 
-from spacy_fastdep.engine.search_reference import parse_sentence
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
+from spacy_fastdep.runtime.engine.search_reference import parse_sentence
 from spacy_fastdep.transitions.oracle import derive
 from spacy_fastdep.transitions.projectivity import lift
 from spacy_fastdep.transitions.slots import SLOT_SETS, THESIS_SLOTS, Action, Area, Relation, Slot

@@ -9,7 +9,7 @@ from support import toy
 
 from spacy_fastdep import Parser, pretrained
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.parser import storage
+from spacy_fastdep.storage import model_files
 from workflow.sentences import bundling, corpus
 from workflow.sentences.rules import DOUBT, START, marked
 
@@ -59,10 +59,10 @@ def test_text_from_a_held_out_document_is_left_out(data):
 def test_only_the_segmenters_change(data, monkeypatch):
     shutil.copytree(pretrained.folder("en_ewt_fast").parent, data / "models")
     monkeypatch.setattr(pretrained, "folder", lambda name: data / "models" / name)
-    before = {name: storage.read_folder(pretrained.folder(name)) for name in ENGLISH}
+    before = {name: model_files.read_folder(pretrained.folder(name)) for name in ENGLISH}
     bundling.retrain_bundled(data, max_steps=40)
     for name, old in before.items():
-        new = storage.read_folder(pretrained.folder(name))
+        new = model_files.read_folder(pretrained.folder(name))
         changed = {key for key, array in old.arrays.items() if (array != new.arrays[key]).any()}
         own = {"segmenter", "window"} if name == "en_ewt_accurate" else {"segmenter"}
         assert {key.partition(".")[0] for key in changed} == own

@@ -15,9 +15,9 @@ from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.files.lines import read_lines
 from spacy_fastdep.formats.conllu.reader import read_conllu
 from spacy_fastdep.formats.conllu.sentence import Sentence
-from spacy_fastdep.parser import storage
-from spacy_fastdep.parser.parts import MORPHOLOGY, REPAIRS, Part
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
+from spacy_fastdep.storage import model_files
+from spacy_fastdep.storage.parts import MORPHOLOGY, REPAIRS, Part
 from spacy_fastdep.training.morphology.learning import learn
 from spacy_fastdep.training.morphology.words import Tag, gold_words
 
@@ -56,7 +56,7 @@ def _relearn(names: Sequence[str], treebank: list[Sentence], texts: list[Path]) 
         last.add_repairs()
         model = learn(words, last.parses(), counts, *hints)
         parts = {**parser.trainable.parts, MORPHOLOGY: Part(*model.to_saved())}
-        storage.write_folder(storage.read_folder(folder)._replace(parts=parts), folder)
+        model_files.write_folder(model_files.read_folder(folder)._replace(parts=parts), folder)
         say(f"Wrote {folder}. Bring its model card up to date.")
 
 

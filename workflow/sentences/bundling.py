@@ -13,10 +13,11 @@ from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
 from spacy_fastdep.formats.conllu.sentence import Sentence
-from spacy_fastdep.parser import storage
-from spacy_fastdep.parser.parts import TOKENIZER
-from spacy_fastdep.text.lexicon import Lexicons
-from spacy_fastdep.text.tokenizer.model import Tokenizer
+from spacy_fastdep.runtime.text.lexicon import Lexicons
+from spacy_fastdep.runtime.text.tokenizer.model import Tokenizer
+from spacy_fastdep.runtime.text.vocabulary import speller_of
+from spacy_fastdep.storage import model_files
+from spacy_fastdep.storage.parts import TOKENIZER
 
 from ..pruning import pruned
 from ..tokenizers.ewt import GUM_TEST_STEP, gum_training_set
@@ -38,13 +39,13 @@ def retrain_bundled(data: Path, max_steps: int) -> None:
     texts = marked_texts(data)
     for names in GROUPS:
         say(f"Training the segmenter of {' and '.join(names)}")
-        models = [storage.read_folder(pretrained.folder(name)) for name in names]
+        models = [model_files.read_folder(pretrained.folder(name)) for name in names]
         numpy.random.seed(0)
         trained = train(models[0], sources_for(models[0], texts), recipe)
         for name, saved in zip(names, models, strict=True):
             # Its word classes hold the old segmenter's vectors.
             saved = pruned(with_segmenter(saved, trained), data, "en")
-            storage.write_folder(saved, pretrained.folder(name))
+            model_files.write_folder(saved, pretrained.folder(name))
             say(f"Wrote {pretrained.folder(name)}. Bring its model card up to date.")
 
 
@@ -59,10 +60,10 @@ def marked_texts(data: Path) -> dict[str, list[str]]:
     return {"ewt": ewt, "gum": gum, "edited": edited, "informal": informal}
 
 
-def sources_for(saved: storage.SavedModel, texts: dict[str, list[str]]) -> list[Paragraphs]:
+def sources_for(saved: model_files.SavedModel, texts: dict[str, list[str]]) -> list[Paragraphs]:
     assert saved.inventory
-    lexicons = Lexicons(saved.inventory.speller)
-    like_spacy = storage.read_folder(pretrained.folder(SPACY_MODEL))
+    lexicons = Lexicons(speller_of(saved.inventory))
+    like_spacy = model_files.read_folder(pretrained.folder(SPACY_MODEL))
     sources = []
     for model, share in [(saved, 1 - SPACY_SHARE), (like_spacy, SPACY_SHARE)]:
         tokenizer = Tokenizer.from_saved(*model.parts[TOKENIZER])

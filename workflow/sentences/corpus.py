@@ -9,10 +9,10 @@ import numpy
 from spacy_fastdep.annotations import encoded
 from spacy_fastdep.files.lines import read_lines
 from spacy_fastdep.formats.conllu.sentence import Sentence
-from spacy_fastdep.text.lexicon import Lexicon
-from spacy_fastdep.text.tokenizer.tokens import AnyTokenizer
-from spacy_fastdep.text.word_finder import find_words
-from spacy_fastdep.text.words import OPENS_PARAGRAPH
+from spacy_fastdep.runtime.text.lexicon import Lexicon
+from spacy_fastdep.runtime.text.tokenizer.tokens import AnyTokenizer
+from spacy_fastdep.runtime.text.word_finder import find_words
+from spacy_fastdep.runtime.text.words import OPENS_PARAGRAPH
 from spacy_fastdep.training.layouts import RunningText
 from spacy_fastdep.treebanks.raw_text import paragraphs_of, sentence_text
 

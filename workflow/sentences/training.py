@@ -11,10 +11,10 @@ from spacy_fastdep.errors import UserError
 from spacy_fastdep.model import parameters
 from spacy_fastdep.model.loss import set_cross_entropy
 from spacy_fastdep.model.optimizers.muon import muon_v1
-from spacy_fastdep.parser.compaction import rounded
-from spacy_fastdep.parser.settings import Settings, WordSettings
-from spacy_fastdep.parser.storage import SavedModel
-from spacy_fastdep.text.words import OPENS_PARAGRAPH, SHAPE, SPACE_AFTER
+from spacy_fastdep.runtime.text.words import OPENS_PARAGRAPH, SHAPE, SPACE_AFTER
+from spacy_fastdep.storage.compaction import rounded
+from spacy_fastdep.storage.model_files import SavedModel
+from spacy_fastdep.storage.settings import Settings, WordSettings
 from spacy_fastdep.training.layouts import Layouts, RunningText
 from spacy_fastdep.training.noise import SpellingNoise
 from spacy_fastdep.training.segmenter import score_starts

@@ -10,9 +10,9 @@ from spacy_fastdep.cli.console import friendly, say
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.files.lines import read_lines
 from spacy_fastdep.formats.conllu.reader import read_conllu
-from spacy_fastdep.parser import storage
-from spacy_fastdep.parser.parts import TOKENIZER, Part
-from spacy_fastdep.text.tokenizer.model import Tokenizer
+from spacy_fastdep.runtime.text.tokenizer.model import Tokenizer
+from spacy_fastdep.storage import model_files
+from spacy_fastdep.storage.parts import TOKENIZER, Part
 
 from .ewt import ewt_tokenizer, gum_training_set
 from .spacy_imitation import spacy_imitation
@@ -45,9 +45,9 @@ def web(train: Path, texts: list[Path]) -> None:
 
 def _bundle(tokenizer: Tokenizer, name: str) -> None:
     folder = pretrained.folder(name)
-    saved = storage.read_folder(folder)
+    saved = model_files.read_folder(folder)
     parts = {**saved.parts, TOKENIZER: Part(*tokenizer.to_saved())}
-    storage.write_folder(saved._replace(parts=parts), folder)
+    model_files.write_folder(saved._replace(parts=parts), folder)
     say(f"Wrote the tokenizer of {folder}")
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
 from spacy_fastdep.formats.conllu.sentence import FORM, Sentence
-from spacy_fastdep.text.tokenizer.model import Tokenizer
+from spacy_fastdep.runtime.text.tokenizer.model import Tokenizer
 from spacy_fastdep.training.tokenizer.learning import learn_from_treebanks
 
 from . import english

@@ -8,7 +8,7 @@ import spacy
 
 from spacy_fastdep.annotations import encoded
 from spacy_fastdep.pipeline.spacy_tokens import SpacySplitter
-from spacy_fastdep.text.tokenizer.model import Tokenizer
+from spacy_fastdep.runtime.text.tokenizer.model import Tokenizer
 from spacy_fastdep.training.tokenizer.learning import learn_tokenizer
 from spacy_fastdep.training.tokenizer.texts import GoldToken, Text
 

@@ -7,8 +7,8 @@ from collections.abc import Callable
 
 from thinc.api import Model
 
-from ...parser.inventory import Sizes
-from ...parser.settings import Settings
+from ...storage.inventory import Sizes
+from ...storage.settings import Settings
 from .bilstm import bilstm_encoder
 from .lookup import lookup_encoder
 from .tok2vec import tok2vec_encoder

@@ -2,8 +2,8 @@
 
 from thinc.api import Model, chain
 
-from ...parser.inventory import Sizes
-from ...parser.settings import Settings
+from ...storage.inventory import Sizes
+from ...storage.settings import Settings
 from ..embeddings import embed, projected_embed
 from ..layers import pick
 

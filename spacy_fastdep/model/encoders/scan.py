@@ -11,8 +11,8 @@ In each direction, a state moves towards what the word offers, by as much as its
 import numpy
 from thinc.api import Model, chain
 
-from ...parser.inventory import Sizes
-from ...parser.settings import SCAN_LIMIT, Settings
+from ...storage.inventory import Sizes
+from ...storage.settings import SCAN_LIMIT, Settings
 from ..arrays import Inputs, Schedule
 from ..layers import Array, Forward, dense, dropout, gather, meter, scaled_copies, sparse_relu
 from ..word_outputs import tags_and_entities

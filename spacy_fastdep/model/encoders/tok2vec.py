@@ -4,8 +4,8 @@ from itertools import accumulate, pairwise
 
 from thinc.api import Model
 
-from ...parser.inventory import Sizes
-from ...parser.settings import Settings
+from ...storage.inventory import Sizes
+from ...storage.settings import Settings
 from ..arrays import Inputs
 from ..layers import Array, Forward
 

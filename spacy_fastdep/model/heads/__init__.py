@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 from thinc.api import Model
 
-from ...parser.inventory import Sizes
-from ...parser.settings import Settings
+from ...storage.inventory import Sizes
+from ...storage.settings import Settings
 from .linear import linear_head
 from .window import segmenter, tagger
 

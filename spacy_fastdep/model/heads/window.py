@@ -6,8 +6,8 @@ next sentence, and sentence starts need both.
 
 from thinc.api import Model, chain
 
-from ...parser.inventory import Sizes
-from ...parser.settings import SPACE_WIDTH, Settings
+from ...storage.inventory import Sizes
+from ...storage.settings import SPACE_WIDTH, Settings
 from ..arrays import Inputs
 from ..embeddings import embed
 from ..encoders.scan import scanning_tagger

@@ -7,7 +7,7 @@ from spacy.structs cimport LexemeC
 from spacy.tokens.doc cimport Doc
 from spacy.vocab cimport Vocab
 
-from ...text.compiler cimport fd_prefetch
+from ...runtime.text.compiler cimport fd_prefetch
 from .lexemes cimport LexemeMaker
 
 from spacy.strings import get_string_id

@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface, encoded
 from ...errors import UserError
 from ...formats.conllu.sentence import in_ud_order, value_of
-from ...text.normalizer import normalized
+from ...runtime.text.normalizer import normalized
 from .. import noun_chunks
 from . import multiword, norms, word_lists
 from .builder import DocBuilder

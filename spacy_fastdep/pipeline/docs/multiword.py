@@ -7,14 +7,13 @@ reads the words, and the token takes the tag and the arc of the one that is near
 from bisect import bisect_right
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy
 from spacy.tokens import Doc
 
 from ...annotations import Annotations, Column
-from ...text.lexicon import Types, features_of
-from ...text.words import OPENS_PARAGRAPH, SPACE_AFTER, Words
+from ...runtime.text.lexicon import Types, features_of
+from ...runtime.text.words import OPENS_PARAGRAPH, SPACE_AFTER, Words
 from .reader import DocWords
 from .word_lists import DEPENDENTS, HEAD_OFFSET, WordList, key_at, listed_words
 

@@ -9,12 +9,12 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ...annotations import Annotations
-from ...parser.blocks import TextParser
-from ...parser.core import Options, ParserCore
-from ...parser.parts import TOKENIZER
-from ...parser.storage import SavedModel
-from ...text.lexicon import Lexicons
-from ...text.tokenizer.model import Tokenizer
+from ...runtime.blocks import TextParser
+from ...runtime.core import Options, ParserCore
+from ...runtime.text.lexicon import Lexicons
+from ...runtime.text.tokenizer.model import Tokenizer
+from ...storage.model_files import SavedModel
+from ...storage.parts import TOKENIZER
 from .. import noun_chunks
 from ..devices import gpu_id_of, moved
 from . import multiword, probabilities

@@ -3,8 +3,8 @@ from typing import NamedTuple
 import numpy
 from spacy.tokens import Doc
 
-from ...text.lexicon import Lexicon, Types
-from ...text.words import Words
+from ...runtime.text.lexicon import Lexicon, Types
+from ...runtime.text.words import Words
 
 class DocWords(NamedTuple):
     words: Words

@@ -5,13 +5,13 @@ from libc.string cimport memchr, memcpy
 from spacy.structs cimport TokenC
 from spacy.tokens.doc cimport Doc
 
-from ...text.compiler cimport fd_prefetch
-from ...text.entries cimport HASHED_TYPE, Key, find, key_of, prefetch_entry, prefetch_slot
-from ...text.lexicon cimport NOT_SPACE, Lexicon, Type
-from ...text.spacing cimport BLANK_LINE, follow_word, open_text
-from ...text.speller cimport N_FEATURES
-from ...text.workspace cimport Workspace, borrow
-from ...text.wrapping cimport (
+from ...runtime.text.compiler cimport fd_prefetch
+from ...runtime.text.entries cimport HASHED_TYPE, Key, find, key_of, prefetch_entry, prefetch_slot
+from ...runtime.text.lexicon cimport NOT_SPACE, Lexicon, Type
+from ...runtime.text.spacing cimport BLANK_LINE, follow_word, open_text
+from ...runtime.text.speller cimport N_FEATURES
+from ...runtime.text.workspace cimport Workspace, borrow
+from ...runtime.text.wrapping cimport (
     Line, Wrapping, add_line, has_line_break, last_of_lead, line_end, no_lines
 )
 
@@ -20,9 +20,9 @@ from collections import namedtuple
 import numpy
 
 from ...errors import UserError
-from ...text.lexicon import Types
-from ...text.normalizer import wraps
-from ...text.words import Words
+from ...runtime.text.lexicon import Types
+from ...runtime.text.normalizer import wraps
+from ...runtime.text.words import Words
 
 # `positions` gives each word's token index, and Doc i has the words bounds[i]:bounds[i + 1].
 DocWords = namedtuple("DocWords", "words positions bounds types")

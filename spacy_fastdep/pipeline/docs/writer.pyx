@@ -9,7 +9,7 @@ from spacy.structs cimport TokenC
 from spacy.tokens.doc cimport Doc
 from spacy.vocab cimport Vocab
 
-from ...text.compiler cimport fd_prefetch
+from ...runtime.text.compiler cimport fd_prefetch
 
 from spacy.attrs import IDS as ATTRIBUTE_IDS
 from spacy.parts_of_speech import IDS as POS_IDS

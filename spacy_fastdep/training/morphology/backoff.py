@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ...morphology.model import SCALE
+from ...runtime.morphology.model import SCALE
 
 Entries = dict[int, list[tuple[int, int]]]
 _Shares = Mapping[int, float]

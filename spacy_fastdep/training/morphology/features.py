@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy
 
 from ...annotations import Annotations, Column
-from ...morphology.analyzer import Analyzer
-from ...morphology.model import (
+from ...runtime.morphology.analyzer import Analyzer
+from ...runtime.morphology.model import (
     CASELESS,
     LONGEST_SUFFIX,
     N_COLUMNS,

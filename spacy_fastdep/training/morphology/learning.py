@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy
 
 from ...formats.conllu.sentence import base_relation
-from ...morphology.model import N_COLUMNS, TABLES, Analysis, Morphology, Role, Table
+from ...runtime.morphology.model import N_COLUMNS, TABLES, Analysis, Morphology, Role, Table
 from . import features, lemmas
 from .features import Parses
 from .lemmas import TaggedText

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from os.path import commonprefix
 
-from ...morphology.model import (
+from ...runtime.morphology.model import (
     BY_UPOS,
     CASELESS,
     EXACT,
@@ -19,7 +19,7 @@ from ...morphology.model import (
     Morphology,
     Table,
 )
-from ...morphology.readings import known_key
+from ...runtime.morphology.readings import known_key
 from .backoff import Backoff, Entries, Smoothing
 from .words import GoldWord, Tag, keys_of, look_up
 

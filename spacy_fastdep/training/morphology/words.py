@@ -18,8 +18,8 @@ from ...formats.conllu.sentence import (
     tag_pairs,
     value_of,
 )
-from ...morphology.model import Morphology, tag_ids
-from ...morphology.readings import Readings, form_keys, normalized
+from ...runtime.morphology.model import Morphology, tag_ids
+from ...runtime.morphology.readings import Readings, form_keys, normalized
 
 # A longer sentence with no features at all was not given any.
 MAX_FEATURELESS = 4

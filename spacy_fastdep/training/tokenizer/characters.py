@@ -5,7 +5,7 @@ from functools import cache
 import numpy
 import regex
 
-from ...text.tokenizer.codes import ALIKE_MARKS, FIRST_COARSE, Kind, Role
+from ...runtime.text.tokenizer.codes import ALIKE_MARKS, FIRST_COARSE, Kind, Role
 
 # A later pattern overrides an earlier one.
 _KINDS = {

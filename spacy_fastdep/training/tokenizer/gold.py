@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy
 
-from ...text.tokenizer.codes import CUT_TOKEN, CUT_WORD
+from ...runtime.text.tokenizer.codes import CUT_TOKEN, CUT_WORD
 from .texts import GoldToken, Text
 
 

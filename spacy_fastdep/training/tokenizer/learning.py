@@ -7,9 +7,9 @@ from itertools import chain
 import numpy
 
 from ...formats.conllu.sentence import Sentence
-from ...text.tokenizer.codes import KEEP, MAX_ENDING, Kind, PairFlag
-from ...text.tokenizer.model import Tokenizer
-from ...text.tokenizer.native import NativeTokenizer
+from ...runtime.text.tokenizer.codes import KEEP, MAX_ENDING, Kind, PairFlag
+from ...runtime.text.tokenizer.model import Tokenizer
+from ...runtime.text.tokenizer.native import NativeTokenizer
 from .characters import character_table
 from .classifier import Weights, learn_weights, merged
 from .gold import Gold

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy
 
-from ...text.tokenizer.codes import MAX_MATCHED, Listed
-from ...text.tokenizer.native import NativeTokenizer
+from ...runtime.text.tokenizer.codes import MAX_MATCHED, Listed
+from ...runtime.text.tokenizer.native import NativeTokenizer
 from .gold import Gold
 
 MIN_COMMON = 4

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy
 
-from ...text.tokenizer.codes import Kind
-from ...text.tokenizer.expansions import Expansion
-from ...text.tokenizer.model import MAX_EXPANSIONS
-from ...text.tokenizer.native import NativeTokenizer
+from ...runtime.text.tokenizer.codes import Kind
+from ...runtime.text.tokenizer.expansions import Expansion
+from ...runtime.text.tokenizer.model import MAX_EXPANSIONS
+from ...runtime.text.tokenizer.native import NativeTokenizer
 from .classifier import Weights, learn_weights
 from .gold import Gold
 from .texts import GoldToken

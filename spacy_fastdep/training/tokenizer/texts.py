@@ -8,6 +8,7 @@ from typing import NamedTuple
 import regex
 
 from ...formats.conllu.sentence import FORM, Sentence
+from ...runtime.text.normalizer import normalized
 
 
 class GoldToken(NamedTuple):
@@ -56,8 +57,9 @@ def treebank_texts(sentences: Sequence[Sentence]) -> list[Text]:
 
 def _tokens(sentence: Sentence) -> Iterator[GoldToken]:
     for token in sentence.tokens():
-        words = tuple(" ".join(row[FORM].split()) for row in token.words)
-        if form := token.form.strip():
+        # The tokenizer only ever reads normalised text.
+        words = tuple(" ".join(normalized(row[FORM]).split()) for row in token.words)
+        if form := normalized(token.form).strip():
             yield GoldToken(form, token.space_after, words * (len(words) > 1 and all(words)))
 
 

@@ -1,0 +1,1 @@
+"""Running a model: the native pass over blocks of text, and the stages that it calls."""
