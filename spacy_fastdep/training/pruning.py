@@ -13,7 +13,9 @@ from ..storage.inventory import Inventory
 from ..storage.model_files import SavedModel
 
 # The rows that are an item's own, and those that classes share.
-WORD_ROWS, AFFIX_ROWS = (3000, 3000), (1500, 1500)
+WORD_ROWS, AFFIX_ROWS = (4000, 3000), (1500, 1500)
+# This share of the own rows goes not to the commonest items, but to those that fit a class worst.
+MISFIT_SHARE = 0.4
 N_PASSES = 8
 # A pair of tags keeps every label unless it is this sure to have shown those that it takes. Then
 # it loses its rarest, up to this share of its arcs.
@@ -28,7 +30,8 @@ def prune(saved: SavedModel, parsed: Outputs) -> Pruning:
     words = _share(weights, exporter.tables["words"], counts + 1, *WORD_ROWS)
     # Only unknown words read affixes, and those are spelled most like the rare ones.
     uses = numpy.bincount(exporter.own_affixes.ravel(), minlength=len(inventory.affixes)) + 1.0
-    uses[[affix.startswith("#") for affix in inventory.affixes]] = uses.max()
+    # Shapes are read for every word. Affixes with marks tell of abbreviations, which few words are.
+    uses[[affix[:1] == "#" or not affix[1:].isalnum() for affix in inventory.affixes]] = uses.max()
     affixes = _share(weights, exporter.tables["affixes"], uses, *AFFIX_ROWS)
     sets = _label_sets(inventory, parsed) if saved.settings.predicts_tags else None
     return Pruning({"words": words, "affixes": affixes}, sets, True)
@@ -46,9 +49,17 @@ def _share(
         return SharedRows(rows, len(counts), {})
     # Row 0 stands for no item, and is always its own.
     ranked = 1 + numpy.argsort(-counts[1:], kind="stable")
-    own, rare = numpy.sort([0, *ranked[: n_own - 1]]), ranked[n_own - 1 :]
-    effects = numpy.hstack([_effects(weights, table)[rare] for table in tables.values()])
-    classes = _cluster(effects.astype("float32"), counts[rare], n_classes)
+    effects = numpy.hstack([_effects(weights, table) for table in tables.values()]).astype(
+        "float32"
+    )
+    n_common = n_own - int(n_own * MISFIT_SHARE)
+    common, rare = ranked[: n_common - 1], ranked[n_common - 1 :]
+    classes = _cluster(effects[rare], counts[rare], n_classes)
+    gaps = effects[rare] - _means(effects[rare], counts[rare], classes)[classes]
+    is_misfit = numpy.zeros(len(rare), bool)
+    is_misfit[numpy.argsort(-counts[rare] * (gaps * gaps).sum(axis=1))[: n_own - n_common]] = True
+    own, rare = numpy.sort([0, *common, *rare[is_misfit]]), rare[~is_misfit]
+    classes = numpy.unique(classes[~is_misfit], return_inverse=True)[1]
     rows[own], rows[rare] = numpy.arange(n_own), n_own + classes
     means = {name: _means(table[rare], counts[rare], classes) for name, table in tables.items()}
     rounded = compaction.rounded({f"{name}.E": table for name, table in means.items()})

@@ -111,7 +111,12 @@ def test_loading_one_model_reads_no_other(monkeypatch):
 @pytest.mark.parametrize("lang", CASES)
 def test_a_model_has_its_card_and_every_part(lang):
     folder = pretrained.folder(pretrained.DEFAULTS[lang])
-    assert set(model_files.read_folder(folder).parts) == {"tokenizer", "morphology", "repairs"}
+    assert set(model_files.read_folder(folder).parts) == {
+        "tokenizer",
+        "morphology",
+        "pruning",
+        "repairs",
+    }
     assert "model-labelled" in (folder / "README.md").read_text("utf-8")
 
 

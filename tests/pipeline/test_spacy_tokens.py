@@ -18,7 +18,7 @@ from spacy_fastdep.pipeline import spacy_tokens
 from spacy_fastdep.pipeline.annotator import PipelineAnnotator, annotator_for
 from spacy_fastdep.pipeline.docs.reader import read_docs
 from spacy_fastdep.pipeline.spacy_tokens import SpacySplitter
-from spacy_fastdep.runtime import annotator
+from spacy_fastdep.runtime import annotator, blocks
 from spacy_fastdep.runtime.text.lexicon import Lexicon
 from spacy_fastdep.runtime.text.speller import Speller
 from spacy_fastdep.runtime.text.word_finder import find_words
@@ -79,7 +79,7 @@ def named(parsed):
 
 @pytest.mark.parametrize("kind", ["lines", "sentences", "tokens"])
 def test_arrays_and_docs_give_one_parse(english, kind, edge_cases, monkeypatch):
-    monkeypatch.setattr(annotator, "_BATCH_SIZE", 300)
+    monkeypatch.setattr(blocks, "LARGE_BLOCK", 300)
     with_arrays, with_docs = annotator_for(english), PipelineAnnotator(english)
     assert isinstance(with_arrays, annotator.CoreAnnotator)
     with_arrays.max_length = with_docs.max_length = 200

@@ -12,7 +12,7 @@ from spacy.attrs import NORM, ORTH
 from spacy.tokens import DocBin
 from support import variants
 from support.commands import python
-from support.tokenizers import BITS, shown, tokenizer
+from support.tokenizers import BITS, is_visible, shown, tokenizer
 from support.trees import annotations, assert_sound
 
 import spacy_fastdep
@@ -146,9 +146,8 @@ def test_a_special_case_is_found_inside_a_word_only_where_it_stands_apart(name):
         spans, _, bounds, _ = own.split(data, ends)
         for text, start, (first, end) in zip(texts, [0, *ends], pairwise(bounds), strict=False):
             assert (spans[first:end] - start).tolist() == own.split(*encoded([text]))[0].tolist()
-            assert "".join(token for token, _ in own.tokens(text)).replace(" ", "") == "".join(
-                text.split()
-            )
+            found = "".join(token for token, _ in own.tokens(text)).replace(" ", "")
+            assert found == "".join(filter(is_visible, text.split()))
 
     check()
 

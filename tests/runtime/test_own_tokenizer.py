@@ -14,7 +14,7 @@ from support.tokenizers import any_text, french, japanese, tokenizer
 
 from spacy_fastdep import Parser
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.runtime import annotator
+from spacy_fastdep.runtime import blocks
 from spacy_fastdep.runtime.annotator import CoreAnnotator
 
 
@@ -77,7 +77,7 @@ def test_every_output_has_the_tokenizer_s_words_in_any_batches(
 
     @given(st.lists(any_text, max_size=4), st.sampled_from([1, 10**6]))
     def check(texts, batch_size):
-        monkeypatch.setattr(annotator, "_BATCH_SIZE", batch_size)
+        monkeypatch.setattr(blocks, "MAX_BLOCK", batch_size)
         parsed, expected = parser.parse(texts), list(map(own.tokens, texts))
         for row, tokens in zip(parsed.to_arrow().to_pylist(), expected, strict=True):
             assert row["tokens"] == [token for token, _ in tokens]

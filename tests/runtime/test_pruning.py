@@ -13,7 +13,7 @@ from spacy_fastdep.storage import model_files
 from spacy_fastdep.storage.parts import PRUNING, Part
 from spacy_fastdep.training import pruning
 
-SPEECH = "so we went down to the harbour and the boat had left what did you do then we waited"
+SPEECH = "great food great service i will be back"
 
 
 @pytest.fixture
@@ -86,7 +86,7 @@ def test_unpunctuated_speech_is_split_as_if_nothing_were_left_out():
     meta, arrays = saved.parts[PRUNING]
     parts = saved.parts | {PRUNING: Part(meta | {"skips_starts": False}, arrays)}
     core = ParserCore(saved._replace(parts=parts))
-    texts = [SPEECH, SPEECH + ".", " ".join(["Well"] + [SPEECH] * 4) + "."]
+    texts = [SPEECH, SPEECH + ".", " ".join(["Well"] + [SPEECH] * 9) + "."]
     expected = Parser(CoreAnnotator(core, core.tokenizer, 1)).parse(texts).to_conllu()
     assert Parser.load().parse(texts).to_conllu() == expected and expected.count("# text") > 3
 

@@ -12,7 +12,7 @@ import pytest
 import regex
 from hypothesis import given
 from hypothesis import strategies as st
-from support.tokenizers import BITS, NAMES, any_text, shown, tokenizer
+from support.tokenizers import BITS, NAMES, any_text, is_visible, shown, tokenizer
 
 from spacy_fastdep.annotations import encoded
 from spacy_fastdep.errors import UserError
@@ -30,11 +30,10 @@ def afresh(name):
 def test_any_string_is_rebuilt_from_its_tokens_and_the_whitespace_between(name, text):
     rest = text
     for token, words in tokenizer(name).tokens(text):
-        rest = rest.lstrip()
-        assert token and token == token.strip() and rest.startswith(token)
+        gap, found, rest = rest.partition(token)
+        assert token == token.strip() and found and not is_visible(gap)
         assert all(words) and ("".join(words) == token or len(words) > 1)
-        rest = rest[len(token) :]
-    assert not rest.strip()
+    assert not is_visible(rest)
 
 
 @each_tokenizer

@@ -45,6 +45,27 @@ cdef inline void read_windows(
         kernels.sum_rows(sums, sums, layer.table, rows, n_rows, (high - low + 1) * layer.width)
 
 
+cdef inline void read_window(
+    const ly.fd_kernels* kernels, const ly.Hidden* layer, const ly.Batch* batch, int32_t centre,
+    int16_t* sums,
+) noexcept nogil:
+    # The same for one word of the segmenter's.
+    cdef uint32_t[ly.MAX_ROWS] rows
+    cdef int n_rows = 0, radius = layer.places // 2
+    cdef int32_t word, first = centre, last = centre
+    cdef uint32_t place
+    while first > max(centre - radius, 0) and not opens(batch, first, False):
+        first -= 1
+    while last < min(centre + radius, batch.length - 1) and not opens(batch, last + 1, False):
+        last += 1
+    for word in range(first, last + 1):
+        place = (word + radius - centre) * layer.width
+        n_rows += ly.spelling_rows(layer, ly.features_of(batch, word), place, rows + n_rows)
+        rows[n_rows] = ly.first_row(layer.spaces, ly.spacing_of(batch, word)) + place
+        n_rows += 1
+    kernels.sum_rows(sums, layer.table, layer.table, rows, n_rows, layer.width)
+
+
 cdef inline bint opens(const ly.Batch* batch, int32_t word, bint is_sentence) noexcept nogil:
     return batch.starts[word] == 1 if is_sentence else batch.flags[word] & ly.OPENS_PARAGRAPH
 
@@ -58,29 +79,30 @@ cdef inline void decide_starts(
     int32_t end,
     const ly.Scratch* scratch,
 ) noexcept nogil:
-    # The words that are left open come in runs, whose windows share their words' rows.
+    cdef int32_t[ly.BLOCK + 1] asked
     cdef int32_t[2] scores
     cdef const int32_t* bias = <const int32_t*>output.bias
-    cdef int32_t word, stop, limit
+    cdef int32_t i, word, count, stop
+    cdef int16_t* sums
     while begin < end:
-        if batch.starts[begin]:
-            begin += 1
-            continue
-        stop, limit = begin + 1, min(begin + ly.BLOCK, end)
-        word = stop
-        while word < min(stop + layer.places // 2, limit):
-            word += 1
-            stop = stop if batch.starts[word - 1] else word
-        read_windows(kernels, layer, batch, begin, stop, False, scratch)
-        kernels.relu(scratch.units, (stop - begin) * layer.width)
+        count, stop = 0, min(begin + ly.BLOCK, end)
         for word in range(begin, stop):
-            ly.prefetch_word(layer, batch, word + ly.BLOCK + layer.places // 2, layer.places)
-            if not batch.starts[word]:
-                kernels.dot_pair(
-                    scores, window_of(layer, scratch, word, stop), <const int16_t*>output.weights,
-                    layer.width,
-                )
-                batch.starts[word] = 2 * (scores[1] + bias[1] > scores[0] + bias[0]) - 1
+            asked[count] = word
+            count += not batch.starts[word]
+        # Neighbouring windows share their words' rows, which pays only if most are wanted.
+        if 2 * count > ly.BLOCK:
+            read_windows(kernels, layer, batch, begin, stop, False, scratch)
+            for word in range(begin, stop):
+                ly.prefetch_word(layer, batch, word + ly.BLOCK + layer.places // 2, layer.places)
+        else:
+            for i in range(count):
+                sums = window_of(layer, scratch, asked[i], stop)
+                read_window(kernels, layer, batch, asked[i], sums)
+        for i in range(count):
+            sums = window_of(layer, scratch, asked[i], stop)
+            kernels.relu(sums, layer.width)
+            kernels.dot_pair(scores, sums, <const int16_t*>output.weights, layer.width)
+            batch.starts[asked[i]] = 2 * (scores[1] + bias[1] > scores[0] + bias[0]) - 1
         begin = stop
 
 

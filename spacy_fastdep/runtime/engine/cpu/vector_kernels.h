@@ -202,20 +202,16 @@ TARGET static void score_twice(int32_t *out, int32_t *other_out, const int16_t *
     }
 }
 
-TARGET static int best_listed(const int16_t *units, const int16_t *weights, const int32_t *bias,
-                              const uint16_t *classes, int count, int width) {
+INLINE int listed_block(const int16_t *units, const int16_t *weights, const int32_t *bias,
+                        const uint16_t *classes, int count, const size_t width) {
     int64_t best = INT64_MIN;
     for (const uint16_t *end = classes + count; classes < end; classes += FD_LISTED) {
-        const int16_t *rows[FD_LISTED];
         v32 sums[FD_LISTED];
-        UNROLL for (int i = 0; i < FD_LISTED; i++) {
-            rows[i] = weights + (size_t)classes[i] * (size_t)width;
-            sums[i] = splat32(0);
-        }
-        for (size_t at = 0; at < (size_t)width; at += LANES) {
+        UNROLL for (int i = 0; i < FD_LISTED; i++) sums[i] = splat32(0);
+        UNROLL for (size_t at = 0; at < width; at += LANES) {
             v16 values = load16(units + at);
             UNROLL for (int i = 0; i < FD_LISTED; i++)
-                sums[i] = add_products(sums[i], values, load16(rows[i] + at));
+                sums[i] = add_products(sums[i], values, load16(weights + classes[i] * width + at));
         }
         UNROLL for (int i = 0; i < FD_LISTED; i++) {
             int64_t choice = fd_choice(total32(sums[i]) + bias[classes[i]], classes[i]);
@@ -223,6 +219,13 @@ TARGET static int best_listed(const int16_t *units, const int16_t *weights, cons
         }
     }
     return fd_chosen(best);
+}
+
+TARGET static int best_listed(const int16_t *units, const int16_t *weights, const int32_t *bias,
+                              const uint16_t *classes, int count, int width) {
+    /* The usual width has its own copy, whose loop is unrolled. */
+    if (width == 128) return listed_block(units, weights, bias, classes, count, 128);
+    return listed_block(units, weights, bias, classes, count, (size_t)width);
 }
 
 TARGET static int argmax(const int32_t *scores, int n_classes) {

@@ -1,4 +1,4 @@
-from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
 
 cdef extern from "tokenizer.h" nogil:
@@ -13,15 +13,15 @@ cdef extern from "tokenizer.h" nogil:
         JOINABLE
         MAX_KEYS
         PADDING
+        BUCKET_SIZE
         MAX_HASHED
     const uint64_t HASH_BASE
 
-    ctypedef struct TableSlot:
-        uint32_t key
-        int16_t values[2]
+    ctypedef struct Bucket:
+        pass
 
     ctypedef struct Table:
-        TableSlot* slots
+        Bucket* buckets
         uint32_t mask
 
     ctypedef struct TokenizerModel:
@@ -39,7 +39,7 @@ cdef extern from "tokenizer.h" nogil:
         int kind
 
     uint32_t fd_key(uint64_t hash)
-    TableSlot* fd_slot(const Table* table, uint32_t key)
+    void fd_put(const Table* table, uint32_t key, uint32_t values)
     Character fd_character(const TokenizerModel* model, const uint8_t* at, const uint8_t* end)
     uint64_t fd_hash(const TokenizerModel* model, const Cluster* clusters, int32_t a, int32_t b)
     void fd_score(const TokenizerModel* model, const uint32_t* keys, int n_keys, int32_t* scores)

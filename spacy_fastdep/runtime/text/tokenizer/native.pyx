@@ -1,11 +1,12 @@
 """The tokenizer's tables, and the keys that training reads for each of its questions."""
 cimport cython
-from libc.stdint cimport int16_t, int32_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint8_t, uint32_t
 
 from ....formats.whitespace cimport find_space
 from .declarations cimport (
-    ASK, HASH_BASE, MAX_HASHED, MAX_KEYS, N_KINDS, TableSlot, fd_expansion_key, fd_expansion_keys,
-    fd_find_open_gaps, fd_gap_keys, fd_hash, fd_join_keys, fd_key, fd_read_clusters, fd_slot,
+    ASK, BUCKET_SIZE, HASH_BASE, MAX_HASHED, MAX_KEYS, N_KINDS, Bucket, fd_expansion_key,
+    fd_expansion_keys, fd_find_open_gaps, fd_gap_keys, fd_hash, fd_join_keys, fd_key, fd_put,
+    fd_read_clusters,
 )
 
 import numpy
@@ -51,19 +52,21 @@ cdef class NativeTokenizer:
 
     cdef Table _table(self, keys, values) except *:
         cdef const uint32_t[::1] all_keys = numpy.ascontiguousarray(keys)
-        cdef const int16_t[:, ::1] all_values = numpy.ascontiguousarray(values, "int16")
-        cdef Py_ssize_t i, column, n_slots = 64
-        while n_slots < 3 * all_keys.shape[0]:
-            n_slots *= 2
-        cdef uint64_t[::1] memory = numpy.zeros(n_slots, "uint64")
+        halves = values.astype("uint16").astype("uint32")
+        cdef const uint32_t[::1] packed = (halves << numpy.uint32([0, 16][:halves.shape[1]])).sum(
+            axis=1, dtype="uint32"
+        )
+        cdef Py_ssize_t i, n_buckets = 16
+        while n_buckets * BUCKET_SIZE < 3 * all_keys.shape[0]:
+            n_buckets *= 2
+        cdef uint8_t[::1] memory = numpy.zeros((n_buckets + 1) * sizeof(Bucket), "uint8")
         self.arrays.append(memory)
-        cdef Table table = Table(<TableSlot*>&memory[0], n_slots - 1)
-        cdef TableSlot* slot
+        # No bucket should straddle two cache lines.
+        cdef Table table = Table(
+            <Bucket*>&memory[-<size_t>&memory[0] % sizeof(Bucket)], n_buckets - 1
+        )
         for i in range(all_keys.shape[0]):
-            slot = fd_slot(&table, all_keys[i])
-            slot.key = all_keys[i]
-            for column in range(all_values.shape[1]):
-                slot.values[column] = all_values[i, column]
+            fd_put(&table, all_keys[i], packed[i])
         return table
 
     def neighbour_keys(

@@ -75,11 +75,11 @@ uint32_t fd_expansion_key(const TokenizerModel *model, const uint8_t *text, int3
 
 /* A rule is for a whole token or, as with Portuguese "-se", for what its last hyphen starts. */
 static int32_t rule_for(const TokenizerModel *model, const uint8_t *text, int32_t size) {
-    int32_t rule = fd_slot(&model->expansions, fd_expansion_key(model, text, size, 0))->values[0];
+    int32_t rule = (int32_t)fd_find(&model->expansions, fd_expansion_key(model, text, size, 0));
     for (int32_t at = size - 2; !rule && at > 0; at--) {
         if (text[at] != '-') continue;
         uint32_t key = fd_expansion_key(model, text + at, size - at, 1);
-        return fd_slot(&model->expansions, key)->values[0];
+        return (int32_t)fd_find(&model->expansions, key);
     }
     return rule;
 }

@@ -27,13 +27,16 @@ enum { MAX_KEYS = 96, PADDING = 3, MAX_HASHED = 24, MAX_ENDING = 6, MAX_MATCHED 
 /* Code points from here on share an entry with 15 neighbours. */
 enum { FIRST_COARSE = 0x20000 };
 
-typedef struct {
-    uint32_t key; /* 0 if the slot is free */
-    int16_t values[2];
-} TableSlot;
+/* A search reads a whole bucket, since a branch for each slot would often be mispredicted. */
+enum { BUCKET_SIZE = 4 };
 
 typedef struct {
-    TableSlot *slots; /* at least one is free */
+    uint32_t keys[BUCKET_SIZE];   /* filled from the first; 0 in a free slot */
+    uint32_t values[BUCKET_SIZE]; /* each is two int16, the first in its low half */
+} Bucket;
+
+typedef struct {
+    Bucket *buckets; /* at least one is not full */
     uint32_t mask;
 } Table;
 
@@ -72,11 +75,26 @@ static inline uint32_t fd_key(uint64_t hash) {
     return key + !key;
 }
 
-/* The key's slot, or a free one, whose values are 0. */
-static inline TableSlot *fd_slot(const Table *table, uint32_t key) {
-    uint32_t at = key & table->mask;
-    while ((table->slots[at].key != key) & (table->slots[at].key != 0)) at = (at + 1) & table->mask;
-    return table->slots + at;
+/* The key's values, or 0. */
+static inline uint32_t fd_find(const Table *table, uint32_t key) {
+    for (uint32_t at = key;; at++) {
+        const Bucket *bucket = table->buckets + (at & table->mask);
+        uint32_t values = 0;
+        for (int i = 0; i < BUCKET_SIZE; i++)
+            values |= bucket->values[i] & (0u - (bucket->keys[i] == key));
+        if (!bucket->keys[BUCKET_SIZE - 1] || values) return values;
+    }
+}
+
+static inline void fd_put(const Table *table, uint32_t key, uint32_t values) {
+    for (size_t slot = (size_t)(key & table->mask) * BUCKET_SIZE;; slot++) {
+        Bucket *bucket = table->buckets + (slot / BUCKET_SIZE & table->mask);
+        size_t i = slot % BUCKET_SIZE;
+        if (bucket->keys[i] && bucket->keys[i] != key) continue;
+        bucket->keys[i] = key;
+        bucket->values[i] = key ? values : 0;
+        return;
+    }
 }
 
 static inline Character fd_character(const TokenizerModel *model, const uint8_t *at,
@@ -109,7 +127,7 @@ static inline uint64_t fd_hash(const TokenizerModel *model, const Cluster *clust
 
 static inline int fd_listed(const TokenizerModel *model, const Cluster *clusters, int32_t start,
                             int32_t end) {
-    return fd_slot(&model->lexicon, fd_key(fd_hash(model, clusters, start, end)))->values[0];
+    return (int)fd_find(&model->lexicon, fd_key(fd_hash(model, clusters, start, end)));
 }
 
 /* clusters.c. There must be room for `size` clusters and the padding. Gives their number. */
@@ -134,14 +152,16 @@ uint32_t fd_expansion_key(const TokenizerModel *model, const uint8_t *text, int3
 
 static inline void fd_score(const TokenizerModel *model, const uint32_t *keys, int n_keys,
                             int32_t *scores) {
-    scores[0] = scores[1] = 0;
+    int32_t first = 0, second = 0;
     for (int i = 0; i < n_keys; i++)
-        fd_prefetch(model->weights.slots + (keys[i] & model->weights.mask));
+        fd_prefetch(model->weights.buckets + (keys[i] & model->weights.mask));
     for (int i = 0; i < n_keys; i++) {
-        const TableSlot *slot = fd_slot(&model->weights, keys[i]);
-        scores[0] += slot->values[0];
-        scores[1] += slot->values[1];
+        uint32_t values = fd_find(&model->weights, keys[i]);
+        first += (int16_t)(values & 0xFFFF);
+        second += (int16_t)(values >> 16);
     }
+    scores[0] = first;
+    scores[1] = second;
 }
 
 #endif
