@@ -32,7 +32,31 @@ codecs.register_error(_MARK_BAD_BYTES, lambda error: ("\udcff", error.end))  # t
 def read_blocks(
     stream: IO[bytes], source: str, compression: str | None, encoding: str | None
 ) -> Iterator[bytes]:
-    """Whatever would not decode is left as bytes that are not UTF-8. A mark beats `encoding`."""
+    return plain_blocks(raw_blocks(stream, source, compression, encoding))
+
+
+def plain_blocks(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    follows_return = False
+    for block in blocks:
+        yield with_plain_ends(block.removeprefix(b"\n") if follows_return else block)
+        follows_return = block.endswith(b"\r")
+
+
+def with_plain_ends(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def count_lines(block: bytes) -> int:
+    return block.count(b"\n") or block.count(b"\r")
+
+
+def raw_blocks(
+    stream: IO[bytes], source: str, compression: str | None, encoding: str | None
+) -> Iterator[bytes]:
+    """With the file's own line ends. A byte-order mark beats `encoding`.
+
+    Whatever would not decode is left as bytes that are not UTF-8.
+    """
     packed, n_lines = io.BufferedReader(_Borrowed(stream)), 0
     plain = decompressed(packed, compression)
     try:
@@ -40,7 +64,7 @@ def read_blocks(
             raise EOFError("the file is empty")
         for block in _as_utf8(io.BufferedReader(plain), source, encoding or "utf-8"):
             yield block
-            n_lines += 0 if plain is packed else block.count(b"\n")
+            n_lines += 0 if plain is packed else count_lines(block)
     except (FileError, MemoryError):
         raise
     except UnicodeError as error:
@@ -58,11 +82,12 @@ def _as_utf8(stream: io.BufferedReader, source: str, encoding: str) -> Iterator[
     if head in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE):  # which the web has given up
         name = "utf-32"
     _refuse_binary(stream.peek(_BYTES_TO_JUDGE)[:_BYTES_TO_JUDGE], name, source)
-    # Latin-1 passes UTF-8 through as it is, so that workers share the cost of checking it.
-    read_as, written_as = ("latin-1", "latin-1") if name == "utf-8" else (name, "utf-8")
-    text = io.TextIOWrapper(stream, read_as, _MARK_BAD_BYTES)
+    if name == "utf-8":  # Workers share the cost of checking it.
+        yield from iter(lambda: stream.read(BLOCK_BYTES), b"")
+        return
+    text = io.TextIOWrapper(stream, name, _MARK_BAD_BYTES, newline="")
     while block := text.read(BLOCK_BYTES):
-        yield block.encode(written_as, "surrogatepass")
+        yield block.encode("utf-8", "surrogatepass")
 
 
 def _refuse_binary(head: bytes, encoding: str, source: str) -> None:
@@ -91,9 +116,11 @@ class _Borrowed(io.RawIOBase):
         return len(data)
 
 
-def split_lines(blocks: Iterator[bytes], limit: int) -> Iterator[tuple[int, bytes, bool]]:
+def split_lines(
+    blocks: Iterator[bytes], limit: int, number: int = 1
+) -> Iterator[tuple[int, bytes, bool]]:
     """Each line's number, its bytes, and True. Past `limit`, a line comes in parts with False."""
-    number, held, size, is_start = 1, list[bytes](), 0, True
+    held, size, is_start = list[bytes](), 0, True
     for block in blocks:
         *whole, rest = block.split(b"\n")
         for line in whole:

@@ -4,7 +4,6 @@ import glob
 import os
 import shutil
 import stat
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
@@ -12,6 +11,7 @@ from pathlib import PurePath
 from typing import IO, NamedTuple
 
 from ..errors import UserError
+from .checksums import Checksum
 
 
 class FileFacts(NamedTuple):
@@ -103,6 +103,10 @@ class Location:
     def open(self) -> IO[bytes]:
         return open(self.path, "rb")  # noqa: SIM115
 
+    def open_ranges(self) -> IO[bytes]:
+        """For reading here and there."""
+        return self.open()
+
     def read(self) -> bytes | None:
         with suppress(FileNotFoundError), self.open() as stream:
             return stream.read()
@@ -111,12 +115,17 @@ class Location:
     def read_all(self) -> dict["Location", bytes | None]:
         return {file: file.read() for file in self.files()}
 
-    def checksum(self) -> str:
-        checksum = size = 0
+    def read_range(self, start: int, end: int) -> bytes:
         with self.open() as stream:
-            while data := stream.read(1 << 20):
-                checksum, size = zlib.crc32(data, checksum), size + len(data)
-        return f"{size}-{checksum:08x}"
+            stream.seek(start)
+            return stream.read(end - start)
+
+    def checksum(self) -> Checksum:
+        checksum = Checksum()
+        with self.open() as stream:
+            while data := stream.read(1 << 18):
+                checksum = checksum.after(data)
+        return checksum
 
     @contextmanager
     def drafted(self, folder: "Location | None" = None) -> Iterator["Location"]:
@@ -131,15 +140,15 @@ class Location:
             draft.remove()
 
     @contextmanager
-    def written(self) -> Iterator[IO[bytes]]:
-        """The file appears whole, or not at all."""
+    def written(self, is_durable: bool = True) -> Iterator[IO[bytes]]:
+        """The file appears whole, or not at all. If it is durable, that holds after a power cut."""
         with self.drafted() as draft:
             with open(draft.path, "wb") as stream:
                 yield stream
-            draft.move_to(self)
+            draft.move_to(self) if is_durable else self.receive(draft.path, is_durable=False)
 
-    def write(self, data: bytes) -> None:
-        with self.written() as stream:
+    def write(self, data: bytes, is_durable: bool = True) -> None:
+        with self.written(is_durable) as stream:
             stream.write(data)
 
     def move_to(self, target: "Location") -> None:
@@ -147,12 +156,13 @@ class Location:
         flush(self.path)
         target.receive(self.path)
 
-    def receive(self, path: str) -> None:
+    def receive(self, path: str, is_durable: bool = True) -> None:
         os.makedirs(self.parent.path, exist_ok=True)
         if self.facts():
             copy_access(self.path, path)
         os.replace(path, self.path)
-        flush(self.parent.path)
+        if is_durable:
+            flush(self.parent.path)
 
     def remove(self) -> None:
         with suppress(FileNotFoundError):

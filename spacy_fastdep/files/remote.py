@@ -103,10 +103,17 @@ class RemoteLocation(Location):
     def open(self) -> IO[bytes]:
         return io.BufferedReader(Download(self))
 
+    def open_ranges(self) -> IO[bytes]:
+        # A driver would read tens of megabytes ahead.
+        return io.BufferedReader(Download(self, cache_type="none"))
+
     def read(self) -> bytes | None:
         with suppress(FileNotFoundError):
             return self.ask(self.fs.cat_file, self.path)
         return None
+
+    def read_range(self, start: int, end: int) -> bytes:
+        return self.ask(self.fs.cat_file, self.path, start=start, end=end)
 
     def read_all(self) -> dict[Location, bytes | None]:
         files = list(self.files())
@@ -124,7 +131,7 @@ class RemoteLocation(Location):
             target.write(data)
             self.remove()
 
-    def receive(self, path: str) -> None:
+    def receive(self, path: str, is_durable: bool = True) -> None:
         if self.protocols & _OBJECT_STORES:
             self.ask(self.fs.put_file, path, self.path)
             return

@@ -41,12 +41,22 @@ class WebLocation(RemoteLocation):
         is_page = self._info().get("mimetype") == "text/html" or self.path.endswith("/")
         return is_page and self.path == self.bare_path and bool(self._children())
 
+    @property
+    def _headers(self) -> dict[str, str]:
+        return self.fs.kwargs.get("headers", {}) | _AS_STORED
+
+    def read_range(self, start: int, end: int) -> bytes:
+        return self.ask(self.fs.cat_file, self.path, start=start, end=end, headers=self._headers)
+
+    def open_ranges(self) -> IO[bytes]:
+        return io.BufferedReader(Download(self, cache_type="none", headers=self._headers))
+
     def open(self) -> IO[bytes]:
         import aiohttp  # which fsspec has asked for by now
 
         # aiohttp's own limit is on the whole download.
         wait = aiohttp.ClientTimeout(sock_connect=_SECONDS_TO_ANSWER, sock_read=_SECONDS_TO_ANSWER)
-        options = {"headers": self.fs.kwargs.get("headers", {}) | _AS_STORED, "timeout": wait}
+        options = {"headers": self._headers, "timeout": wait}
         size = self._info().get("size")
         if size and size > self.fs.blocksize and self._serves_ranges(size, options):
             return io.BufferedReader(Download(self, size=size, **options))

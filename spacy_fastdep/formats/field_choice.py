@@ -46,13 +46,16 @@ class FieldChoice(NamedTuple):
 
     def document(self, fields: Mapping[str, Any], number: int) -> Document:
         """Without --id-field, a record with no "id" goes by its number."""
-        text = _value("--text-field", self.text, fields)
-        given = _value("--id-field" if self.id else None, self.id or DEFAULT_ID, fields)
+        # Most records have both as strings, under the very names.
+        if type(text := fields.get(self.text)) is not str:
+            text = _value("--text-field", self.text, fields)
+        if type(given := fields.get(self.id or DEFAULT_ID)) is not str:
+            given = _value("--id-field" if self.id else None, self.id or DEFAULT_ID, fields)
         if text is None:
             text = ""
         if not isinstance(text, str):
             raise BadRecord(f"the field {self.text!r} holds {repr(text)[:30]}, which is no text")
-        if isinstance(given, dict | list) or (given is None and self.id):
+        if isinstance(given, (dict, list)) or (given is None and self.id):
             cause = f"the ID {repr(given)[:30]} is neither text nor a number: see --id-field"
             raise BadRecord(cause)
         kept = {name_in_output(name): _value(None, name, fields) for name in self.kept}
@@ -87,10 +90,11 @@ def path_to(name: str, fields: Mapping[str, Any]) -> list[str]:
     """The keys that lead to a field, or none. Letter case counts only where it must."""
     if name in fields:
         return [name]
-    alike = [key for key in fields if same_name(key, name)]
+    folded = name.strip().casefold()
+    alike = [key for key in fields if key.strip().casefold() == folded]
     if len(alike) > 1:
         raise BadRecord(f"{name!r} could mean {' or '.join(map(repr, alike))}: name one exactly")
-    if alike:
+    if alike or "." not in name:
         return alike
     for dot in (at for at, character in enumerate(name) if character == "."):
         if not (outer := path_to(name[:dot], fields))[1:] and outer:

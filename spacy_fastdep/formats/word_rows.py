@@ -1,6 +1,6 @@
 """Annotations as an Arrow table with a row for each word, which is easy to query."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy
@@ -17,7 +17,6 @@ _AFTER_OFFSET = {"lemmas": "lemma", "upos": "upos", "xpos": "xpos", "feats": "fe
 _AFTER_OFFSET |= {"entities": "entity", "deprels": "deprel"}
 # Each row repeats these of its head, so that a query needs one join fewer.
 _OF_HEADS = {"words": "head_word", "lemmas": "head_lemma", "upos": "head_upos"}
-N_DOCUMENTS = b"documents"
 
 
 def word_rows(parsed: Annotations, places: Places, kept: Sequence[str]) -> dict[str, Any]:
@@ -54,12 +53,3 @@ def word_rows(parsed: Annotations, places: Places, kept: Sequence[str]) -> dict[
             name = f"input_{name}"
         columns[name] = by_document[field].take(numbers)
     return columns
-
-
-def renumbered(tables: Iterable[Any]) -> Iterator[Any]:
-    """Each table's documents are numbered on from those of the tables before it."""
-    n_before = 0
-    for table in tables:
-        numbers = require().array(table["document"].to_numpy() + n_before)
-        yield table.set_column(table.column_names.index("document"), "document", numbers)
-        n_before += int(table.schema.metadata[N_DOCUMENTS])

@@ -1,10 +1,13 @@
 """What becomes of the outputs and parts that earlier runs have left."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 
 from ..errors import UserError
 from ..files.locations import Location
 from ..files.outputs import refuse_existing, refuse_inputs_as_outputs
+from .executors import Workers, done
 from .ledger import SKIPPED_SUFFIX, Ledger, Receipt, key
 from .plan import Output
 from .recipe import Recipe
@@ -43,12 +46,27 @@ class EarlierWork:
         self.foreign_files = [name for one in self.foreign.values() for name in self._intact(one)]
         self.kept: dict[str, Receipt] = {}
 
-    def replaced(self, digests: list[list[str]], target: Location) -> list[list[str] | None]:
+    def replaced(self, workers: Workers, target: Location) -> list[list[str] | None]:
         """For each output, the files that must give way to it, or None if it is done."""
         self._refuse_another_job(target)
-        found = list(map(self._replaced_by, self.outputs, digests))
+        digests = self._digests(workers)
+        found = [self._replaced_by(output, digests[output.name]) for output in self.outputs]
         if len(self.kept) < len(self.outputs) and not self.mix_releases:
             self._refuse_mixing(target)
+        return found
+
+    def _digests(self, workers: Workers) -> dict[str, list[str]]:
+        """Only the inputs of finished outputs are read ahead of the work."""
+
+        def futures() -> Iterator[tuple[str, Future]]:
+            for name, sources in self.outputs:
+                note = self.ledger.entry(name).note
+                for one in sources if note in self.receipts and note not in self.foreign else ():
+                    yield name, done(one.digest()) if one.tag else workers.submit(one.digest)
+
+        found = defaultdict(list)
+        for name, digest in workers.in_order(futures()):
+            found[name].append(digest)
         return found
 
     def _refuse_another_job(self, target: Location) -> None:
@@ -158,12 +176,12 @@ def _listed(names: list[str]) -> str:
 
 
 def summary_of(digests: list[str]) -> list[str]:
-    """Short, however many inputs share an output, as every task carries it."""
+    """Short, however many inputs share an output."""
     return digests if len(digests) == 1 else [key(digests)]
 
 
 def _has_inputs(receipt: Receipt, output: Output, digests: list[str]) -> bool:
     is_format_1 = receipt.recipe.get("output_version") == 1
     return receipt.inputs == summary_of(digests) or (
-        is_format_1 and receipt.inputs == [one.digest(in_format_1=True) for one in output.sources]
+        is_format_1 and receipt.inputs == [one.digest_in_format_1() for one in output.sources]
     )

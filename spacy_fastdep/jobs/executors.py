@@ -19,11 +19,21 @@ _RUN_AGAIN = "Run the same command again to go on"
 
 
 class Workers:
-    def __init__(self, executor: Executor | None = None, count: Callable[[], int] = int) -> None:
-        self.executor, self.count = executor, count
+    def __init__(
+        self,
+        executor: Executor | None = None,
+        count: Callable[[], int] = int,
+        is_local: bool = True,
+    ) -> None:
+        self.executor, self.count, self.is_local = executor, count, is_local
 
     def submit(self, task: Callable[[], Any]) -> Future:
         return self.executor.submit(_call, task) if self.executor else done(task())
+
+    def results(self, tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
+        """For quick tasks, whose results give the workers more to do."""
+        futures = ((None, self.submit(task)) for task in tasks)
+        return (result for _, result in self.in_order(futures))
 
     def in_order(self, futures: Iterable[tuple[Tag, Future]]) -> Iterator[tuple[Tag, Any]]:
         """Each result in turn, drawing on `futures` only far enough to keep the workers busy."""
@@ -104,7 +114,7 @@ def _on_dask(address: str, report: Callable[[str], None]) -> Iterator[Workers]:
             report("The scheduler has no workers yet: waiting for one.")
         executor = client.get_executor(pure=False)
         try:
-            yield Workers(executor, lambda: max(sum(client.nthreads().values()), 1))
+            yield Workers(executor, lambda: max(sum(client.nthreads().values()), 1), is_local=False)
         except (
             distributed.KilledWorker,
             distributed.CancelledError,

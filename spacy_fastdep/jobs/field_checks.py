@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -12,8 +11,9 @@ from ..files.lines import content_suffix
 from ..formats.detection import TABLE_SUFFIXES
 from ..formats.field_choice import NoTextColumn, missing_field, path_to
 from ..formats.records import BadRecord, json_object
+from .cutter import Cutter
 from .recipe import Recipe
-from .shards import Shard, Source, cut
+from .shards import Shard, Source
 
 _READS_AT_ONCE = 16
 
@@ -45,7 +45,7 @@ def _is_named_as_table(source: Source) -> bool:
 
 def _missing_column(table: Source, recipe: Recipe) -> NoTextColumn | None:
     try:
-        next(cut(table, replace(recipe, shard_bytes=1), skip_bad=True))
+        next(Cutter(table, recipe, skip_bad=True).single_records())
     except NoTextColumn as fault:
         return fault
     except UserError:
@@ -64,10 +64,8 @@ class KeptFields:
     def look_in_files(self, sources: list[Source]) -> None:
         """Reads only as far as the first object with each field. Streams are left to `watched`."""
         files = [source for source in sources if not source.is_stream]
-        # A small shard, as the first record usually settles it.
-        recipe = replace(self.recipe, shard_bytes=1)
         for source in files if self.unseen else ():
-            for shard in cut(source, recipe, skip_bad=True):
+            for shard in Cutter(source, self.recipe, skip_bad=True).single_records():
                 self._see(shard)
                 if not self.unseen:
                     return
@@ -93,7 +91,7 @@ class KeptFields:
     def _see(self, shard: Shard) -> None:
         if shard.kind in ("csv", "parquet"):
             self.unseen = []  # its reader has required them
-        for record in shard.records if shard.kind == "jsonl" else ():
+        for record in shard.records() if shard.kind == "jsonl" and self.unseen else ():
             if not self.unseen:
                 return
             if isinstance(record.content, bytes):

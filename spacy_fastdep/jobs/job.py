@@ -4,21 +4,23 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
-from typing import IO, NamedTuple, Protocol
+from typing import IO, Protocol
 
 from ..files.locations import Location
 from . import folder_state, output_formats
+from .cutter import Cutter
+from .drafts import Draft
 from .earlier_work import EarlierWork, summary_of
 from .executors import Workers, done
 from .field_checks import KeptFields
-from .ledger import Ledger
+from .ledger import Ledger, Part
 from .plan import Output
 from .recipe import Recipe, RunOptions
-from .shards import Source, cut
-from .tasks import OutputTasks, Stored, to_bytes
+from .shards import Source
+from .tasks import OutputTasks, Progress, Stored, to_bytes
 from .worker import Tally
 
 # A worker reads a file up to this share of a shard's size itself, which spares the main process.
@@ -31,12 +33,16 @@ class Listener(Protocol):
     def count(self, tally: Tally, n_bytes: float, is_new: bool) -> None: ...
 
 
-class _Pending(NamedTuple):
+@dataclass
+class _Pending:
     tasks: OutputTasks
     sources: list[Source]
-    digests: list[str]
     waits: bool  # to replace an old result, until all the job's input has been parsed
-    parts: list[Stored]
+    earlier: dict[str, Part]  # the parts that an earlier run left, by their folders and numbers
+    parts: list[Stored] = field(default_factory=list)
+    digests: list[str] = field(default_factory=list)
+    draft: Draft | None = None
+    has_changed: bool = False
 
 
 @dataclass
@@ -53,7 +59,7 @@ class Job:
         sizes = {source.name: source.size for source in sources}
 
         def futures() -> Iterator[tuple[float, Future]]:
-            shards = (cut(source, self.recipe, self.options.skip_bad) for source in sources)
+            shards = (self._cutter(source).shards() for source in sources)
             for shard in kept_fields.watched(chain.from_iterable(shards)):
                 task = partial(to_bytes, shard, self.recipe, self.options)
                 yield shard.share * sizes[shard.source], self.workers.submit(task)
@@ -72,7 +78,7 @@ class Job:
         ledger, outputs = Ledger.beside(file), [Output(file.name, sources)]
         with ledger.claimed(file):
             try:
-                self._make(outputs, _digests(outputs), ledger, file, splits=False)
+                self._make(outputs, ledger, file, splits=False)
             finally:
                 if not ledger.part_notes():
                     ledger.state.remove_folder()
@@ -81,17 +87,16 @@ class Job:
         self._kept_fields([source for output in outputs for source in output.sources])
         with ledger.claimed(folder):
             folder_state.make_folder(ledger)
-            digests = _digests(outputs)
             if old := folder_state.misplaced(ledger):
                 is_moving = old.state != ledger.state
                 with old.claimed(folder) if is_moving else nullcontext():
                     # A job that is refused can still be finished by the release that began it.
                     if not (is_moving and ledger.job.exists()):
-                        self._earlier(old, outputs).replaced(digests, folder)
+                        self._earlier(old, outputs).replaced(self.workers, folder)
                     folder_state.migrate(old, ledger)
                 if is_moving:
                     old.state.remove_folder()
-            self._make(outputs, digests, ledger, folder, splits=True)
+            self._make(outputs, ledger, folder, splits=True)
 
     def _kept_fields(self, sources: list[Source]) -> KeptFields:
         kept_fields = KeptFields(self.recipe, self.options.skip_bad, self.listener.note)
@@ -102,87 +107,110 @@ class Job:
         choices = self.overwrite, self.mix_releases
         return EarlierWork(ledger, outputs, self.recipe, *choices, self.listener.note)
 
-    def _make(
-        self,
-        outputs: list[Output],
-        digests: list[list[str]],
-        ledger: Ledger,
-        target: Location,
-        splits: bool,
-    ) -> None:
+    def _cutter(self, source: Source) -> Cutter:
+        workers = self.workers if self._is_large(source) else None
+        return Cutter(source, self.recipe, self.options.skip_bad, workers)
+
+    def _make(self, outputs: list[Output], ledger: Ledger, target: Location, splits: bool) -> None:
         earlier = self._earlier(ledger, outputs)
-        replaced = earlier.replaced(digests, target)
+        replaced = earlier.replaced(self.workers, target)
         earlier.begin()
-        part_folders = defaultdict(set)
+        parts: dict[Location, dict[str, Part]] = defaultdict(dict)
         for note in earlier.parts:
-            part_folders[note.parent.parent].add(note.parent)
+            part = Part(note.parent / note.name.removesuffix(".json"))
+            parts[note.parent.parent][_place(part)] = part
         pending = []
-        for (name, sources), own_digests, old in zip(outputs, digests, replaced, strict=True):
+        for (name, sources), old in zip(outputs, replaced, strict=True):
             if old is not None:
-                found = part_folders[(entry := ledger.entry(name)).parts_folder]
-                tasks = OutputTasks(
-                    entry,
-                    self.recipe,
-                    self.options,
-                    summary_of(own_digests),
-                    old,
-                    has_parts=bool(found),
-                    splits=splits,
-                    overwrite=self.overwrite,
-                )
-                self._drop(found - set(map(tasks.folder_of, sources, own_digests)), name)
+                found = parts[(entry := ledger.entry(name)).parts_folder]
+                options = self.recipe, self.options, old, bool(found), splits, self.overwrite
                 waits = bool(old or earlier.foreign_files)
-                pending.append(_Pending(tasks, sources, own_digests, waits, []))
-        self._run(pending)
+                pending.append(_Pending(OutputTasks(entry, *options), sources, waits, found))
+        try:
+            self._run(pending)
+        finally:
+            for draft in filter(None, (output.draft for output in pending)):
+                draft.file.remove()
         earlier.end()
         ledger.parts.remove_folder(ledger.entry(name).parts_folder.name for name, _ in outputs)
 
-    def _drop(self, outdated: set[Location], name: str) -> None:
-        if outdated:
-            self.listener.note(f"The input of {name} has changed, so its old parts are dropped.")
-        for folder in outdated:
-            folder.remove_folder()
-
     def _run(self, outputs: list[_Pending]) -> None:
         self.listener.expect(sum(source.size for one in outputs for source in one.sources))
-        assemblies = []
-        for (output, n_bytes), outcomes in self.workers.in_order(self._futures(outputs)):
-            for part, size, tally, is_new in outcomes or ():
-                output.parts.extend([Stored(part, size, len(tally.skipped))] if part else ())
-                self.listener.count(tally, n_bytes / len(outcomes), is_new)
-            if outcomes is None:
+        whole, assemblies = list[_Pending](), list[Future]()
+        for (output, n_bytes), progress in self.workers.in_order(self._futures(outputs)):
+            if progress:
+                self._take(output, progress, n_bytes)
+            else:
                 for source in filter(self._is_large, output.sources):
-                    output.tasks.require_unchanged(source)
-                if output.parts and not output.waits:
-                    assemblies.append(self._assemble(output))
-                while assemblies and assemblies[0].done():
-                    assemblies.pop(0).result()
-        for assembly in assemblies + [self._assemble(one) for one in outputs if one.waits]:
+                    source.require_unchanged()
+                whole += [output] if output.parts and not output.waits else []
+            while whole and (not whole[0].draft or whole[0].draft.is_ready()):
+                assemblies.append(self._assemble(whole.pop(0)))
+            while assemblies and assemblies[0].done():
+                assemblies.pop(0).result()
+        assemblies += map(self._assemble, whole + [one for one in outputs if one.waits])
+        for assembly in assemblies:
             assembly.result()
 
+    def _take(self, output: _Pending, progress: Progress, n_bytes: float) -> None:
+        output.digests += [progress.digest] if progress.digest else []
+        for part, size, tally, is_new in progress.outcomes:
+            self.listener.count(tally, n_bytes / len(progress.outcomes), is_new)
+            if part:
+                output.parts.append(Stored(part, size, len(tally.skipped)))
+                if output.draft:
+                    output.draft.add(output.parts[-1])
+                if (old := output.earlier.pop(_place(part), part)) != part:
+                    self._drop(old, output)
+
+    def _drop(self, old: Part, output: _Pending) -> None:
+        if not output.has_changed:
+            name = output.tasks.entry.name
+            self.listener.note(f"The input of {name} has changed, so its old parts are dropped.")
+        output.has_changed = True
+        old.note.remove()
+        old.location.remove()
+
     def _assemble(self, output: _Pending) -> Future:
-        return self.workers.submit(partial(output.tasks.assemble, output.parts))
+        joined = output.draft.filled() if output.draft else None
+        task = partial(output.tasks.assemble, output.parts, summary_of(output.digests), joined)
+        return self.workers.submit(task)
 
     def _is_large(self, source: Source) -> bool:
         return source.size > _SMALL_FILE * self.recipe.shard_bytes
 
+    def _draft(self, output: _Pending) -> Draft | None:
+        entry = output.tasks.entry
+        # Machines that write to one file at once may spoil it.
+        is_local = self.workers.is_local and entry.state.is_local
+        is_long = sum(source.size for source in output.sources) > self.recipe.shard_bytes
+        if is_local and is_long and self.recipe.output_format in output_formats.END_TO_END:
+            return Draft(
+                entry.parts_folder / "joined", entry.destination / entry.name, self.workers
+            )
+        return None
+
     def _futures(self, outputs: list[_Pending]) -> Iterator[tuple[tuple[_Pending, float], Future]]:
-        """Each gives a list of outcomes. One that gives None ends each output."""
+        """Each gives a `Progress`. One that gives None ends each output."""
         submit = self.workers.submit
         for output in outputs:
             tasks, may_publish = output.tasks, len(output.sources) == 1 and not output.waits
-            for source, digest in zip(output.sources, output.digests, strict=True):
-                folder = tasks.folder_of(source, digest)
+            # The drafts of all that wait would double the room that the job takes.
+            if not output.waits or output is outputs[-1]:
+                output.draft = self._draft(output)
+            for source in output.sources:
                 if not self._is_large(source):
-                    task = partial(tasks.whole_file, source, folder, may_publish)
+                    task = partial(tasks.whole_file, source, may_publish)
                     yield (output, source.size), submit(task)
                     continue
-                for shard, part in tasks.shards(source, folder):
-                    kept = tasks.earlier_outcome(part)
-                    future = done([kept]) if kept else submit(partial(tasks.to_part, shard, part))
-                    yield (output, shard.share * source.size), future
+                cutter, folder = self._cutter(source), tasks.folder_of(source)
+                for number, shard in enumerate(cutter.shards()):
+                    task = partial(tasks.to_part, shard, folder, number)
+                    yield (output, shard.share * source.size), submit(task)
+                yield (output, 0), done(Progress([], cutter.digest()))
             yield (output, 0), done(None)
 
 
-def _digests(outputs: list[Output]) -> list[list[str]]:
-    return [[source.digest() for source in output.sources] for output in outputs]
+def _place(part: Part) -> str:
+    """Its folder and its number."""
+    return part.location.path.rpartition("-")[0]

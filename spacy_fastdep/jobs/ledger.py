@@ -17,6 +17,8 @@ from .releases import from_format_1
 FORMAT_VERSION = 3
 STATE_FOLDER = ".fastdep-job"
 SKIPPED_SUFFIX = ".skipped"
+# What fills a file, or a draft that is filled already.
+Writer = Callable[[IO[bytes]], object] | Location
 
 
 def key(value: object) -> str:
@@ -40,8 +42,8 @@ def refuse_newer(file: object, version: object) -> None:
         )
 
 
-def _write(location: Location, value: Mapping[str, Any]) -> None:
-    location.write(json.dumps(value, indent=1, sort_keys=True).encode())
+def _write(location: Location, value: Mapping[str, Any], is_durable: bool = True) -> None:
+    location.write(json.dumps(value, indent=1, sort_keys=True).encode(), is_durable)
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,8 @@ class Part:
         self.location.write(data)
         self.finish(len(data), note)
 
-    def finish(self, size: int, note: Mapping[str, Any]) -> None:
-        _write(self.note, {**note, "size": size})
+    def finish(self, size: int, note: Mapping[str, Any], is_durable: bool = True) -> None:
+        _write(self.note, {**note, "size": size}, is_durable)
 
 
 class Receipt(NamedTuple):
@@ -130,7 +132,7 @@ class Entry:
 
     def publish(
         self,
-        writers: Mapping[str, Callable[[IO[bytes]], object]],
+        writers: Mapping[str, Writer],
         receipt: Receipt,
         replaced: Collection[str] = (),
         overwrite: bool = False,
@@ -140,6 +142,9 @@ class Entry:
         with ExitStack() as stack:
             drafts = {}
             for name, write in writers.items():
+                if isinstance(write, Location):
+                    drafts[name] = write
+                    continue
                 drafts[name] = stack.enter_context((folder / name).drafted(self.parts_folder))
                 with open(drafts[name].path, "wb") as out:
                     write(out)

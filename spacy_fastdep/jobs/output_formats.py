@@ -4,21 +4,28 @@ from collections.abc import Iterable
 from typing import IO
 
 from ..annotations import Annotations
-from ..formats.arrow import join_parquet, write_parquet
 from ..formats.conllu.conversion import write_conllu
 from ..formats.jsonl import write_jsonl
+from ..formats.parquet_parts import join_parquet, write_parquet
 from .recipe import Recipe
 from .shards import Shard
 
+# Their parts only need to lie end to end, even if they are compressed.
+END_TO_END = ("conllu", "jsonl")
 
-def write_part(parsed: Annotations, shard: Shard, recipe: Recipe, out: IO[bytes]) -> None:
+
+def write_part(
+    parsed: Annotations, shard: Shard, recipe: Recipe, out: IO[bytes], n_threads: int
+) -> None:
     output_format, kept = recipe.output_format, recipe.field_choice.kept_names
     if output_format == "conllu":
-        write_conllu(parsed, out.write, shard.kind, shard.id_prefix, shard.first_sentence)
+        write_conllu(
+            parsed, out.write, shard.kind, shard.id_prefix, shard.first_sentence, n_threads
+        )
     elif output_format == "jsonl":
-        write_jsonl(parsed, out, kept)
+        write_jsonl(parsed, out, kept, n_threads)
     elif output_format == "parquet":
-        write_parquet(parsed, out, kept, recipe.layout)
+        write_parquet(parsed, out, kept, recipe.layout, n_threads)
     else:
         from ..pipeline.docs.docbin import write_annotations
 
@@ -33,6 +40,5 @@ def join(parts: Iterable[bytes], recipe: Recipe, out: IO[bytes]) -> None:
 
         join_parts(parts, out)
     else:
-        # Compressed streams can be joined end to end too.
         for part in parts:
             out.write(part)

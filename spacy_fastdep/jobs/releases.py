@@ -8,7 +8,7 @@ from ..storage.folders import lone_parser
 
 # Raise this in any release that writes other bytes for the same input, options and model files.
 # A change to a bundled model's files needs nothing: a job records the model's name.
-OUTPUT_VERSION = 5
+OUTPUT_VERSION = 6
 # Format 1 of the job state recorded only fingerprints. These are those of its bundled models.
 _BUNDLED_IN_FORMAT_1 = {
     "55efc5fd53e3ff4077b8f5f4b5f11240521fc71869aa797fe4774df6519917a5": "en_ewt_fast",

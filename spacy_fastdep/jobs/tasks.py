@@ -2,19 +2,21 @@
 
 import io
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, fields
 from functools import partial
 from itertools import chain, islice
 from pathlib import PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from ..errors import UserError
+from ..files.checksums import Checked
 from ..files.locations import Location
 from . import output_formats
-from .ledger import SKIPPED_SUFFIX, Entry, Part, Receipt, key
+from .cutter import Cutter
+from .ledger import SKIPPED_SUFFIX, Entry, Part, Receipt, Writer, key
 from .recipe import Recipe, RunOptions
-from .shards import Shard, Source, cut
+from .shards import Shard, Source
 from .worker import Tally, parse_shard
 
 # spaCy reads a .spacy file whole, so in a folder each holds only this many shards.
@@ -28,6 +30,11 @@ class Outcome(NamedTuple):
     is_new: bool
 
 
+class Progress(NamedTuple):
+    outcomes: list[Outcome]
+    digest: str | None = None  # of a source that has been read to its end
+
+
 class Stored(NamedTuple):
     """What is remembered of an outcome until its output is assembled."""
 
@@ -37,10 +44,14 @@ class Stored(NamedTuple):
 
 
 def to_bytes(shard: Shard, recipe: Recipe, options: RunOptions) -> tuple[bytes, Tally]:
-    out = io.BytesIO()
+    tally = _parse(shard, recipe, options, out := io.BytesIO())
+    return out.getvalue(), tally
+
+
+def _parse(shard: Shard, recipe: Recipe, options: RunOptions, out: Any) -> Tally:
     tally = parse_shard(shard, recipe, options, out)
     tally.warnings[:0] = shard.notes
-    return out.getvalue(), tally
+    return tally
 
 
 @dataclass(frozen=True)
@@ -50,59 +61,57 @@ class OutputTasks:
     entry: Entry
     recipe: Recipe
     options: RunOptions
-    inputs: list[str]  # as its receipt has them
     replaced: list[str]  # the files that give way to it
     has_parts: bool  # from an earlier run
     splits: bool  # whether a DocBin may become several
     overwrite: bool
 
-    def folder_of(self, source: Source, digest: str) -> Location:
-        # Named after all that the parts depend on, so that a stray worker can't mix jobs.
-        name = key([self.recipe.to_json(), digest, source.id_prefix, source.label])
+    def folder_of(self, source: Source) -> Location:
+        name = key([self.recipe.to_json(), source.id_prefix, source.label])
         return self.entry.parts_folder / name
 
-    def shards(self, source: Source, folder: Location) -> Iterator[tuple[Shard, Part]]:
-        for number, shard in enumerate(cut(source, self.recipe, self.options.skip_bad)):
-            yield shard, Part(folder / f"{number:06}")
+    def to_part(self, shard: Shard, folder: Location, number: int) -> Progress:
+        # Named after all that it depends on, so that a changed input or a stray worker can't mix.
+        shard = shard.loaded()
+        part = Part(folder / f"{number:06}-{shard.digest()}")
+        return Progress([self._earlier_outcome(part) or self._new_outcome(shard, part)])
 
-    def earlier_outcome(self, part: Part) -> Outcome | None:
+    def _earlier_outcome(self, part: Part) -> Outcome | None:
         note = part.finished() if self.has_parts else None
-        if note is None or set(note) != {"size", *(field.name for field in fields(Tally))}:
+        if note is None or set(note) != {"size", "crc", *(field.name for field in fields(Tally))}:
             return None
-        size, tally = note.pop("size"), Tally(**note)
+        checksum, tally = (note.pop("size"), note.pop("crc")), Tally(**note)
         # Without --skip-bad, a bad record must stop the job.
         is_usable = self.options.skip_bad or not tally.skipped
-        return Outcome(part, size, tally, False) if is_usable else None
+        is_whole = not part.location.is_local or part.location.checksum() == checksum
+        return Outcome(part, checksum[0], tally, False) if is_usable and is_whole else None
 
-    def to_part(self, shard: Shard, part: Part) -> list[Outcome]:
-        data, tally = to_bytes(shard, self.recipe, self.options)
-        part.write(data, asdict(tally))
-        return [Outcome(part, len(data), tally, True)]
+    def _new_outcome(self, shard: Shard, part: Part) -> Outcome:
+        # Waiting for the disk would idle the core. The checksum shows what a power cut has spoilt.
+        with part.location.written(is_durable=False) as stream:
+            tally = _parse(shard, self.recipe, self.options, out := Checked(stream))
+        size, crc = out.checksum
+        part.finish(size, asdict(tally) | {"crc": crc}, is_durable=False)
+        return Outcome(part, size, tally, True)
 
-    def whole_file(self, source: Source, folder: Location, may_publish: bool) -> list[Outcome]:
+    def whole_file(self, source: Source, may_publish: bool) -> Progress:
         """The worker reads a small file itself. An output of one shard needs no parts."""
-        shards = self.shards(source, folder)
+        cutter, folder = Cutter(source, self.recipe, self.options.skip_bad), self.folder_of(source)
+        shards = cutter.shards()
         first = list(islice(shards, 2))
         if may_publish and len(first) == 1:
-            data, tally = to_bytes(first[0][0], self.recipe, self.options)
-            self.require_unchanged(source)
-            write = partial(output_formats.join, [data], self.recipe)
-            self._publish({self.entry.name: write}, iter(tally.skipped), len(tally.skipped))
-            return [Outcome(None, len(data), tally, True)]
-        outcomes = [
-            self.earlier_outcome(part) or self.to_part(shard, part)[0]
-            for shard, part in chain(first, shards)
-        ]
-        self.require_unchanged(source)
-        return outcomes
+            data, tally = to_bytes(first[0], self.recipe, self.options)
+            source.require_unchanged()
+            writers = {self.entry.name: partial(output_formats.join, [data], self.recipe)}
+            self._publish(writers, [cutter.digest()], iter(tally.skipped), len(tally.skipped))
+            return Progress([Outcome(None, len(data), tally, True)])
+        numbered = enumerate(chain(first, shards))
+        outcomes = [self.to_part(shard, folder, number).outcomes[0] for number, shard in numbered]
+        source.require_unchanged()
+        return Progress(outcomes, cutter.digest())
 
-    def require_unchanged(self, source: Source) -> None:
-        if source.location and source.location.facts() != source.facts:
-            self.entry.parts_folder.remove_folder()
-            raise UserError(f"{source.name} changed while it was being read")
-
-    def assemble(self, parts: list[Stored]) -> None:
-        """Join the parts, and put the output in its place."""
+    def assemble(self, parts: list[Stored], inputs: list[str], joined: Location | None) -> None:
+        """Join the parts unless they are `joined` already, and put the output in its place."""
         groups = {self.entry.name: parts}
         if self.splits and self.recipe.output_format == "spacy" and len(parts) > _SHARDS_A_DOCBIN:
             stem = PurePosixPath(self.entry.name).with_suffix("")
@@ -111,25 +120,25 @@ class OutputTasks:
                 for number, start in enumerate(range(0, len(parts), _SHARDS_A_DOCBIN))
             }
         writers = {
-            name: partial(output_formats.join, map(_read, group), self.recipe)
+            name: joined or partial(output_formats.join, map(_read, group), self.recipe)
             for name, group in groups.items()
         }
         faults = chain.from_iterable(_faults(one.part) for one in parts if one.n_skipped)
         try:
-            self._publish(writers, faults, sum(one.n_skipped for one in parts))
+            self._publish(writers, inputs, faults, sum(one.n_skipped for one in parts))
         except _PartGone:
             receipt, folder = self.entry.finished(), self.entry.destination
-            is_done = receipt and receipt[:2] == (self.recipe.to_json(), self.inputs)
+            is_done = receipt and receipt[:2] == (self.recipe.to_json(), inputs)
             if not (receipt and is_done and folder.sizes(receipt.files) == receipt.files):
-                output = folder / self.entry.name
-                raise UserError(f"parts of {output} have gone: run the command again") from None
+                raise parts_gone(folder / self.entry.name) from None
         # Small ones are left to the end of the job, when one request deletes many.
         if len(parts) > 1:
             self.entry.parts_folder.remove_folder()
 
     def _publish(
         self,
-        writers: Mapping[str, Callable[[IO[bytes]], object]],
+        writers: Mapping[str, Writer],
+        inputs: list[str],
         faults: Iterator[dict],
         n_skipped: int,
     ) -> None:
@@ -138,7 +147,7 @@ class OutputTasks:
 
         if n_skipped:
             writers = {self.entry.name + SKIPPED_SUFFIX: write_faults, **writers}
-        receipt = Receipt(self.recipe.to_json(), self.inputs, {}, n_skipped)
+        receipt = Receipt(self.recipe.to_json(), inputs, {}, n_skipped)
         self.entry.publish(writers, receipt, self.replaced, self.overwrite)
 
 
@@ -146,6 +155,10 @@ def is_list_of_faults(file: Location) -> bool:
     """Whether a job wrote this file of skipped records."""
     with file.open() as stream:
         return stream.read(11) in (b"", b'{"cause": "')
+
+
+def parts_gone(output: Location) -> UserError:
+    return UserError(f"parts of {output} have gone: run the command again")
 
 
 class _PartGone(Exception):

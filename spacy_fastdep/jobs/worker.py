@@ -25,7 +25,7 @@ from ..formats.conllu.conversion import (
 from ..formats.conllu.rows import read_rows, write_rows
 from ..formats.conllu.sentence import Sentence
 from ..formats.paragraphs import pieces
-from ..formats.records import BadRecord, Record, decoded, json_object
+from ..formats.records import BadRecord, Chunk, Record, decoded, json_object
 from ..runtime.annotator import Annotator, CoreAnnotator
 from ..runtime.engine.cpu.runner import choose_kernel
 from ..storage.folders import fingerprint
@@ -62,7 +62,7 @@ def _load(given: tuple, wanted: str, kernel: str) -> Annotator:
 
 
 def parse_shard(shard: Shard, recipe: Recipe, options: RunOptions, out: IO[bytes]) -> Tally:
-    work = _Work(shard, recipe, options)
+    work = _Work(shard.loaded(), recipe, options)
     write = work.reparse if shard.kind == "conllu" else work.parse
     with compressed(out, recipe.compression) as stream:
         if recipe.output_format == "conllu" and shard.id_prefix and shard.first_sentence == 1:
@@ -79,28 +79,40 @@ class _Work(Faults):
         self.shard, self.recipe, self.tally = shard, recipe, Tally()
         super().__init__(options.skip_bad, self.tally.warnings.append)
         self.annotator = job_annotator(recipe, options)
-        self.choice, self.lines = recipe.field_choice, list[str]()
+        self.choice, self.lines, self.n_threads = recipe.field_choice, list[str](), options.threads
+        self.first_line = 1  # of CoNLL-U
 
     def parse(self, out: IO[bytes]) -> None:
+        to_conllu, shard = self.recipe.output_format == "conllu", self.shard
+        documents = self._documents(shard.label if shard.id_prefix or not to_conllu else None)
+        if to_conllu:
+            self.tally.n_empty = sum(
+                one.is_first_part for one in documents if not one.text or one.text.isspace()
+            )
+        elif any(
+            len(one.text) > self.annotator.max_length or not one.is_first_part & one.is_last_part
+            for one in documents
+        ):
+            documents = [row for document in documents for row in self._rows(document)]
+        parsed = self.annotator.parse_text(documents, shard.kind)
+        output_formats.write_part(parsed, shard, self.recipe, out, self.n_threads)
+        self._count(parsed)
+
+    def _documents(self, source: str | None) -> list[Document]:
+        chunk = self.shard.content
+        if isinstance(chunk, Chunk) and (texts := chunk.texts(self.shard.kind)) is not None:
+            numbered = enumerate(texts, chunk.n_before + 1)
+            return [Document(text, str(number), True, True, source) for number, text in numbered]
         documents = []
-        for record in self.shard.records:
+        for record in self.shard.records():
             try:
-                documents.append(self._document(record))
+                text, name, is_first, is_last, _, part, kept = self._document(record)
+                documents.append(Document(text, name, is_first, is_last, source, part, kept))
             except BadRecord as fault:
                 content = record.content if isinstance(record.content, bytes) else b""
                 text = fault.text or content.decode(errors="surrogateescape")
                 self._set_aside(record.line, str(fault), "record", text)
-        if self.recipe.output_format != "conllu":
-            documents = [row for document in documents for row in self._rows(document)]
-        else:
-            self.tally.n_empty = sum(
-                not one.text.strip() and one.is_first_part for one in documents
-            )
-            if self.shard.id_prefix:
-                documents = [one._replace(source=self.shard.label) for one in documents]
-        parsed = self.annotator.parse_text(documents, self.shard.kind)
-        output_formats.write_part(parsed, self.shard, self.recipe, out)
-        self._count(parsed)
+        return documents
 
     def _rows(self, document: Document) -> Iterator[Document]:
         """A row or a Doc of any length would take too much memory, here and for its reader."""
@@ -121,9 +133,9 @@ class _Work(Faults):
 
     def reparse(self, out: IO[bytes]) -> None:
         """CoNLL-U keeps its words and sentences."""
-        content = self.shard.records[0].content if self.shard.records else b""
+        self.first_line, _, content = (self.shard.records() or [Record(1, 0, b"")])[0]
         if isinstance(content, BadRecord):
-            self._set_aside(self.shard.records[0].line, str(content), "sentence", "")
+            self._set_aside(self.first_line, str(content), "sentence", "")
         data = content if isinstance(content, bytes) else b""
         to_conllu = self.recipe.output_format == "conllu"
         filled = FILLED + FILLED_ON_REQUEST if self.recipe.fill else FILLED
@@ -142,13 +154,13 @@ class _Work(Faults):
                 out.write("".join(sentence.to_conllu() for sentence in sentences).encode())
             else:
                 parsed.columns |= from_sentences(sentences).columns
-                output_formats.write_part(parsed, self.shard, self.recipe, out)
+                output_formats.write_part(parsed, self.shard, self.recipe, out, self.n_threads)
         self._count(parsed)
 
     def bad(self, error: FileError) -> None:
         """A fault in CoNLL-U, whose whole sentence is set aside."""
         lines = self.lines
-        first = last = error.line - self.shard.records[0].line
+        first = last = error.line - self.first_line
         while first and lines[first - 1].strip():
             first -= 1
         while last < len(lines) and lines[last].strip():
@@ -168,7 +180,7 @@ class _Work(Faults):
             self,
             one_root=False,
             is_ddr=content_suffix(Path(source)) in conllu_reader.DDR_SUFFIXES,
-            first_line=self.shard.records[0].line if data else 1,
+            first_line=self.first_line,
         )
 
     def _set_aside(self, line: int, cause: str, unit: str, record: str) -> None:

@@ -106,7 +106,7 @@ def test_a_replaced_file_keeps_its_mode(mode, trees):
         assert stat.S_IMODE(os.stat(file).st_mode) == mode and Path(file).read_text() != "old"
 
 
-def test_every_file_is_on_the_disk_before_it_has_its_name(trees, monkeypatch):
+def test_every_file_but_a_part_is_on_the_disk_before_it_has_its_name(trees, monkeypatch):
     events, fsync, replace = [], os.fsync, os.replace
 
     def flushing(descriptor):
@@ -114,7 +114,8 @@ def test_every_file_is_on_the_disk_before_it_has_its_name(trees, monkeypatch):
         fsync(descriptor)
 
     def moving(draft, target):
-        moves.append((len(events), os.stat(draft).st_ino, os.stat(Path(target).parent).st_ino))
+        if "parts" not in Path(target).parts:  # those have checksums instead
+            moves.append((len(events), os.stat(draft).st_ino, os.stat(Path(target).parent).st_ino))
         replace(draft, target)
 
     moves = []
@@ -123,7 +124,7 @@ def test_every_file_is_on_the_disk_before_it_has_its_name(trees, monkeypatch):
     source = bulk.write_jsonl(Path("a.jsonl"), bulk.texts(20))
     succeeds("parse", source, "-o", "out/", "--shard-size", 1)
     succeeds("convert", trees, "-o", "b.conllu")
-    assert len(moves) > 6
+    assert len(moves) == 4
     assert all(events[at - 1 : at + 1] == [file, folder] for at, file, folder in moves)
 
 

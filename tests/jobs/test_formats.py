@@ -19,10 +19,10 @@ from support.trees import annotations
 from spacy_fastdep.annotations import Column
 from spacy_fastdep.files import blocks, locks
 from spacy_fastdep.files.compression import zstd
-from spacy_fastdep.formats import paragraphs, records
+from spacy_fastdep.formats import chunks, paragraphs, records
 from spacy_fastdep.formats.conllu import runs
 from spacy_fastdep.formats.conllu.conversion import from_words, write_conllu
-from spacy_fastdep.jobs import shards
+from spacy_fastdep.jobs import cutter
 from spacy_fastdep.pipeline.loading import load_pipeline
 
 CODECS = {"gz": gzip, "bz2": bz2, "xz": lzma, "zst": zstd}
@@ -234,7 +234,8 @@ def test_whitespace_that_no_form_can_hold_is_kept_in_misc(tmp_path):
 @pytest.mark.parametrize("shard_size", [1, 8])
 @pytest.mark.parametrize("ending", ["", "\n\n"])
 def test_a_conllu_line_just_past_the_limit(shard_size, ending, monkeypatch):
-    monkeypatch.setattr(runs, "MAX_RECORD_BYTES", 3000)
+    for module in (chunks, runs):
+        monkeypatch.setattr(module, "MAX_RECORD_BYTES", 3000)
     good = "1\tHi\t_\t_\t_\t_\t_\t_\t_\t_\n"
     given = f"{good}\n{good}2\t{'a' * 3000}{good[4:]}{ending and ending + good}"
     command = "parse", "-", "--shard-size", shard_size
@@ -263,15 +264,15 @@ def test_bad_parquet(tmp_path):
 
 @pytest.mark.parametrize("kind", ["lines", "conllu"])
 def test_an_endless_record_is_refused_at_once_or_skipped(kind, monkeypatch):
-    for module in (records, runs):
+    for module in (chunks, records, runs):
         monkeypatch.setattr(module, "MAX_RECORD_BYTES", 3000)
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 500)
     good = toy.sentences(1)[0].to_conllu() if kind == "conllu" else "Otters swim.\n"
     given = f"{good}{'é' * 50_000}\n\n{good}".encode()
     options = ["parse", "-", "--input-format", kind, "--shard-size", 1]
-    read, read_blocks = [], shards.read_blocks
-    spy = lambda *arguments: (read.append(block) or block for block in read_blocks(*arguments))  # noqa: E731
-    monkeypatch.setattr(shards, "read_blocks", spy)
+    read, raw_blocks = [], cutter.raw_blocks
+    spy = lambda *arguments: (read.append(block) or block for block in raw_blocks(*arguments))  # noqa: E731
+    monkeypatch.setattr(cutter, "raw_blocks", spy)
     assert f"line {good.count(chr(10)) + 1}: a record may" in error_of(*options, stdin=given)
     assert sum(map(len, read)) < 10_000
     result = succeeds(*options, "--skip-bad", stdin=given)
@@ -281,7 +282,7 @@ def test_an_endless_record_is_refused_at_once_or_skipped(kind, monkeypatch):
 def test_a_paragraph_of_any_length_is_cut_and_loses_nothing(monkeypatch):
     for module in (paragraphs, records):
         monkeypatch.setattr(module, "HARD_LIMIT", 50)
-    monkeypatch.setattr(paragraphs, "SOFT_LIMIT", 20)
+        monkeypatch.setattr(module, "SOFT_LIMIT", 20)
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 7)
     text = "Otters swim in the pond. " * 9 + "é" * 120 + "\nA long line ends here.\nAnd so on."
     command = "parse", "-", "--input-format", "paragraphs"

@@ -14,7 +14,7 @@ from spacy.tokens import DocBin
 from support import bulk, toy
 from support.commands import assert_valid_ud, error_of, succeeds
 
-from spacy_fastdep.formats import paragraphs
+from spacy_fastdep.formats import paragraphs, records
 
 
 @pytest.fixture(autouse=True)
@@ -120,7 +120,8 @@ def test_an_empty_input_has_the_schema_of_a_full_one(tmp_path):
 
 @pytest.mark.parametrize("kind", ["jsonl", "parquet", "spacy"])
 def test_each_row_has_a_key_of_its_own(kind, tmp_path, monkeypatch):
-    monkeypatch.setattr(paragraphs, "SOFT_LIMIT", 5)
+    for module in (paragraphs, records):
+        monkeypatch.setattr(module, "SOFT_LIMIT", 5)
     bulk.write_jsonl(tmp_path / "in" / "long.jsonl", [f"Otters{' ' * 600_000}swim.\n\n" * 2])
     bulk.write_jsonl(tmp_path / "in" / "x" / "long.jsonl", ["Otters swim."])
     (tmp_path / "in" / "a.txt").write_text("Otters swim.\nHerons wait.\n\nFrogs jump.")

@@ -111,15 +111,15 @@ def test_on_dask_with_the_job_and_then_a_worker_killed(long_job, tmp_path):
 @contextmanager
 def disk_full_after(n_moves, monkeypatch):
     """Every file reaches its name by a move, so this can stop a job at each of its steps."""
-    moves, move = iter(range(n_moves)), Location.move_to
+    moves, move = iter(range(n_moves)), Location.receive
 
-    def failing(self, target):
+    def failing(*arguments, **options):
         if next(moves, None) is None:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-        move(self, target)
+        move(*arguments, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Location, "move_to", failing)
+        patch.setattr(Location, "receive", failing)
         yield
 
 
@@ -127,9 +127,9 @@ def disk_full_after(n_moves, monkeypatch):
 def test_a_full_disk_at_every_step(corpus, name, tmp_path, monkeypatch):
     (corpus / "bad.jsonl").write_text("{\n")
     arguments = ["parse", corpus, *SMALL, "--skip-bad", "-o", tmp_path / name]
-    moves, move = [], Location.move_to
+    moves, move = [], Location.receive
     with monkeypatch.context() as patch:
-        patch.setattr(Location, "move_to", lambda *pair: (moves.append(pair), move(*pair)))
+        patch.setattr(Location, "receive", lambda *a, **k: (moves.append(a), move(*a, **k)))
         succeeds(*arguments)
     expected = bulk.contents(tmp_path / "out")
     for n_moves in range(len(moves)):
@@ -150,10 +150,12 @@ def test_only_missing_shards_are_parsed(corpus, tmp_path, monkeypatch):
     n_shards = len(parsed)
     with disk_full_after(1 + 2 * 3, monkeypatch):
         error_of(*arguments, tmp_path / "out.conllu")
-    next(tmp_path.glob(".out*/parts/*/*/000000")).write_text("cut short")
+    first, second, _ = sorted(tmp_path.glob(".out*/parts/*/*/0*[!n]"))
+    first.write_text("cut short")
+    second.write_bytes(bytes(second.stat().st_size))  # as a power cut may leave it
     parsed.clear()
     succeeds(*arguments, tmp_path / "out.conllu")
-    assert len(parsed) == n_shards - 2 > 0
+    assert len(parsed) == n_shards - 1 > 0
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out.conllu", "whole.conllu"]
     assert (tmp_path / "out.conllu").read_bytes() == (tmp_path / "whole.conllu").read_bytes()
 
