@@ -19,6 +19,7 @@ class Draft:
     def __init__(self, file: Location, output: Location, workers: Workers) -> None:
         self.file, self.output, self.workers = file, output, workers
         self.held, self.copies, self.start, self.end = list[Stored](), list[Future](), 0, 0
+        self.copied: list[list[Stored]] = []
         # A killed job may have left one, which nothing vouches for.
         file.remove()
         os.makedirs(file.parent.path, exist_ok=True)
@@ -42,13 +43,24 @@ class Draft:
             copy.result()
         return self.file
 
+    def remove_parts(self) -> list[Future]:
+        """Once the output is in its place. Freeing their pages takes a while, so it is shared."""
+        return [self.workers.submit(partial(_remove, parts)) for parts in self.copied]
+
     def _copy(self) -> None:
         if self.held:
             task = partial(_copy, self.held, self.file, self.start, self.output)
             self.copies.append(self.workers.submit(task))
+            self.copied.append(self.held)
             self.held, self.start = [], self.end
         while self.copies and self.copies[0].done():
             self.copies.pop(0).result()
+
+
+def _remove(parts: list[Stored]) -> None:
+    for one in parts:
+        one.part.note.remove()
+        one.part.location.remove()
 
 
 def _copy(parts: list[Stored], file: Location, start: int, output: Location) -> None:

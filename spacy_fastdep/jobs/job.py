@@ -136,7 +136,14 @@ class Job:
 
     def _run(self, outputs: list[_Pending]) -> None:
         self.listener.expect(sum(source.size for one in outputs for source in one.sources))
-        whole, assemblies = list[_Pending](), list[Future]()
+        whole, removals = list[_Pending](), list[Future]()
+        assemblies: list[tuple[_Pending, Future]] = []
+
+        def finish_first() -> None:
+            output, assembly = assemblies.pop(0)
+            assembly.result()
+            removals.extend(output.draft.remove_parts() if output.draft else ())
+
         for (output, n_bytes), progress in self.workers.in_order(self._futures(outputs)):
             if progress:
                 self._take(output, progress, n_bytes)
@@ -146,11 +153,13 @@ class Job:
                 whole += [output] if output.parts and not output.waits else []
             while whole and (not whole[0].draft or whole[0].draft.is_ready()):
                 assemblies.append(self._assemble(whole.pop(0)))
-            while assemblies and assemblies[0].done():
-                assemblies.pop(0).result()
+            while assemblies and assemblies[0][1].done():
+                finish_first()
         assemblies += map(self._assemble, whole + [one for one in outputs if one.waits])
-        for assembly in assemblies:
-            assembly.result()
+        while assemblies:
+            finish_first()
+        for removal in removals:
+            removal.result()
 
     def _take(self, output: _Pending, progress: Progress, n_bytes: float) -> None:
         output.digests += [progress.digest] if progress.digest else []
@@ -171,10 +180,10 @@ class Job:
         old.note.remove()
         old.location.remove()
 
-    def _assemble(self, output: _Pending) -> Future:
+    def _assemble(self, output: _Pending) -> tuple[_Pending, Future]:
         joined = output.draft.filled() if output.draft else None
         task = partial(output.tasks.assemble, output.parts, summary_of(output.digests), joined)
-        return self.workers.submit(task)
+        return output, self.workers.submit(task)
 
     def _is_large(self, source: Source) -> bool:
         return source.size > _SMALL_FILE * self.recipe.shard_bytes

@@ -132,7 +132,7 @@ class OutputTasks:
             if not (receipt and is_done and folder.sizes(receipt.files) == receipt.files):
                 raise parts_gone(folder / self.entry.name) from None
         # Small ones are left to the end of the job, when one request deletes many.
-        if len(parts) > 1:
+        if len(parts) > 1 and not joined:
             self.entry.parts_folder.remove_folder()
 
     def _publish(
