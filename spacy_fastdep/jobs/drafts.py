@@ -28,7 +28,7 @@ class Draft:
 
     def add(self, part: Stored) -> None:
         self.held.append(part)
-        self.end += part.size
+        self.end += part.checksum.size
         if self.end - self.start >= _BYTES_A_TASK:
             self._copy()
 
@@ -64,7 +64,7 @@ def _remove(parts: list[Stored]) -> None:
 
 
 def _copy(parts: list[Stored], file: Location, start: int, output: Location) -> None:
-    if not file.exists() or any(one.part.location.size() != one.size for one in parts):
+    if not file.exists() or any(one.part.location.size() != one.checksum.size for one in parts):
         raise parts_gone(output)
     with open(file.path, "r+b") as out:
         out.seek(start)

@@ -163,10 +163,10 @@ class Job:
 
     def _take(self, output: _Pending, progress: Progress, n_bytes: float) -> None:
         output.digests += [progress.digest] if progress.digest else []
-        for part, size, tally, is_new in progress.outcomes:
+        for part, checksum, tally, is_new in progress.outcomes:
             self.listener.count(tally, n_bytes / len(progress.outcomes), is_new)
             if part:
-                output.parts.append(Stored(part, size, len(tally.skipped)))
+                output.parts.append(Stored(part, checksum, len(tally.skipped)))
                 if output.draft:
                     output.draft.add(output.parts[-1])
                 if (old := output.earlier.pop(_place(part), part)) != part:

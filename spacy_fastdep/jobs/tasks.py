@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any, NamedTuple
 
 from ..errors import UserError
-from ..files.checksums import Checked
+from ..files.checksums import Checked, Checksum
 from ..files.locations import Location
 from . import output_formats
 from .cutter import Cutter
@@ -25,7 +25,7 @@ _SHARDS_A_DOCBIN = 8
 
 class Outcome(NamedTuple):
     part: Part | None  # None if the output was made straight away
-    size: int
+    checksum: Checksum
     tally: Tally
     is_new: bool
 
@@ -39,7 +39,7 @@ class Stored(NamedTuple):
     """What is remembered of an outcome until its output is assembled."""
 
     part: Part
-    size: int
+    checksum: Checksum
     n_skipped: int
 
 
@@ -80,11 +80,11 @@ class OutputTasks:
         note = part.finished() if self.has_parts else None
         if note is None or set(note) != {"size", "crc", *(field.name for field in fields(Tally))}:
             return None
-        checksum, tally = (note.pop("size"), note.pop("crc")), Tally(**note)
+        checksum, tally = Checksum(note.pop("size"), note.pop("crc")), Tally(**note)
         # Without --skip-bad, a bad record must stop the job.
         is_usable = self.options.skip_bad or not tally.skipped
         is_whole = not part.location.is_local or part.location.checksum() == checksum
-        return Outcome(part, checksum[0], tally, False) if is_usable and is_whole else None
+        return Outcome(part, checksum, tally, False) if is_usable and is_whole else None
 
     def _new_outcome(self, shard: Shard, part: Part) -> Outcome:
         # Waiting for the disk would idle the core. The checksum shows what a power cut has spoilt.
@@ -92,7 +92,7 @@ class OutputTasks:
             tally = _parse(shard, self.recipe, self.options, out := Checked(stream))
         size, crc = out.checksum
         part.finish(size, asdict(tally) | {"crc": crc}, is_durable=False)
-        return Outcome(part, size, tally, True)
+        return Outcome(part, out.checksum, tally, True)
 
     def whole_file(self, source: Source, may_publish: bool) -> Progress:
         """The worker reads a small file itself. An output of one shard needs no parts."""
@@ -104,7 +104,7 @@ class OutputTasks:
             source.require_unchanged()
             writers = {self.entry.name: partial(output_formats.join, [data], self.recipe)}
             self._publish(writers, [cutter.digest()], iter(tally.skipped), len(tally.skipped))
-            return Progress([Outcome(None, len(data), tally, True)])
+            return Progress([Outcome(None, Checksum(), tally, True)])
         numbered = enumerate(chain(first, shards))
         outcomes = [self.to_part(shard, folder, number).outcomes[0] for number, shard in numbered]
         source.require_unchanged()
@@ -166,7 +166,8 @@ class _PartGone(Exception):
 
 
 def _read(stored: Stored) -> bytes:
-    if (data := stored.part.location.read()) is None or len(data) != stored.size:
+    # On a cluster, the machine that wrote it may have failed since.
+    if (data := stored.part.location.read()) is None or Checksum().after(data) != stored.checksum:
         raise _PartGone
     return data
 

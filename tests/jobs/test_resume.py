@@ -160,6 +160,21 @@ def test_only_missing_shards_are_parsed(corpus, tmp_path, monkeypatch):
     assert (tmp_path / "out.conllu").read_bytes() == (tmp_path / "whole.conllu").read_bytes()
 
 
+def test_a_part_that_is_spoilt_before_the_join(corpus, tmp_path, monkeypatch):
+    arguments, assemble = ["parse", corpus, *SMALL, "-o"], tasks.OutputTasks.assemble
+
+    def spoiling(self, parts, *rest):
+        parts[0].part.location.write(bytes(parts[0].checksum.size))
+        assemble(self, parts, *rest)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(tasks.OutputTasks, "assemble", spoiling)
+        assert "run the command again" in error_of(*arguments, tmp_path / "a.parquet")
+    for name in ("a.parquet", "b.parquet"):
+        succeeds(*arguments, tmp_path / name)
+    assert (tmp_path / "a.parquet").read_bytes() == (tmp_path / "b.parquet").read_bytes()
+
+
 @pytest.mark.parametrize(
     "options", [["--model", "en_ewt_accurate"], ["--input-format", "lines"], ["--compress", "gz"]]
 )

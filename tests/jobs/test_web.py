@@ -90,6 +90,18 @@ def test_a_long_file_with_and_without_ranges(url, name, query, monkeypatch):
     assert bulk.rebuilt(succeeds("parse", f"{url}/{name}?{query}").stdout) == DOCUMENTS
 
 
+@pytest.mark.slow
+def test_workers_ask_for_their_own_ranges(url, monkeypatch):
+    monkeypatch.setattr(HTTPFileSystem, "blocksize", 8)
+    texts = bulk.texts(100)
+    bulk.write_jsonl(Path("site/a.jsonl"), texts)
+    pyarrow.parquet.write_table(pyarrow.table({"text": texts}), "site/b.parquet", row_group_size=9)
+    for name in ("a.jsonl", "b.parquet"):
+        options = "--shard-size", 1, "--processes", 2
+        output = succeeds("parse", f"{url}/{name}?ranges", *options).stdout
+        assert output == succeeds("parse", f"site/{name}", "--shard-size", 1).stdout
+
+
 @pytest.mark.parametrize("query", ["", "?chunked", "?gzip"])
 def test_an_empty_file(url, query):
     Path("site/empty.txt").touch()
