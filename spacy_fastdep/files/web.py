@@ -56,7 +56,7 @@ class WebLocation(RemoteLocation):
 
         # aiohttp's own limit is on the whole download.
         wait = aiohttp.ClientTimeout(sock_connect=_SECONDS_TO_ANSWER, sock_read=_SECONDS_TO_ANSWER)
-        options = {"headers": self._headers, "timeout": wait}
+        options: dict[str, Any] = {"headers": self._headers, "timeout": wait}
         size = self._info().get("size")
         if size and size > self.fs.blocksize and self._serves_ranges(size, options):
             return io.BufferedReader(Download(self, size=size, **options))
