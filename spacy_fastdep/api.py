@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from . import pretrained
 from .annotations import Annotations
 from .errors import UserError
-from .formats.conllu.conversion import from_words, write_conllu
 from .runtime import tokenizer_file
 from .runtime.annotator import TOKENIZERS, Annotator, CoreAnnotator
 from .runtime.core import ParserCore
@@ -44,6 +43,8 @@ class ParseResult:
         return to_arrow(self._annotations, layout=layout, n_threads=self._n_threads)
 
     def to_conllu(self) -> str:
+        from .formats.conllu.conversion import write_conllu
+
         parts: list[bytes] = []
         write_conllu(self._annotations, parts.append, self._layout, n_threads=self._n_threads)
         return b"".join(parts).decode()
@@ -95,6 +96,8 @@ class Parser:
 
     def parse_words(self, sentences: Iterable[Sequence[str]] | Any) -> ParseResult:
         """Each list of words is one sentence, and becomes a document."""
+        from .formats.conllu.conversion import from_words
+
         lists = [(words, [True] * len(words)) for words in sentences_of(sentences)]
         check_size((word for words, _ in lists for word in words), MAX_CHARACTERS)
         given = from_words(lists, [str(n + 1) for n in range(len(lists))])

@@ -3,14 +3,16 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
 
 _Result = TypeVar("_Result")
 # The pool starts a thread only when none is idle.
 _MAX_THREADS = 1024
 
-_pool: ThreadPoolExecutor | None = None
+_pool: "ThreadPoolExecutor | None" = None
 _pool_lock = threading.Lock()
 _local = threading.local()
 
@@ -20,6 +22,8 @@ def share(tasks: Sequence[Callable[[], _Result]], n_threads: int) -> list[_Resul
     global _pool
     if (n_helpers := min(n_threads, len(tasks)) - 1) < 1:
         return [task() for task in tasks]
+    from concurrent.futures import Future, ThreadPoolExecutor, wait  # slow to import
+
     results: list[Any] = [None] * len(tasks)
     numbers, failures = iter(range(len(tasks))), list[BaseException]()
 

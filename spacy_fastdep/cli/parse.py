@@ -22,7 +22,7 @@ from ..jobs.recipe import Recipe, RunOptions
 from ..jobs.releases import release_of, spacy_version
 from ..jobs.worker import Tally, job_annotator
 from ..runtime.annotator import CoreAnnotator
-from ..storage.folders import fingerprint
+from ..storage.folders import fingerprint, package_folder
 from .console import Meter, count, say
 
 _NOTES_OF_A_KIND = 3
@@ -76,6 +76,7 @@ def run(request: Request) -> None:
     outputs = plan.folder_outputs(inputs, recipe.suffix) if is_folder else []
     # A worker may have another working folder.
     is_path = request.model not in pretrained.LANGUAGES and os.path.exists(request.model)
+    is_path = is_path and not package_folder(request.model)
     model = os.path.abspath(request.model) if is_path else request.model
     _refuse_overlap(given, Path(model) if is_path else None, outputs, target)
     options = RunOptions(model, request.threads, request.skip_bad, request.gpu_id)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from typing import IO
 
 import numpy
@@ -32,8 +32,12 @@ def _rows(parsed: Annotations, kept: Sequence[str], first: int, end: int) -> byt
     places = Places(parsed, first, end)
     fields = record_fields(parsed, places, kept)
     openings = [f'{{"id":{_encode(one)},"text":' for one in fields.pop("id")]
-    rows = zip(*fields.values(), strict=True)
-    closings = [f",{_encode(dict(zip(fields, row, strict=True)))[1:]}\n" for row in rows]
+
+    def closing(row: tuple) -> str:
+        return f",{_encode(dict(zip(fields, row, strict=True)))[1:]}\n"
+
+    # Encoding a dict takes microseconds, and with no kept field most rows end alike.
+    closings = list(map(closing if kept else cache(closing), zip(*fields.values(), strict=True)))
     lists = list_fields(parsed, places)
     return json_rows(_strings(openings), text_field(parsed, places), lists, _strings(closings))
 

@@ -2,6 +2,7 @@
 
 import numpy
 
+from ..storage.compaction import Unpacked
 from ..storage.model_files import WEIGHTS, SavedModel
 from ..storage.parts import PRUNING
 from ..storage.settings import RUNNER_UP_MARGIN, SCAN_SLOTS, SPACE_WIDTH
@@ -58,18 +59,21 @@ class Exporter:
             raise self.saved.damaged(WEIGHTS, cause)
         return weights
 
-    def _take(self, name: str, *shape: int) -> numpy.ndarray:
-        """The native code trusts these shapes."""
+    def _take(self, name: str, *shape: int, rows: numpy.ndarray | None = None) -> numpy.ndarray:
+        """All of an array, or some `rows`. The native code trusts these shapes."""
         self.unread.discard(name)
-        if (array := self.saved.arrays.get(name)) is None:
-            cause = f"the parameter {name} is missing"
-        elif array.shape != shape:
-            cause = f"{name} has the shape {array.shape}, but should have {shape}"
-        elif name.endswith("mean_square") and (array < 0).any():
-            cause = f"{name} holds negative values"
-        else:
-            return array
-        raise self.saved.damaged(WEIGHTS, cause)
+        arrays = self.saved.arrays
+        if name not in arrays:
+            raise self.saved.damaged(WEIGHTS, f"the parameter {name} is missing")
+        found = arrays.shape(name) if isinstance(arrays, Unpacked) else arrays[name].shape
+        if found != shape:
+            cause = f"{name} has the shape {found}, but should have {shape}"
+            raise self.saved.damaged(WEIGHTS, cause)
+        if name.endswith("mean_square") and (arrays[name] < 0).any():
+            raise self.saved.damaged(WEIGHTS, f"{name} holds negative values")
+        if rows is None:
+            return arrays[name]
+        return arrays.rows(name, rows) if isinstance(arrays, Unpacked) else arrays[name][rows]
 
     def _output(self, name: str, n_in: int, n_out: int) -> Output:
         return Output(self._take(f"{name}.W", n_in, n_out), self._take(f"{name}.b", n_out))
@@ -101,9 +105,10 @@ class Exporter:
         }
 
     def _window_spellings(self, name: str, width: int) -> dict[str, numpy.ndarray]:
-        words = self._take(f"{name}.words.E", self.sizes.words, width)
+        rows = self.inventory.trained_rows[self.own]
+        words = self._take(f"{name}.words.E", self.sizes.words, width, rows=rows)
         affixes = self._take(f"{name}.affixes.E", self.sizes.affixes, width)
-        return self._spellings(name, words[self.inventory.trained_rows[self.own]], affixes)
+        return self._spellings(name, words, affixes)
 
     def _segmenter(self, spellings: dict[str, numpy.ndarray]) -> Hidden:
         own = self.settings.window
@@ -124,7 +129,7 @@ class Exporter:
     def _word_vectors(self) -> numpy.ndarray:
         n_words, width, n_in = self.sizes.words, self.settings.words.width, self.saved.vector_width
         if not n_in:
-            return self._take("parser.words.E", n_words, width)[self.own]
+            return self._take("parser.words.E", n_words, width, rows=self.own)
         vectors = self._take("parser.words.vectors", n_words, n_in)
         projected = exact_product(vectors, self._take("parser.words.W", n_in, width))
         unknown = self._take("parser.words.unknown", width)

@@ -1,6 +1,6 @@
 """Weights in fewer bits. Rounding is a step of its own, so that saving never changes a model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy
 
@@ -9,7 +9,7 @@ Arrays = Mapping[str, numpy.ndarray]
 _EXPONENTS = ":exponents"
 # Tables with a row for each word are nearly all of a model, and bear the coarsest rounding.
 _TABLES = (".E", ".vectors")
-_SMALL_TABLE_ROWS = 1000
+_SMALL_TABLE_ROWS, _MAX_EXPONENT = 1000, 120
 
 
 def rounded(arrays: Arrays, bits: int = 8) -> dict[str, numpy.ndarray]:
@@ -40,29 +40,60 @@ def packed(arrays: Arrays) -> dict[str, numpy.ndarray]:
     return result
 
 
-def unpacked(arrays: Arrays) -> dict[str, numpy.ndarray]:
-    """Raises a ValueError that says what is wrong with them."""
-    result = {}
-    for name, array in arrays.items():
-        if name.endswith(_EXPONENTS):
-            continue
-        if (exponents := arrays.get(name + _EXPONENTS)) is not None:
-            fits = array.ndim > 1 and exponents.shape == (*array.shape[:-1], 1)
-            if not fits or array.dtype != "int8" or exponents.dtype != "int8":
-                raise ValueError(f"{name} does not fit its exponents")
-            array = _from_steps(array, exponents)
-        elif array.dtype.kind == "f" and array.itemsize <= 4:
-            array = array.astype("float32", copy=False)
-        if array.dtype.kind == "f" and not numpy.isfinite(array).all():
-            raise ValueError(f"{name} holds NaN or infinite weights")
-        result[name] = array
-    return result
+class Unpacked(Mapping[str, numpy.ndarray]):
+    """Keeps the arrays packed, and unpacks one each time that it is asked for.
+
+    Raises a ValueError that says what is wrong with them.
+    """
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = {name: one for name, one in arrays.items() if not name.endswith(_EXPONENTS)}
+        self._exponents = {name: arrays.get(name + _EXPONENTS) for name in self._arrays}
+        for name, array in self._arrays.items():
+            if (exponents := self._exponents[name]) is not None:
+                fits = array.ndim > 1 and exponents.shape == (*array.shape[:-1], 1)
+                if not fits or array.dtype != "int8" or exponents.dtype != "int8":
+                    raise ValueError(f"{name} does not fit its exponents")
+                # Any smaller power of two keeps a byte finite.
+                array = self[name] if exponents.max(initial=0) > _MAX_EXPONENT else array
+            if array.dtype.kind == "f" and not numpy.isfinite(array).all():
+                raise ValueError(f"{name} holds NaN or infinite weights")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._arrays)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._arrays
+
+    def __getitem__(self, name: str) -> numpy.ndarray:
+        array, exponents = self._arrays[name], self._exponents[name]
+        if exponents is not None:
+            return _from_steps(array, exponents)
+        return array.astype("float32", copy=False) if self.is_float32(name) else array
+
+    def is_float32(self, name: str) -> bool:
+        array = self._arrays[name]
+        return self._exponents[name] is not None or (
+            array.dtype.kind == "f" and array.itemsize <= 4
+        )
+
+    def rows(self, name: str, rows: numpy.ndarray) -> numpy.ndarray:
+        """As `self[name][rows]`, but without unpacking the rest."""
+        if (exponents := self._exponents[name]) is None:
+            return self[name][rows]
+        return _from_steps(self._arrays[name][rows], exponents[rows])
+
+    def shape(self, name: str) -> tuple[int, ...]:
+        return self._arrays[name].shape
 
 
 def _to_steps(array: numpy.ndarray, bits: int = 8) -> tuple[numpy.ndarray, numpy.ndarray]:
     # A power of two as the step makes every product exact, on every machine.
     largest = numpy.abs(array).max(axis=-1, keepdims=True, initial=0)
-    exponents = (numpy.frexp(largest)[1] - (bits - 1)).clip(-120, 120)
+    exponents = (numpy.frexp(largest)[1] - (bits - 1)).clip(-_MAX_EXPONENT, _MAX_EXPONENT)
     limit = 2 ** (bits - 1) - 1
     steps = numpy.rint(numpy.ldexp(array, -exponents)).clip(-limit, limit)
     return steps.astype("int8"), exponents.astype("int8")

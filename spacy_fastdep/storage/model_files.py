@@ -13,7 +13,7 @@ import numpy
 from ..errors import UserError
 from . import stamps
 from .inventory import Inventory
-from .parts import TOKENIZER, Part, damaged, decode_part, encode_part, read_arrays, read_json
+from .parts import TOKENIZER, Part, damaged, decode_part, encode_part, read_json, read_packed
 from .settings import MAIN_V1, Settings
 
 FORMAT_VERSION = 3
@@ -146,9 +146,9 @@ def _with_weights(
             raise saved.damaged(TOK2VEC, "it is missing, damaged, or of another model")
         saved = saved._replace(tok2vec=data)
     weights = _file_name(WEIGHTS, saved.version)
-    arrays = read_arrays(files.get(weights, b""), saved.prefix + weights)
-    for name, array in arrays.items():
-        if array.dtype != "float32":
+    arrays = read_packed(files.get(weights, b""), saved.prefix + weights)
+    for name in arrays:
+        if not arrays.is_float32(name):
             raise saved.damaged(WEIGHTS, f"{name} is not an array of float32")
     return saved._replace(arrays=arrays)
 

@@ -48,6 +48,10 @@ def read_json(data: bytes, source: str) -> dict[str, Any]:
 
 
 def read_arrays(data: bytes, source: str) -> dict[str, numpy.ndarray]:
+    return dict(read_packed(data, source))
+
+
+def read_packed(data: bytes, source: str) -> compaction.Unpacked:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             arrays = {
@@ -59,7 +63,7 @@ def read_arrays(data: bytes, source: str) -> dict[str, numpy.ndarray]:
     except Exception as error:  # zipfile and numpy raise a dozen kinds between them
         raise damaged(source, f"it is cut short or corrupt ({error})") from None
     try:
-        return compaction.unpacked(arrays)
+        return compaction.Unpacked(arrays)
     except ValueError as error:
         raise damaged(source, error) from None
 

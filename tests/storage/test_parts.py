@@ -20,7 +20,7 @@ NOTES = Part({"language": "en"}, {"keys": numpy.arange(5, dtype="uint32")})
 
 @given(arrays("float32", array_shapes(min_side=0), elements=FINITE | st.integers(-200, 200)))
 def test_saving_never_changes_a_weight(array):
-    restored = compaction.unpacked(compaction.packed({"x.E": array}))
+    restored = compaction.Unpacked(compaction.packed({"x.E": array}))
     assert list(restored) == ["x.E"] and restored["x.E"].dtype == "float32"
     assert numpy.array_equal(restored["x.E"], array)
 

@@ -55,6 +55,8 @@ def _header(document: Document, layout: str) -> str:
         return "# newpar\n" * document.is_first_part
     if layout in ("sentences", "tokens"):
         return ""
+    if document.id and document.id.isalnum() and not (document.source or document.kept):
+        return f"# newdoc id = {document.id}\n"
     header = _comment("newdoc id", document.id) or "# newdoc\n"
     header += _comment("source", document.source)
     for name, value in document.kept.items():

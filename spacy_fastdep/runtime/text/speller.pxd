@@ -24,7 +24,6 @@ cdef struct Rows:
 
 cdef class Speller:
     cdef Rows words, affixes
-    cdef dict word_rows, affix_rows
     cdef list memory
 
     cdef Rows _index(self, dict rows, bint is_marked) except *

@@ -32,11 +32,8 @@ cdef class Speller:
     """
 
     def __cinit__(self, dict word_rows not None, dict affix_rows not None):
-        self.word_rows, self.affix_rows, self.memory = word_rows, affix_rows, []
+        self.memory = []
         self.words, self.affixes = self._index(word_rows, False), self._index(affix_rows, True)
-
-    def __reduce__(self):
-        return Speller, (self.word_rows, self.affix_rows)
 
     cdef Rows _index(self, dict rows, bint is_marked) except *:
         # An affix's first character says what kind it is.
