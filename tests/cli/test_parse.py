@@ -40,12 +40,12 @@ def test_conllu_changes_only_in_the_predicted_columns(edge_cases):
 
 ENHANCED = """\
 # sent_id = 1.1
-# text = Otters swim
+# text = Birds sing
 0.1\tdo\t_\tAUX\t_\t_\t_\t_\t1:aux\t_
-1\tOtters\t_\tNOUN\t_\t_\t0\troot\t0:root\t_
+1\tBirds\t_\tNOUN\t_\t_\t0\troot\t0:root\t_
 1.1\tcan\t_\tAUX\t_\t_\t_\t_\t1:aux\t_
 1.2\tnot\t_\tPART\t_\t_\t_\t_\t1:advmod\t_
-2\tswim\t_\tVERB\t_\t_\t1\tacl\t1:acl\tGloss=1.5
+2\tsing\t_\tVERB\t_\t_\t1\tacl\t1:acl\tGloss=1.5
 2.1\tfast\t_\tADV\t_\t_\t_\t_\t2:advmod\t_
 
 """
@@ -59,9 +59,9 @@ def test_the_enhanced_graph_goes_with_the_old_tree(has_more_components, tmp_path
         nlp.add_pipe("sentencizer", first=True)
         nlp.to_disk(model)
     assert succeeds("parse", "-", "-m", model, stdin=ENHANCED * 2).stdout == 2 * (
-        "# sent_id = 1.1\n# text = Otters swim\n"
-        "1\tOtters\t_\tNOUN\tNNS\t_\t2\tnsubj\t_\t_\n"
-        "2\tswim\t_\tVERB\tVBP\t_\t0\troot\t_\tGloss=1.5\n\n"
+        "# sent_id = 1.1\n# text = Birds sing\n"
+        "1\tBirds\t_\tNOUN\tNNS\t_\t2\tnsubj\t_\t_\n"
+        "2\tsing\t_\tVERB\tVBP\t_\t0\troot\t_\tGloss=1.5\n\n"
     )
 
 
