@@ -13,7 +13,7 @@ trap 'rm -rf "$work"' EXIT
 "$python" -W ignore -m tarfile --extract "$checkout/gpu-bundle/libraries.tar.xz" "$work/libraries"
 export PYTHONPATH="$work/source:$work/libraries${PYTHONPATH:+:$PYTHONPATH}"
 mkdir "$work/source"
-(cd "$checkout" && cp -R spacy_fastdep configs setup.py pyproject.toml README.md LICENSE "$work/source")
+(cd "$checkout" && cp -R spacy_fastdep configs setup.py pyproject.toml README.md LICENSE LICENSES "$work/source")
 if ! (cd "$work/source" && "$python" setup.py egg_info build_ext --inplace) >"$report" 2>&1; then
     cat "$report"
     echo "error: the package did not build" >&2
