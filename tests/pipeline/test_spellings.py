@@ -87,8 +87,19 @@ def test_the_wrapped_lines_of_a_japanese_file_are_joined_by_nothing(tmp_path):
         ("ja", "Japanese-GSD"),
     ],
 )
-def test_a_decomposed_dev_set_parses_as_the_clean_one(model, treebank, real_data):
+def test_a_decomposed_or_wrapped_dev_set_parses_as_the_clean_one(model, treebank, real_data):
     (file,) = (real_data / "ud" / f"UD_{treebank}").glob("*-dev.conllu*")
     texts = raw_paragraphs(list(read_conllu(file, Faults())))
     decomposed = [unicodedata.normalize("NFD", text) for text in texts]
-    assert decomposed != texts and parses(model, decomposed) == parses(model, texts)
+    if model == "ja":
+        wrapped = [
+            "\n".join(text[at : at + 40] for at in range(0, len(text), 40)) for text in texts
+        ]
+    else:
+        wrapped = [
+            textwrap.fill(text, 72, break_long_words=False, break_on_hyphens=False)
+            for text in texts
+        ]
+    clean = parses(model, texts)
+    for copy in decomposed, wrapped:
+        assert copy != texts and parses(model, copy) == clean
