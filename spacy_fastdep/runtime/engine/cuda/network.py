@@ -134,7 +134,9 @@ class DeviceNetwork:
                 _launch("window", "decide_tags", length, shared_bytes, *given)
         if encoder := self.tables.encoder:
             rows = self.encode(words, batch)
-            outputs |= encoder.best_classes(rows, outputs)
+            # In place, because `batch` points at these arrays.
+            for name, classes in encoder.best_classes(rows, outputs).items():
+                outputs[name][:] = classes
         encoded = record(rows, 0 if rows is None else rows.shape[1])
         items = cupy.empty((length, _ITEM_SIZE), "int32")
         arguments = self.parser, batch, encoded, items

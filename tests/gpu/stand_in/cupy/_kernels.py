@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy
 
 from ._arrays import ndarray, on_host
+from .cuda import device_lock
 
 _WARPS = Path(__file__).with_name("warps.h")
 # Fibers jump between stacks, which a fortified `longjmp` forbids.
@@ -37,7 +38,8 @@ class RawModule:
         return ctypes.CDLL(built)
 
     def get_function(self, name):
-        launcher = getattr(self.library, f"launch_{name}")
+        with device_lock:
+            launcher = getattr(self.library, f"launch_{name}")
         launcher.restype = ctypes.c_char_p
 
         def launch(grid, block, arguments, shared_mem=0):
@@ -46,7 +48,9 @@ class RawModule:
             values = list(map(_by_value, arguments))
             pointers = (ctypes.c_char_p * len(values))(*values)
             sizes = (ctypes.c_int * len(values))(*map(len, values))
-            if fault := launcher(grid[0], shared_mem, len(values), pointers, sizes):
+            with device_lock:
+                fault = launcher(grid[0], shared_mem, len(values), pointers, sizes)
+            if fault:
                 raise RuntimeError(f"{name}: {fault.decode()}")
 
         return launch

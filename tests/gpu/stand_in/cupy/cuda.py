@@ -1,5 +1,6 @@
 """One device, and streams that hold back their copies until they are waited for."""
 
+import threading
 from contextlib import AbstractContextManager, contextmanager
 from types import SimpleNamespace
 
@@ -21,14 +22,15 @@ class Stream:
         self.pending = []
 
     def __enter__(self):
-        _current.append(self)
+        _own.streams.append(self)
 
     def __exit__(self, *error):
-        _current.pop()
+        _own.streams.pop()
 
     def synchronize(self):
-        while self.pending:
-            self.pending.pop(0)()
+        with device_lock:
+            while self.pending:
+                self.pending.pop(0)()
 
 
 class MemoryPool:
@@ -38,20 +40,29 @@ class MemoryPool:
 
 @contextmanager
 def using_allocator(allocator):
-    _allocators.append(allocator)
+    _own.allocators.append(allocator)
     try:
         yield
     finally:
-        _allocators.pop()
+        _own.allocators.pop()
 
 
 def check_allocator():
     """The process's own allocator may be PyTorch's, which knows only of the default stream."""
-    if len(_current) > 1 and not _allocators:
+    if len(_own.streams) > 1 and not _own.allocators:
         raise RuntimeError("memory for a stream must come from a pool that knows of streams")
 
 
-_current, _allocators = [Stream()], []
+class _ThreadState(threading.local):
+    """As in CuPy, each thread has its own current stream and allocator."""
+
+    def __init__(self, default_stream):
+        self.streams, self.allocators = [default_stream], []
+
+
+_own = _ThreadState(Stream())
+# The emulated device has one warp, so it does one thing at a time.
+device_lock = threading.RLock()
 device = SimpleNamespace(Device=Device)
 runtime = SimpleNamespace(
     CUDARuntimeError=type("CUDARuntimeError", (RuntimeError,), {}),
@@ -61,4 +72,4 @@ runtime = SimpleNamespace(
 
 
 def get_current_stream():
-    return _current[-1]
+    return _own.streams[-1]
