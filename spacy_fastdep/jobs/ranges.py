@@ -4,8 +4,9 @@ A shard's IDs and line numbers depend on all that comes before it. So a quick su
 and counts each stretch, and the main process only adds up the counts.
 """
 
+import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from ..files.blocks import BLOCK_BYTES, with_plain_ends
 from ..files.checksums import Checksum
@@ -17,6 +18,7 @@ from .shards import Source
 
 # Past its stretch, a survey usually needs only the end of one record.
 _OVERLAP = 1 << 16
+_LINE_END = re.compile(rb"[\r\n]")
 
 
 def blocks_from(source: Source, start: int, size: int = BLOCK_BYTES) -> Iterator[bytes]:
@@ -31,7 +33,11 @@ def survey_text(
     source: Source, kind: str, size: int, start: int, end: int
 ) -> tuple[list[tuple[Checksum, Counts]], bool]:
     """The chunks between two multiples of `size`, and whether the next could not be cut."""
-    chunker = Chunker(blocks_from(source, start, end - start + _OVERLAP), kind, size, start)
+    blocks = blocks_from(source, start, end - start + _OVERLAP)
+    head = next(blocks)
+    if start and not _LINE_END.search(head, 0, end - start):
+        return [], False  # This is inside a long line, which an earlier stretch reads to its end.
+    chunker = Chunker(chain([head], blocks), kind, size, start)
     if start:
         chunker.take()  # which ends the stretch before
     found = [(Checksum().after(data), counts) for data, counts in chunker.chunks(end)]

@@ -138,6 +138,14 @@ def test_a_late_fault_has_its_own_line(tmp_path, with_workers):
     assert bulk.read_jsonl((tmp_path / "b.jsonl").read_text())[-1]["id"] == "102"
 
 
+def test_a_survey_inside_a_long_line_reads_only_its_own_stretch(tmp_path, monkeypatch):
+    (tmp_path / "a.txt").write_bytes(b"word " * 400_000 + b"\nlast\n")
+    file, read, sizes = Location.of(tmp_path / "a.txt"), ranges._read, []
+    monkeypatch.setattr(ranges, "_read", lambda s, a, b: sizes.append(b - a) or read(s, a, b))
+    found = ranges.survey_text(Source("a", file, file.facts()), "lines", 1024, 4096, 8192)
+    assert found == ([], False) and sum(sizes) < 100_000
+
+
 def test_a_range_that_changes_after_its_survey(tmp_path, with_workers, monkeypatch):
     source, read = bulk.write_jsonl(tmp_path / "a.jsonl", bulk.texts(20)), ranges.read_chunk
     dates, changed = source.stat(), source.read_bytes().replace(b"Case", b"Item")
