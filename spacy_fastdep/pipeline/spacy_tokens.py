@@ -12,6 +12,7 @@ from spacy.tokenizer import Tokenizer
 from spacy.vocab import Vocab
 
 from ..errors import UserError
+from ..runtime.text.normalizer import normalized
 from ..runtime.text.tokenizer.tokens import Tokens
 
 # Each affix costs spaCy a pass over the rest, so it takes hours over a long row of "=". After this
@@ -21,7 +22,6 @@ MAX_AFFIXES = 200
 MAX_LEXEMES = 300_000
 _LONG_CHUNK = re.compile(rf"(?<!\S)\S{{{MAX_AFFIXES + 1},}}")
 _PATTERNS = "prefix_search", "suffix_search", "infix_finditer", "token_match", "url_match"
-_IS_SPACE = numpy.array([chr(code).isspace() for code in range(0x3002)])
 
 
 class SpacySplitter:
@@ -49,9 +49,7 @@ class SpacySplitter:
                 found += self._places(text, offset)
                 offset += len(text)
         starts, lengths = numpy.concatenate(found).T
-        codes = numpy.frombuffer("".join(texts).encode("utf-32-le"), "<u4")
-        spans = numpy.stack([starts, starts + lengths], 1)
-        spans = spans[~_IS_SPACE.take(codes[starts], mode="clip")]
+        spans = _visible(numpy.stack([starts, starts + lengths], 1), "".join(texts))
         if not data.isascii():
             spans = numpy.flatnonzero(numpy.frombuffer(data + b" ", "int8") >= -64)[spans]
         bounds = spans[:, 0].searchsorted([0, *ends]).tolist()
@@ -97,6 +95,15 @@ class SpacySplitter:
             max_cache_size=MAX_LEXEMES,
             **{name: getattr(original, name) for name in _PATTERNS},
         )
+
+
+def _visible(spans: numpy.ndarray, text: str) -> numpy.ndarray:
+    """Without the tokens that hold only whitespace and invisible characters."""
+    firsts = numpy.frombuffer(text.encode("utf-32-le"), "<u4")[spans[:, 0]]
+    blanks = [code for code in numpy.unique(firsts).tolist() if not normalized(chr(code)).strip()]
+    is_blank = numpy.isin(firsts, blanks)
+    is_blank[is_blank] = [not normalized(text[a:b]).strip() for a, b in spans[is_blank].tolist()]
+    return spans[~is_blank]
 
 
 def rule_tokenizer(lang: str) -> Tokenizer:

@@ -64,6 +64,19 @@ def test_a_case(case):
         assert doc.text == text and of_doc(doc) == of_doc(nlp(clean))
 
 
+@pytest.mark.parametrize("mark", ["\u200b", "\u200e" * 30, "\u200e "])
+@pytest.mark.parametrize("second", ["thanks for coming", "Thanks for coming", "- Thanks"])
+def test_a_doc_s_lines_are_measured_without_invisible_characters(mark, second):
+    nlp, clean = pipeline("en"), f"Hello Bob\n{second}"
+    for text in f"Hello Bob\n{mark}{second}", f"Hello{mark} Bob\n{second}":
+        assert of_doc(nlp(text)) == of_doc(next(nlp.pipe([text]))) == of_doc(nlp(clean))
+
+
+def test_spacy_s_tokenizer_makes_no_word_of_an_invisible_character():
+    found = Parser.load("en", tokenizer="spacy").parse(["The dog \u200b\u200e \u200bbarked.", ""])
+    assert found.to_arrow()["words"].to_pylist() == [["The", "dog", "\u200bbarked", "."], []]
+
+
 def test_conllu_keeps_an_invisible_character_that_stands_alone_out_of_the_text():
     found = parser("en").parse(["She left \u200e for Oslo."]).to_conllu()
     assert "# text = She left for Oslo.\n" in found and "SpacesAfter=\\s\\u200E\\s\n" in found

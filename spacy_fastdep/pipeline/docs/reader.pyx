@@ -12,7 +12,15 @@ from ...runtime.text.spacing cimport BLANK_LINE, follow_word, open_text
 from ...runtime.text.speller cimport N_FEATURES
 from ...runtime.text.workspace cimport Workspace, borrow
 from ...runtime.text.wrapping cimport (
-    Line, Wrapping, add_line, has_line_break, last_of_lead, line_end, no_lines
+    Line,
+    Wrapping,
+    add_line,
+    count_characters,
+    first_character,
+    has_line_break,
+    last_of_lead,
+    line_end,
+    no_lines,
 )
 
 from collections import namedtuple
@@ -21,7 +29,7 @@ import numpy
 
 from ...errors import UserError
 from ...runtime.text.lexicon import Types
-from ...runtime.text.normalizer import wraps
+from ...runtime.text.normalizer import normalized, wraps
 from ...runtime.text.words import Words
 
 # `positions` gives each word's token index, and Doc i has the words bounds[i]:bounds[i + 1].
@@ -87,7 +95,7 @@ def read_docs(list docs not None, Lexicon lexicon not None, bint unwraps=False):
             n_words += 1
             line_breaks, start_is_due, is_spaced = 0, False, token.spacy
         if first_word < n_words and has_line_break(&flags[0], first_word, n_words):
-            _unwrap(doc, &positions[0], &flags[0], first_word, n_words)
+            _unwrap(doc, &positions[0], <const Type**>&types[0], &flags[0], first_word, n_words)
         bounds.append(n_words)
     words = Words(all_features[:n_words], all_flags[:n_words], all_starts[:n_words])
     return DocWords(words, all_positions[:n_words], bounds, Types(lexicon, all_types[:n_words]))
@@ -142,32 +150,42 @@ def _unwrapped_tokens(doc):
 
 
 cdef int _unwrap(
-    Doc doc, const int32_t* positions, uint8_t* flags, int32_t first, int32_t end
+    Doc doc, const int32_t* positions, const Type** types, uint8_t* flags, int32_t first,
+    int32_t end,
 ) except -1:
+    # Lines are measured in the normal text, as they are where there is no Doc.
     cdef Wrapping state = no_lines()
-    cdef int32_t stop
-    cdef const TokenC* start
-    cdef const TokenC* lead
-    cdef const TokenC* last
-    strings = doc.vocab.strings
+    cdef int32_t stop, lead, word, width, lead_width
     while first < end:
         stop = line_end(flags, first, end)
-        start, last = &doc.c[positions[first]], &doc.c[positions[stop - 1]]
-        lead = &doc.c[positions[last_of_lead(flags, first, stop)]]
+        lead, width, lead_width = last_of_lead(flags, first, stop), 0, 0
+        for word in range(first, stop):
+            if word > first:
+                width += _gap(doc, positions[word - 1], positions[word])
+            width += count_characters(types[word].text, types[word].text + types[word].size)
+            if word == lead:
+                lead_width = width
         add_line(
             &state,
             Line(
-                first,
-                last.idx + last.lex.length - start.idx,
-                lead.idx + lead.lex.length - start.idx,
-                (<str>strings[start.lex.orth])[0],
-                (<str>strings[lead.lex.orth])[lead.lex.length - 1],
-                (<str>strings[last.lex.orth])[last.lex.length - 1],
+                first, width, lead_width, first_character(types[first].text),
+                _last_byte(types[lead]), _last_byte(types[stop - 1]),
             ),
             flags,
         )
         first = stop
     return 0
+
+
+cdef int32_t _gap(Doc doc, int32_t left, int32_t right) except -1:
+    cdef int32_t i, width = doc.c[left].spacy
+    for i in range(left + 1, right):
+        width += len(normalized(doc[i].text)) + doc.c[i].spacy
+    return width
+
+
+cdef inline uint8_t _last_byte(const Type* own) noexcept:
+    return own.text[own.size - 1]
 
 
 def read_tags(list docs not None, read, str source, dict rows not None):
