@@ -122,6 +122,10 @@ class Surface(NamedTuple):
     # gives their forms, and code 0 for any other word.
     forms: Column | None = None
 
+    def __reduce__(self) -> tuple:
+        # `data` may be a view of an Arrow array.
+        return Surface, (self.documents, bytes(self.data), *self[2:])
+
 
 @dataclass(slots=True)
 class Annotations:

@@ -3,6 +3,7 @@
 import io
 import multiprocessing
 import os
+import pickle
 import random
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -80,7 +81,8 @@ def test_an_arrow_array_is_read_where_it_lies(kind):
     with_null = pyarrow.chunked_array([given, pyarrow.array([None, "a"], kind)])
     for array in given, with_null:
         expected = every_output(parser(1).parse(array.to_pylist()))
-        assert every_output(parser(1).parse(array)) == expected
+        found = parser(1).parse(array)
+        assert every_output(found) == every_output(pickle.loads(pickle.dumps(found))) == expected
     with pytest.raises(UserError, match="at most 10 characters"):
         inputs.texts_of(given, 10)
 
