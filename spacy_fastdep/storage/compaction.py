@@ -6,7 +6,7 @@ import numpy
 
 Arrays = Mapping[str, numpy.ndarray]
 # The array NAME + this holds, for each row of the int8 array NAME, the power of two of its step.
-_EXPONENTS = ":exponents"
+_EXPONENTS, _GAPS = ":exponents", ":gaps"
 # Tables with a row for each word are nearly all of a model, and bear the coarsest rounding.
 _TABLES = (".E", ".vectors")
 _SMALL_TABLE_ROWS, _MAX_EXPONENT = 1000, 120
@@ -27,9 +27,11 @@ def rounded(arrays: Arrays, bits: int = 8) -> dict[str, numpy.ndarray]:
 
 
 def packed(arrays: Arrays) -> dict[str, numpy.ndarray]:
-    """Each float32 matrix in the smallest form that holds it exactly."""
+    """Each float32 matrix, and each long list of keys, in the smallest form that is exact."""
     result = dict(arrays)
     for name, array in arrays.items():
+        if _holds_sorted_keys(array):
+            result[name + _GAPS] = _to_gaps(result.pop(name))
         if array.dtype != "float32" or array.ndim < 2 or not numpy.isfinite(array).all():
             continue
         steps, exponents = _to_steps(array)
@@ -47,7 +49,11 @@ class Unpacked(Mapping[str, numpy.ndarray]):
     """
 
     def __init__(self, arrays: Arrays) -> None:
-        self._arrays = {name: one for name, one in arrays.items() if not name.endswith(_EXPONENTS)}
+        self._arrays = {
+            name.removesuffix(_GAPS): _from_gaps(name, array) if name.endswith(_GAPS) else array
+            for name, array in arrays.items()
+            if not name.endswith(_EXPONENTS)
+        }
         self._exponents = {name: arrays.get(name + _EXPONENTS) for name in self._arrays}
         for name, array in self._arrays.items():
             if (exponents := self._exponents[name]) is not None:
@@ -88,6 +94,24 @@ class Unpacked(Mapping[str, numpy.ndarray]):
 
     def shape(self, name: str) -> tuple[int, ...]:
         return self._arrays[name].shape
+
+
+def _holds_sorted_keys(array: numpy.ndarray) -> bool:
+    if array.dtype not in ("uint32", "uint64") or array.ndim != 1:
+        return False
+    return len(array) > _SMALL_TABLE_ROWS and bool((array[1:] >= array[:-1]).all())
+
+
+def _to_gaps(keys: numpy.ndarray) -> numpy.ndarray:
+    """A row for each byte of the gaps between keys. The high bytes are 0, and compress well."""
+    gaps = numpy.diff(keys, prepend=keys.dtype.type(0)).astype(f"<u{keys.itemsize}")
+    return gaps.view("uint8").reshape(len(keys), -1).T.copy()
+
+
+def _from_gaps(name: str, rows: numpy.ndarray) -> numpy.ndarray:
+    if rows.dtype != "uint8" or rows.ndim != 2 or len(rows) not in (4, 8):
+        raise ValueError(f"{name} does not hold 4 or 8 rows of bytes")
+    return rows.T.copy().view(f"<u{len(rows)}").cumsum(dtype=f"u{len(rows)}")
 
 
 def _to_steps(array: numpy.ndarray, bits: int = 8) -> tuple[numpy.ndarray, numpy.ndarray]:

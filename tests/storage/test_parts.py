@@ -25,6 +25,20 @@ def test_saving_never_changes_a_weight(array):
     assert numpy.array_equal(restored["x.E"], array)
 
 
+@pytest.mark.parametrize("kind", ["uint32", "uint64"])
+def test_sorted_keys_are_saved_as_gaps_and_come_back_the_same(kind):
+    top = numpy.iinfo(kind).max
+    keys = numpy.random.default_rng(0).integers(0, top, 5000, kind)
+    keys[:3] = top, 0, 0
+    given = {"sorted": numpy.sort(keys), "unsorted": keys}
+    packed = compaction.packed(given)
+    assert packed.keys() == {"sorted:gaps", "unsorted"} and not packed["sorted:gaps"][-1].any()
+    for name, restored in compaction.Unpacked(packed).items():
+        assert restored.dtype == kind and numpy.array_equal(restored, given[name])
+    with pytest.raises(ValueError, match="4 or 8 rows"):
+        compaction.Unpacked({"sorted:gaps": packed["sorted:gaps"][1:]})
+
+
 def test_rounded_weights_are_close_and_are_saved_small():
     normal = numpy.random.default_rng(0).standard_normal
     scales = numpy.logspace(-6, 3, 2000, dtype="float32")[:, None]
