@@ -7,7 +7,7 @@ from ...formats.byte_sink cimport Sink, append, size_of
 from ...formats.whitespace cimport skip_space, space_size
 from ..text.characters cimport N_CASINGS, UNCHANGED, put_cased
 from ..text.compiler cimport fd_load, fd_prefetch, fd_swap
-from ..text.entries cimport allocate, mixed
+from ..text.entries cimport SLACK, allocate, mixed
 from ..text.workspace cimport borrow
 from .forms cimport (
     CASELESS, LONGEST_SUFFIX, MAX_FORM, N_LEVELS, Form, case_ascii, hash_bytes, is_plain_ascii,
@@ -157,7 +157,9 @@ cdef const Listed* _new_reading(
     cdef uint32_t candidates = find(&model.features, form.keys[CASELESS]) or find_first(
         &model.features, form.keys + LONGEST_SUFFIX, N_LEVELS - LONGEST_SUFFIX
     )
-    cdef Listed* new = <Listed*>allocate(&lexicon.entries, &space.slab, sizeof(Listed) + size)
+    # A short lemma is copied as SLACK bytes, none of which another thread may be writing.
+    cdef size_t room = sizeof(Listed) + max(size, <int32_t>SLACK)
+    cdef Listed* new = <Listed*>allocate(&lexicon.entries, &space.slab, room)
     new.next, new.tag, new.lemma.size = 0, tag, size
     new.reading = Reading(
         candidates,
