@@ -23,7 +23,7 @@ def to_arrow(
     size = min(max(-(-parsed.n_words // n_threads), _MIN_CHUNK), _MAX_CHUNK)
 
     def batch(first: int, end: int) -> Any:
-        return pyarrow.record_batch(rows(parsed, Places(parsed, first, end), kept))
+        return pyarrow.RecordBatch.from_pydict(rows(parsed, Places(parsed, first, end), kept))
 
     tasks = [partial(batch, *run) for run in document_runs(parsed, size)]
     return pyarrow.Table.from_batches(share(tasks, n_threads))

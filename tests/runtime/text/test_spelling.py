@@ -12,10 +12,11 @@ WORDS |= st.text(min_size=1) | st.text("aΣσİß'.\u0301\u00ad\ufe0f’—…�
 @settings(max_examples=300)
 @given(st.lists(WORDS, max_size=8), st.lists(WORDS, max_size=3))
 @example(["WWW.a", "McDonald", "a" * 256, "aB" * 129, "1,5-a", "``", "''"], ["HTTPS://1", "`"])
+@example(["...", "a"], ["…가", "食"])
 def test_the_fast_spelling_follows_the_plain_rules(known, unknown):
-    def keys(word):
+    def keys(word, by_script=True):
         key = word_key(plain(word))
-        return [key, shape_key(plain(word)), *affix_keys(key)]
+        return [key, shape_key(plain(word), by_script), *affix_keys(key, by_script)]
 
     words = {key: row for row, key in enumerate({keys(word)[0] for word in known}, 1)}
     affixes = {key for word in known for key in keys(word)[1:]} - {""}
@@ -23,7 +24,9 @@ def test_the_fast_spelling_follows_the_plain_rules(known, unknown):
     speller = Speller(words, affixes)
     for word in known + unknown:
         key, *others = keys(word)
-        expected = [words.get(key, 0), *(affixes.get(other, 0) for other in others)]
+        # A key by script that the model lacks gives way to the plain one.
+        pairs = zip(others, keys(word, by_script=False)[1:], strict=True)
+        expected = [words.get(key, 0), *(affixes.get(a, affixes.get(b, 0)) for a, b in pairs)]
         assert speller.features(word) == expected
         assert speller.affix_table((key,)).tolist() == [expected[2:]]
 
