@@ -28,7 +28,7 @@ test-slow: install
 # In a folder of their own, because Thinc imports PyTorch wherever it can, which is slow.
 test-teacher: install
 	test -d $(VENV)/teacher || $(BIN)/python -m pip install --quiet --target $(VENV)/teacher $(TEACHER)
-	PYTHONPATH=$(VENV)/teacher FASTDEP_REQUIRE_TEACHER=1 $(BIN)/python -m pytest tests/distillation/teacher
+	PYTHONPATH=$(VENV)/teacher FASTDEP_REQUIRE_TEACHER=1 $(BIN)/python -m pytest tests/recipes/teacher
 
 # Apart too, because they are large and pin libraries that we share with them.
 test-integrations: install

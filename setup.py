@@ -92,7 +92,7 @@ setup(
             extension("runtime.text.normalizer"),
             extension("runtime.text.speller"),
             extension("runtime.text.lexicon"),
-            extension("distillation.teacher.row_scaling"),
+            extension("recipes.teacher.row_scaling"),
             extension("runtime.text.word_finder"),
             extension("runtime.text.tokenizer.native", *sorted(glob(f"{TOKENIZER}/*.c"))),
             extension("runtime.text.tokenizer.splitter", *sorted(glob(f"{TOKENIZER}/*.c"))),

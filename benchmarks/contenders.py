@@ -10,9 +10,9 @@ import spacy
 from common import fresh_docs, read_gold, ten_sentence_texts
 from thinc.api import NumpyOps, set_current_ops
 
-from spacy_fastdep.distillation.student import agreement
 from spacy_fastdep.formats.conllu.sentence import DEPREL, FORM, HEAD, Sentence, words_and_spaces
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
+from spacy_fastdep.recipes.student import agreement
 from spacy_fastdep.treebanks.scoring import score
 
 

@@ -20,9 +20,9 @@ from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from textacy.extract import subject_verb_object_triples
 
-from spacy_fastdep.distillation.labelling import batches_by_length
 from spacy_fastdep.files.lines import read_lines
 from spacy_fastdep.pipeline.loading import load_pipeline
+from spacy_fastdep.recipes.labelling import batches_by_length
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
 BEAM = 4

@@ -92,7 +92,7 @@ def test_no_entry_point_imports_the_engine_or_an_extra() -> None:
     script = "import spacy, spacy.cli; "
     ours = modules_after(script + "import " + ", ".join(point.module for point in points))
     added = ours - modules_after(script)
-    assert "spacy_fastdep.distillation.teacher.architecture" in added
+    assert "spacy_fastdep.recipes.teacher.architecture" in added
     heavy = [
         "spacy_fastdep.runtime.engine.cpu",
         "spacy_fastdep.jobs",

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import typer
 
-from spacy_fastdep.cli.console import friendly, say
+from spacy_fastdep.cli.console import friendly
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.progress import say
 
 from . import distillation, language, ontonotes, ptb, steps, ud
 from .assets import local_copy

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
-from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.progress import say
 
 _FAILURES = (OSError, ValueError, tarfile.TarError, http.client.HTTPException)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from spacy_fastdep.cli.console import Progress, reported_faults, say
 from spacy_fastdep.cli.convert import write_treebank
 from spacy_fastdep.cli.train import SENTENCES_PER_DOC
 from spacy_fastdep.errors import UserError
@@ -13,6 +12,7 @@ from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.files.lines import content_suffix
 from spacy_fastdep.formats.conllu.reader import DDR_SUFFIXES, SUFFIXES, read_conllu
 from spacy_fastdep.formats.conllu.sentence import Sentence
+from spacy_fastdep.progress import Progress, reported_faults, say
 from spacy_fastdep.treebanks.inputs import TreebankReader
 
 SPLITS = ("train", "dev", "test")

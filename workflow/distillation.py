@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.progress import say
 from spacy_fastdep.treebanks.inputs import visible_files
 
 from .assets import local_copy

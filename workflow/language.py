@@ -6,10 +6,10 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from spacy_fastdep.cli.console import say
 from spacy_fastdep.cli.train_config import read_config
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.pipeline.loading import pipeline_language
+from spacy_fastdep.progress import say
 from spacy_fastdep.storage.folders import fingerprint
 
 from . import ud

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from pathlib import Path
 
-from spacy_fastdep.cli.console import count, say
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.outputs import output_folder
+from spacy_fastdep.progress import count, say
 from spacy_fastdep.treebanks.inputs import treebank_files, visible_files
 
 from .assets import archive_files, local_copy, verify

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from spacy_fastdep import pretrained
 from spacy_fastdep.annotations import encoded
-from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.lines import read_lines
+from spacy_fastdep.progress import say
 from spacy_fastdep.runtime.core import ParserCore
 from spacy_fastdep.runtime.text.lexicon import Lexicon
 from spacy_fastdep.runtime.text.word_finder import find_words

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.progress import say
 from spacy_fastdep.treebanks.inputs import visible_files
 
 from .corpus import Splits, find_folder, split_files

@@ -5,8 +5,8 @@ import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from spacy_fastdep.cli.console import say
 from spacy_fastdep.files.outputs import output_file
+from spacy_fastdep.progress import say
 
 
 def run_once(

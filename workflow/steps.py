@@ -5,9 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline, needs_tags
+from spacy_fastdep.progress import say
 from spacy_fastdep.storage import compaction, model_files
 
 from .corpus import Corpus

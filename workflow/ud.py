@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.outputs import output_folder
 from spacy_fastdep.pipeline.spacy_tokens import rule_tokenizer
+from spacy_fastdep.progress import say
 
 from .assets import archive_files, local_copy, verify
 from .corpus import Corpus, split_files

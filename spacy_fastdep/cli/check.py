@@ -7,8 +7,8 @@ from ..files.faults import Faults
 from ..files.lines import source_name
 from ..files.outputs import STDOUT, refuse_inputs_as_outputs
 from ..formats.conllu.reader import read_conllu
+from ..progress import Progress, count, printable
 from ..treebanks.statistics import Statistics
-from .console import Progress, count, printable
 
 # A label with fewer examples than this is seldom learned.
 RARE = 10

@@ -10,9 +10,9 @@ from ..formats.conllu.entities import with_entity_comments
 from ..formats.conllu.sentence import Sentence
 from ..pipeline.docs.conllu import gold_docs
 from ..pipeline.docs.docbin import write_docbin
+from ..progress import Progress, count, reported_faults, say
 from ..treebanks.constituency.convert import SCHEMES
 from ..treebanks.inputs import TreebankReader, treebank_files
-from .console import Progress, count, reported_faults, say
 
 
 def run(

@@ -8,10 +8,6 @@ from typing import NamedTuple
 
 from spacy.language import Language
 
-from ..distillation import passages, teacher_pipeline
-from ..distillation.data_split import DataSplit
-from ..distillation.labelling import Labelling, batches_by_length, labelling_recipe
-from ..distillation.student import Student, agreement, entity_agreement
 from ..errors import UserError
 from ..files.faults import Faults
 from ..files.outputs import (
@@ -27,9 +23,13 @@ from ..formats.conllu.sentence import Sentence
 from ..pipeline.devices import select_device
 from ..pipeline.docs.conllu import sentences_of
 from ..pipeline.loading import pipeline_language
+from ..progress import Meter, Progress, count, reported_faults, say
+from ..recipes import passages, teacher_pipeline
+from ..recipes.data_split import DataSplit
+from ..recipes.labelling import Labelling, batches_by_length, labelling_recipe
+from ..recipes.student import Student, agreement, entity_agreement
 from ..storage.folders import fingerprint, resolved
 from . import train_config
-from .console import Meter, Progress, count, reported_faults, say
 from .finishing import finish, kept_if_interrupted, named_files
 from .tokenizer_training import add_tokenizer
 from .training_report import say_how_to_load, say_step

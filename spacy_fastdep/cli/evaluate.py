@@ -11,9 +11,9 @@ from ..formats.conllu.sentence import Sentence
 from ..pipeline.docs.conllu import fill_predictions, unparsed_doc
 from ..pipeline.loading import load_pipeline, needs_tags
 from ..pretrained import DEFAULT
+from ..progress import Progress, count, printable, reported_faults, say
 from ..treebanks.raw_text import raw_paragraphs
 from ..treebanks.scoring import Report, Tally, score
-from .console import Progress, count, printable, reported_faults, say
 
 
 def run(

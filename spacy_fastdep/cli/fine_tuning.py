@@ -14,8 +14,8 @@ from ..formats.conllu.sentence import BLANK, UPOS, XPOS, Sentence
 from ..pipeline.corpus import create_corpus_v1
 from ..pipeline.docs.conllu import fill_predictions, unparsed_doc
 from ..pipeline.loading import fast_parsers
+from ..progress import say
 from . import train_config
-from .console import say
 
 
 def tagged_by(base: Language, sentences: Iterator[Sentence]) -> Iterator[Sentence]:

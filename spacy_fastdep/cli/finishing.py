@@ -14,10 +14,10 @@ from ..formats.conllu.sentence import Sentence
 from ..pipeline.callbacks import trained_parsers, tune_thresholds
 from ..pipeline.component import FastDependencyParser
 from ..pipeline.sentences import parse_sentences
+from ..progress import say
 from ..storage.parts import PRUNING
 from ..training.gold import GoldSentence, from_conllu
 from ..treebanks.scoring import score
-from .console import say
 from .last_parts import LastParts
 from .train_config import bundled_configs
 

@@ -11,6 +11,7 @@ from ..pipeline.component import FastDependencyParser
 from ..pipeline.docs.conllu import unparsed_doc
 from ..pipeline.docs.reader import DocWords
 from ..pipeline.loading import needs_tags
+from ..progress import say
 from ..runtime.repairs import to_saved
 from ..runtime.text.words import WORD, Words
 from ..storage.parts import MORPHOLOGY, PRUNING, REPAIRS, Part
@@ -19,7 +20,6 @@ from ..training.morphology import learning
 from ..training.morphology.features import Parses
 from ..training.morphology.words import gold_words
 from ..training.pruning import prune
-from .console import say
 
 # The network knows its own training data too well, so that is parsed with these shares of its
 # words hidden.

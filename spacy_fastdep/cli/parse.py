@@ -21,9 +21,9 @@ from ..jobs.ledger import SKIPPED_SUFFIX
 from ..jobs.recipe import Recipe, RunOptions
 from ..jobs.releases import release_of, spacy_version
 from ..jobs.worker import Tally, job_annotator
+from ..progress import Meter, count, say
 from ..runtime.annotator import CoreAnnotator
 from ..storage.folders import fingerprint, package_folder
-from .console import Meter, count, say
 
 _NOTES_OF_A_KIND = 3
 

@@ -13,8 +13,8 @@ from ..formats.conllu.reader import SUFFIXES, read_conllu
 from ..formats.conllu.sentence import Sentence
 from ..formats.detection import refuse_foreign_name
 from ..pretrained import DEFAULT
+from ..progress import count, printable, say
 from . import drawing
-from .console import count, printable, say
 
 DEFAULT_COUNT = 10
 

@@ -9,10 +9,10 @@ from ..formats.conllu.sentence import Sentence
 from ..pipeline.callbacks import trained_parsers
 from ..pipeline.spacy_tokens import rule_tokenizer
 from ..pipeline.tokenizer import DocTokenizer, install
+from ..progress import say
 from ..runtime.text.tokenizer.model import Tokenizer
 from ..storage.parts import TOKENIZER, Part
 from ..training.tokenizer.learning import learn_from_treebanks
-from .console import say
 
 
 def add_tokenizer(nlp: Language, treebank: Sequence[Sentence]) -> None:

@@ -18,11 +18,11 @@ from ..formats.conllu.sentence import Sentence
 from ..pipeline.callbacks import trained_parsers
 from ..pipeline.devices import select_device
 from ..pipeline.loading import load_pipeline, needs_tags
+from ..progress import Progress, count, reported_faults, say
 from ..storage.parts import MORPHOLOGY, REPAIRS
 from ..treebanks.holding_out import hold_out
 from ..treebanks.statistics import Statistics
 from . import fine_tuning, train_config
-from .console import Progress, count, reported_faults, say
 from .convert import write_treebank
 from .finishing import finish, kept_if_interrupted, named_files
 from .tokenizer_training import add_tokenizer

@@ -13,7 +13,7 @@ from spacy.util import registry
 
 from ..formats.conllu.sentence import Sentence
 from ..pipeline.loading import needs_tags
-from .console import Meter, say
+from ..progress import Meter, say
 from .evaluate import print_metrics, score_from_text, score_from_words
 
 _METER = "spacy_fastdep.cli.Meter"

@@ -1,6 +1,8 @@
-"""Dev data for a treebank that has none."""
+"""Parts of a treebank: dev data for one that has none, and samples of a large one."""
 
 from collections.abc import Sequence
+from itertools import compress
+from math import ceil
 
 from ..formats.conllu.sentence import Sentence
 
@@ -18,3 +20,11 @@ def hold_out(sentences: Sequence[Sentence]) -> tuple[list[Sentence], list[Senten
     held = {index for end in ends for index in range(end - size, end)}
     kept = [sentence for index, sentence in enumerate(sentences) if index not in held]
     return kept, [sentences[index] for index in sorted(held)]
+
+
+def spread(sentences: Sequence[Sentence], max_words: int) -> list[Sentence]:
+    """Runs of them from all over the treebank, with about that many words at most."""
+    share = min(max_words / max(sum(len(sentence.words) for sentence in sentences), 1), 1)
+    runs = (index // SENTENCES_A_RUN for index in range(len(sentences)))
+    is_taken = (ceil(share * (run + 1)) > ceil(share * run) for run in runs)
+    return list(compress(sentences, is_taken))

@@ -10,7 +10,7 @@ from support import bulk, toy
 from support.commands import succeeds
 
 from spacy_fastdep.cli.train_config import read_config
-from spacy_fastdep.distillation import passages
+from spacy_fastdep.recipes import passages
 
 QUOTING = """\
 1\t"\t"\tPUNCT\t``\t_\t2\tpunct\t_\tSpaceAfter=No

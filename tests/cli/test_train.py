@@ -7,7 +7,7 @@ from support import toy
 from support.commands import error_of, figures, python, succeeds
 
 FAST = Path(__file__).parents[2] / "configs" / "fast.cfg"
-# tests/distillation/teacher runs the teacher's, which needs PyTorch.
+# tests/recipes/teacher runs the teacher's, which needs PyTorch.
 CONFIGS = sorted(path for path in FAST.parent.glob("*.cfg") if "teacher" not in path.stem)
 
 

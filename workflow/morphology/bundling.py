@@ -8,7 +8,6 @@ from pathlib import Path
 from spacy.util import minibatch
 
 from spacy_fastdep import Parser, pretrained
-from spacy_fastdep.cli.console import say
 from spacy_fastdep.cli.last_parts import LastParts
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.faults import Faults
@@ -16,6 +15,7 @@ from spacy_fastdep.files.lines import read_lines
 from spacy_fastdep.formats.conllu.reader import read_conllu
 from spacy_fastdep.formats.conllu.sentence import Sentence
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
+from spacy_fastdep.progress import say
 from spacy_fastdep.storage import model_files
 from spacy_fastdep.storage.parts import MORPHOLOGY, REPAIRS, Part
 from spacy_fastdep.training.morphology.learning import learn

@@ -4,8 +4,8 @@ import multiprocessing
 import os
 from pathlib import Path
 
-from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.progress import say
 
 from . import report
 from .runs import Plan, Run

@@ -8,11 +8,11 @@ from random import Random
 import numpy
 
 from spacy_fastdep import pretrained
-from spacy_fastdep.cli.console import say
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.reader import read_conllu
 from spacy_fastdep.formats.conllu.sentence import Sentence
+from spacy_fastdep.progress import say
 from spacy_fastdep.runtime.text.lexicon import Lexicons
 from spacy_fastdep.runtime.text.tokenizer.model import Tokenizer
 from spacy_fastdep.runtime.text.vocabulary import speller_of

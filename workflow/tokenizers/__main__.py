@@ -6,10 +6,11 @@ from pathlib import Path
 import typer
 
 from spacy_fastdep import pretrained
-from spacy_fastdep.cli.console import friendly, say
+from spacy_fastdep.cli.console import friendly
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.files.lines import read_lines
 from spacy_fastdep.formats.conllu.reader import read_conllu
+from spacy_fastdep.progress import say
 from spacy_fastdep.runtime.text.tokenizer.model import Tokenizer
 from spacy_fastdep.storage import model_files
 from spacy_fastdep.storage.parts import TOKENIZER, Part

@@ -3,37 +3,77 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from .sentence import BLANK, MISC, Sentence
+from .sentence import BLANK, ID, MISC, Sentence
 
 # It tells a sentence that has no entities from one in which nobody looked for them.
 ENTITIES_COMMENT = "# entities ="
-_TAG = re.compile(r"(?:^|\|)(?:NE|name)=([BILUES])-([^|]+)", re.IGNORECASE)
+# A longer run of sentences with no entity has probably not been annotated.
+MAX_GAP = 30
+_TAG = re.compile(r"(?:^|\|)(?:NER?|name)=([BILUES])-([^|]+)", re.IGNORECASE)
+_OUTSIDE = re.compile(r"(?:^|\|)(?:NER?|name)=O(?:$|\|)", re.IGNORECASE)
 
 
 def entity_tags(sentence: Sentence) -> list[str] | None:
     """For each word B-TYPE, I-TYPE or "". None if the sentence's entities are unknown."""
-    found = [_TAG.search(row[MISC]) for row in sentence.words]
-    if not any(found) and not _has_comment(sentence):
+    found = list(_matches(sentence))
+    if not any(found) and not _is_marked(sentence):
         return None
     return [f"{'B' if tag[1] in 'BUSbus' else 'I'}-{tag[2]}" if tag else "" for tag in found]
 
 
-def add_entities(sentence: Sentence, tags: Iterable[str]) -> None:
-    sentence.comments.append(f"{ENTITIES_COMMENT} model-labelled")
+def _matches(sentence: Sentence) -> Iterator[re.Match | None]:
+    """Stanza puts the tag of a multiword token on its own row, and none on its words'."""
+    shared, last = None, 0
+    for row in sentence.rows:
+        if "-" in row[ID]:
+            shared, last = _TAG.search(row[MISC]), int(row[ID].partition("-")[2])
+        elif row[ID].isdigit():
+            yield _TAG.search(row[MISC]) or (shared if int(row[ID]) <= last else None)
+            shared = shared and _TAG.search(f"NE=I-{shared[2]}")
+
+
+def add_entities(sentence: Sentence, tags: Iterable[str], origin: str = "model-labelled") -> None:
+    """They replace any that it has."""
+    if not _has_comment(sentence):
+        sentence.comments.append(f"{ENTITIES_COMMENT} {origin}")
+    for row in sentence.rows:
+        row[MISC] = _TAG.sub("", _OUTSIDE.sub("|", row[MISC])).strip("|") or BLANK
     for row, tag in zip(sentence.words, tags, strict=True):
         if tag:
             row[MISC] = f"NE={tag}" if row[MISC] == BLANK else f"NE={tag}|{row[MISC]}"
 
 
 def with_entity_comments(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
-    """A file that has no such comments is taken to give all entities from its first one on."""
-    has_comments = has_entities = False
+    """Marks the sentences whose lack of entities is known, unless the file says which they are.
+
+    They are those with an entity close by on both sides, or at an end, in their own document.
+    """
+    held: list[Sentence] = []  # since the last entity
+    n_held, is_explicit, follows_entity = 0, False, False
+
+    def release(is_known: bool) -> list[Sentence]:
+        for one in held if is_known and n_held <= MAX_GAP and not is_explicit else ():
+            one.comments.append(f"{ENTITIES_COMMENT} given")
+        released, held[:] = held[:], []
+        return released
+
     for sentence in sentences:
-        has_comments = has_comments or _has_comment(sentence)
-        has_entities = has_entities or any(_TAG.search(row[MISC]) for row in sentence.rows)
-        if has_entities and not has_comments:
-            sentence.comments.append(f"{ENTITIES_COMMENT} given")
-        yield sentence
+        if any(comment[1:].lstrip().startswith("newdoc") for comment in sentence.comments):
+            yield from release(follows_entity)
+            n_held, follows_entity = 0, False
+        is_explicit = is_explicit or _is_marked(sentence)
+        has_entity = any(_TAG.search(row[MISC]) for row in sentence.rows)
+        held.append(sentence)
+        n_held += not has_entity
+        if has_entity or n_held > MAX_GAP:
+            yield from release(has_entity)
+        if has_entity:
+            n_held, follows_entity = 0, True
+    yield from release(follows_entity)
+
+
+def _is_marked(sentence: Sentence) -> bool:
+    return _has_comment(sentence) or any(_OUTSIDE.search(row[MISC]) for row in sentence.rows)
 
 
 def _has_comment(sentence: Sentence) -> bool:

@@ -14,10 +14,10 @@ import pytest
 from support import toy
 from support.commands import error_of, succeeds
 
-from spacy_fastdep.distillation import labelling, passages
-from spacy_fastdep.distillation.labelling import Labelling, labelling_recipe
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.locations import Location
+from spacy_fastdep.recipes import labelling, passages
+from spacy_fastdep.recipes.labelling import Labelling, labelling_recipe
 
 DATA = Path(__file__).parents[1] / "data"
 

@@ -12,7 +12,7 @@ from support.commands import error_of, figures, succeeds
 from thinc.api import Config
 
 from spacy_fastdep.cli.train_config import bundled_configs
-from spacy_fastdep.distillation.teacher.architecture import build_transformer_v1
+from spacy_fastdep.recipes.teacher.architecture import build_transformer_v1
 
 need = __import__ if os.environ.get("FASTDEP_REQUIRE_TEACHER") else pytest.importorskip
 torch, transformers, tokenizers = map(need, ["torch", "transformers", "tokenizers"])
@@ -87,7 +87,7 @@ def test_packed_texts_get_the_vectors_that_the_library_gives_each_alone(
     kind, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(
-        "spacy_fastdep.distillation.teacher.precision.has_bfloat16", lambda device: False
+        "spacy_fastdep.recipes.teacher.precision.has_bfloat16", lambda device: False
     )
     tiny = str(build_tiny(tmp_path, kind))
     vocab = spacy.blank("en").vocab
@@ -105,7 +105,7 @@ def test_packed_texts_get_the_vectors_that_the_library_gives_each_alone(
 
 
 def test_every_piece_of_a_long_text_speaks_once(tmp_path):
-    from spacy_fastdep.distillation.teacher.pieces import pack
+    from spacy_fastdep.recipes.teacher.pieces import pack
 
     tokenizer = tokenizers.Tokenizer.from_file(str(build_tiny(tmp_path, "bert") / "tokenizer.json"))
     words = [row[1] for sentence in toy.sentences(40) for row in sentence.rows]
@@ -118,14 +118,14 @@ def test_bfloat16_gives_nearly_the_same_parse(trained, monkeypatch):
     nlp, found = spacy.load(trained[0]), []
     for answer in (False, True):
         monkeypatch.setattr(
-            "spacy_fastdep.distillation.teacher.precision.has_bfloat16", lambda _, a=answer: a
+            "spacy_fastdep.recipes.teacher.precision.has_bfloat16", lambda _, a=answer: a
         )
         found.append(toy.scores(nlp)["dep_las"])
     assert found[0] == pytest.approx(found[1], abs=0.03)
 
 
 def test_int8_copes_with_an_input_that_dwarfs_the_rest():
-    from spacy_fastdep.distillation.teacher import int8
+    from spacy_fastdep.recipes.teacher import int8
 
     torch.manual_seed(0)
     model, inputs = torch.nn.Sequential(torch.nn.Linear(64, 48)), torch.randn(3, 20, 64)
@@ -137,7 +137,7 @@ def test_int8_copes_with_an_input_that_dwarfs_the_rest():
 
 
 def test_int8_sums_do_not_overflow_when_every_input_and_weight_is_at_its_greatest():
-    from spacy_fastdep.distillation.teacher import int8
+    from spacy_fastdep.recipes.teacher import int8
 
     model, inputs = torch.nn.Sequential(torch.nn.Linear(64, 16, bias=False)), torch.ones(4, 64)
     model[0].weight.data.fill_(1)

@@ -4,10 +4,10 @@ from itertools import islice
 import numpy
 import pytest
 
-from spacy_fastdep.distillation import student
-from spacy_fastdep.distillation.data_split import DataSplit
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.formats.conllu.sentence import Sentence
+from spacy_fastdep.recipes import student
+from spacy_fastdep.recipes.data_split import DataSplit
 from spacy_fastdep.storage.inventory import Inventory
 from spacy_fastdep.training.counts import CorpusCounts
 

@@ -12,11 +12,31 @@ import transformers
 from thinc.api import Shim, get_torch_default_device, torch2xp, xp2torch
 
 from ...errors import UserError
+from . import checkpoints
 from .pieces import NO_WORD, Packed, pack
 from .precision import fastest_floats
 
 # When predicting, this many pieces at once keep the products large and the rest in cache.
 PIECES_AT_ONCE = 1024
+
+
+def download(name: str, layers: int | None) -> tuple[Any, Any]:
+    """An encoder's lowest layers, and its tokenizer from the `tokenizers` library."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        config = transformers.AutoConfig.from_pretrained(name)
+        config.num_hidden_layers = min(config.num_hidden_layers, layers or 10**9)
+        # On a CPU, drawing this dropout takes a third of the training time.
+        config.attention_probs_dropout_prob = 0.0
+        encoder = transformers.AutoModel.from_pretrained(name, config=config, dtype="float32")
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True)
+    except (OSError, ValueError) as error:
+        raise UserError(f"cannot load the transformer {name}: {error}") from None
+    if not hasattr(getattr(encoder, "encoder", None), "layer"):
+        raise UserError(f"{name} is not an encoder of BERT's or RoBERTa's kind")
+    encoder.pooler = None
+    return encoder, tokenizer.backend_tokenizer
 
 
 class TransformerShim(Shim):
@@ -28,30 +48,16 @@ class TransformerShim(Shim):
         super().__init__(None)
         self.frozen_layers, self.rate_scale, self.window = frozen_layers, rate_scale, window
         self.tokenizer: Any = None
-        self.adam: torch.optim.Optimizer | None = None
+        self.adam: Any = None
 
     @property
     def width(self) -> int:
         return self._model.config.hidden_size
 
     def load_pretrained(self, name: str, layers: int | None) -> None:
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        try:
-            config = transformers.AutoConfig.from_pretrained(name)
-            config.num_hidden_layers = min(config.num_hidden_layers, layers or 10**9)
-            # On a CPU, drawing this dropout takes a third of the training time.
-            config.attention_probs_dropout_prob = 0.0
-            encoder = transformers.AutoModel.from_pretrained(name, config=config, dtype="float32")
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, add_prefix_space=True)
-        except (OSError, ValueError) as error:
-            raise UserError(f"cannot load the transformer {name}: {error}") from None
-        if not hasattr(getattr(encoder, "encoder", None), "layer"):
-            raise UserError(f"{name} is not an encoder of BERT's or RoBERTa's kind")
-        self._adopt(encoder, tokenizer.backend_tokenizer)
+        self._adopt(*download(name, layers))
 
     def _adopt(self, encoder: Any, tokenizer: Any) -> None:
-        encoder.pooler = None
         for part in [encoder.embeddings, *encoder.encoder.layer[: self.frozen_layers]]:
             part.requires_grad_(False)
         tokenizer.no_padding()
@@ -60,7 +66,14 @@ class TransformerShim(Shim):
         self.first_position = getattr(encoder.embeddings, "padding_idx", -1) + 1
         self.window = min(self.window, encoder.config.max_position_embeddings - self.first_position)
         self._model, self.tokenizer = encoder.to(get_torch_default_device()), tokenizer
-        self.adam = None
+        learning = [weights for weights in encoder.parameters() if weights.requires_grad]
+        self.adam = torch.optim.AdamW([{"params": learning}], betas=(0.9, 0.98), fused=True)
+
+    def state(self) -> dict[str, Any]:
+        return checkpoints.state_of(self._model, self.adam)
+
+    def restore(self, state: dict[str, Any]) -> None:
+        checkpoints.restore(self._model, self.adam, state)
 
     def __call__(self, texts: list[list[str]], is_train: bool) -> tuple[Any, Callable]:
         if self._model is None:
@@ -88,12 +101,14 @@ class TransformerShim(Shim):
         return torch2xp(vectors.detach()), backprop
 
     def _encode(self, rows: Any) -> torch.Tensor:
+        # Given as scores, since some models add a mask to theirs, and True would add only 1.
+        is_near = rows.windows[:, None, :, None] == rows.windows[:, None, None, :]
         with fastest_floats(self._model.device):
             encoded = self._model(
                 input_ids=rows.ids,
                 position_ids=rows.positions + self.first_position,
                 token_type_ids=torch.zeros_like(rows.ids),
-                attention_mask=rows.windows[:, None, :, None] == rows.windows[:, None, None, :],
+                attention_mask=torch.where(is_near, 0.0, -1e9),
             )
         return encoded.last_hidden_state.float()
 
@@ -102,7 +117,6 @@ class TransformerShim(Shim):
         learning = [weights for weights in self._model.parameters() if weights.grad is not None]
         if not learning:
             return
-        self.adam = self.adam or torch.optim.AdamW(learning, betas=(0.9, 0.98), fused=True)
         self.adam.param_groups[0]["lr"] = self.rate_scale * optimizer.learn_rate
         torch.nn.utils.clip_grad_norm_(learning, 1.0)
         self.adam.step()

@@ -1,1 +1,0 @@
-"""Training a small model on text that a stronger one has parsed."""

@@ -1,0 +1,1 @@
+"""Making a model: a recipe, its stages and their checkpoints."""
