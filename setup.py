@@ -81,6 +81,7 @@ setup(
             extension("transitions.projectivity"),
             extension("transitions.faults"),
             extension("transitions.dynamic_oracle"),
+            extension("model.gathering"),
             extension("runtime.engine.cpu.network"),
             extension("runtime.engine.cpu.instruction_sets", *sorted(glob(f"{KERNELS}/*.c"))),
             extension("runtime.engine.cpu.decoder"),

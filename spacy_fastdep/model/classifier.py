@@ -1,6 +1,5 @@
 """The transition classifier: the features in a state's slots, to its scores."""
 
-from itertools import accumulate
 from typing import NamedTuple
 
 from thinc.api import Model, chain, noop
@@ -16,6 +15,7 @@ from .layers import (
     dense,
     dropout,
     gather,
+    gathered,
     identity_dense,
     meter,
     pick,
@@ -44,13 +44,13 @@ def transition_classifier(settings: Settings, sizes: Sizes, word_width: int) -> 
     features: Model = Model(
         "slot_features",
         _features_forward,
-        layers=[gather(), *(chain(pick(name), vectors[name]) for name in columns)],
-        attrs={"columns": list(columns.values())},
+        layers=[chain(pick(name), vectors[name]) for name in columns],
+        attrs={"columns": list(columns.values()), "rate": own.dropout},
     )
     n_in = sum(len(slots) * widths[name] for name, slots in columns.items())
     # A power is flat around zero, so units that start there would not learn.
     first = dense("parser.hidden", n_in, own.width, bias=(0.1, 0.5))
-    terms: list[Model] = [chain(features, dropout(own.dropout), first)]
+    terms: list[Model] = [chain(features, first)]
     if settings.encoder.kind == "scan":
         terms += [scaled_copies("scan.slots", turned_units(own.width)), gather()]
     sums: Model = Model(
@@ -83,22 +83,14 @@ def _sums_forward(model: Model, states: States, is_train: bool) -> Forward:
 
 
 def _features_forward(model: Model, states: States, is_train: bool) -> Forward:
-    read, *sources = model.layers
-    parts, callbacks = [], []
-    for source, columns in zip(sources, model.attrs["columns"], strict=True):
-        vectors, backprop_source = source(states, is_train)
-        slot_words = states.slot_words.take(model.ops.xp.asarray(columns), axis=1)
-        part, backprop_read = read((vectors, slot_words), is_train)
-        parts.append(part)
-        callbacks.append((backprop_source, backprop_read))
+    vectors, callbacks = zip(*(source(states, is_train) for source in model.layers), strict=True)
+    slots = (model.ops.xp.asarray(columns) for columns in model.attrs["columns"])
+    sources = [(own, states.slot_words.take(s, axis=1)) for own, s in zip(vectors, slots, strict=True)]
+    features, backprop_gathered = gathered(model.ops, sources, model.attrs["rate"] * is_train)
 
     def backprop(d_features: Array) -> Array:
-        ends = list(accumulate(part.shape[1] for part in parts))
-        d_parts = model.ops.xp.split(d_features, ends[:-1], axis=1)
-        d_sources = [
-            backprop_source(backprop_read(d_part))
-            for d_part, (backprop_source, backprop_read) in zip(d_parts, callbacks, strict=True)
-        ]
-        return d_sources[0]
+        pairs = zip(callbacks, backprop_gathered(d_features), strict=True)
+        d_words, *_ = (backprop_source(d_vectors) for backprop_source, d_vectors in pairs)
+        return d_words
 
-    return model.ops.xp.hstack(parts), backprop
+    return features, backprop

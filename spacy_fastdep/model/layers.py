@@ -6,10 +6,13 @@ is about three times as fast as Thinc's BLIS `gemm`.
 """
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
 import numpy
 from thinc.api import Model
+
+from . import gathering
 
 Array = Any  # a NumPy or a CuPy array
 Forward = tuple[Array, Callable]
@@ -51,24 +54,49 @@ def _side_by_side_forward(model: Model, X: Any, is_train: bool) -> Forward:
     return model.ops.xp.hstack([left, right]), backprop
 
 
-def gather() -> Model:
-    """(vectors, rows of indices) to the indexed vectors side by side. Index -1 gives zeros."""
-    return Model("gather", _gather_forward)
+def gather(rate: float = 0.0) -> Model:
+    """(vectors, rows of indices) to the indexed vectors side by side, under dropout at `rate`.
+
+    Index -1 gives zeros.
+    """
+    return Model("gather", _gather_forward, attrs={"rate": rate})
 
 
 def _gather_forward(model: Model, inputs: tuple[Array, Array], is_train: bool) -> Forward:
-    vectors, indices = inputs
-    xp = model.ops.xp
-    width = vectors.shape[1]
-    padded = xp.concatenate([xp.zeros((1, width), vectors.dtype), vectors])
-    rows = (indices + 1).ravel()
+    features, backprop = gathered(model.ops, [inputs], model.attrs["rate"] if is_train else 0.0)
+    return features, lambda d_features: backprop(d_features)[0]
 
-    def backprop(d_output: Array) -> Array:
-        d_padded = xp.zeros_like(padded)
-        model.ops.scatter_add(d_padded, rows, xp.ascontiguousarray(d_output).reshape(-1, width))
-        return d_padded[1:]
 
-    return padded.take(rows, axis=0).reshape(len(indices), indices.shape[1] * width), backprop
+def gathered(ops: Any, sources: list[tuple[Array, Array]], rate: float) -> Forward:
+    """As `gather`, for several sources side by side. Backwards, it gives a list."""
+    xp, dtype = ops.xp, sources[0][0].dtype
+    edges = [0, *accumulate(vectors.shape[1] * indices.shape[1] for vectors, indices in sources)]
+    features = xp.empty((len(sources[0][1]), edges[-1]), dtype)
+    mask = _draw_mask(xp, features, rate)
+    for (vectors, indices), start, end in zip(sources, edges, edges[1:], strict=False):
+        if xp is numpy:
+            given = numpy.ascontiguousarray(vectors), indices.astype("int32", copy=False)
+            gathering.read(features, start, *given, *mask)
+        else:
+            padded = xp.concatenate([xp.zeros((1, vectors.shape[1]), dtype), vectors])
+            features[:, start:end] = padded.take(indices + 1, axis=0).reshape(-1, end - start)
+    factors = 1.0 if xp is numpy else _whole_mask(xp, features, *mask)
+
+    def backprop(d_features: Array) -> list[Array]:
+        d_features = xp.ascontiguousarray(d_features) if xp is numpy else d_features * factors
+        gradients = []
+        for (vectors, indices), start, end in zip(sources, edges, edges[1:], strict=False):
+            d_padded = xp.zeros((1 + len(vectors), vectors.shape[1]), dtype)
+            if xp is numpy:
+                rows = indices.astype("int32", copy=False)
+                gathering.add_gradient(d_features, start, d_padded[1:], rows, *mask)
+            else:
+                own = xp.ascontiguousarray(d_features[:, start:end]).reshape(-1, vectors.shape[1])
+                ops.scatter_add(d_padded, (indices + 1).ravel(), own)
+            gradients.append(d_padded[1:])
+        return gradients
+
+    return features if xp is numpy else features * factors, backprop
 
 
 def dense(
@@ -92,7 +120,7 @@ def _dense_forward(model: Model, X: Array, is_train: bool) -> Forward:
 
     def backprop(dY: Array) -> Array:
         model.inc_grad("W", X.T @ dY)
-        model.inc_grad("b", dY.sum(axis=0))
+        model.inc_grad("b", model.ops.xp.ones(len(dY), dY.dtype) @ dY)
         return dY @ W.T
 
     Y = X @ W
@@ -166,7 +194,7 @@ def _meter_forward(model: Model, X: Array, is_train: bool) -> Forward:
         # About the last 5,000 rows count, or the last 20 batches if they are small.
         rate = max(len(X) / (len(X) + 5000), 0.05)
         previous: Array = model.get_param("mean_square")
-        model.set_param("mean_square", (1 - rate) * previous + rate * (X * X).mean(axis=0))
+        model.set_param("mean_square", (1 - rate) * previous + rate * model.ops.xp.einsum("ij,ij->j", X, X) / len(X))
     return X, lambda dY: dY
 
 
@@ -180,10 +208,22 @@ def _dropout_forward(model: Model, X: Array, is_train: bool) -> Forward:
     rate = model.attrs.get("fixed_rate", model.attrs.get("dropout_rate"))
     if not is_train or not rate or not X.size:
         return X, lambda dY: dY
-    # Each row's mask is a stretch of one random strip: a draw for every value would take
-    # longer than the matrix products.
-    xp, width, n_stretches = model.ops.xp, X.shape[-1], min(X.size, _MAX_STRETCHES)
-    strip = (xp.random.random(n_stretches + width) >= rate).astype(X.dtype) / (1 - rate or 1)
-    stretches = xp.lib.stride_tricks.as_strided(strip, (n_stretches, width), 2 * strip.strides)
-    mask = stretches[xp.random.randint(0, n_stretches, X.shape[:-1])]
+    mask = _whole_mask(model.ops.xp, X, *_draw_mask(model.ops.xp, X, rate))
     return X * mask, lambda dY: dY * mask
+
+
+def _draw_mask(xp: Any, X: Array, rate: float) -> tuple[Array, Array]:
+    """A random strip, and the start of each row's stretch of it.
+
+    A draw for every value would take longer than the matrix products.
+    """
+    if not rate or not X.size:
+        return xp.ones(X.shape[-1] + 1, X.dtype), xp.zeros(X.shape[:-1], "int64")
+    n_stretches = min(X.size, _MAX_STRETCHES)
+    strip = (xp.random.random(n_stretches + X.shape[-1]) >= rate).astype(X.dtype) / (1 - rate or 1)
+    return strip, xp.random.randint(0, n_stretches, X.shape[:-1]).astype("int64")
+
+
+def _whole_mask(xp: Any, X: Array, strip: Array, offsets: Array) -> Array:
+    shape = len(strip) - X.shape[-1], X.shape[-1]
+    return xp.lib.stride_tricks.as_strided(strip, shape, 2 * strip.strides)[offsets]

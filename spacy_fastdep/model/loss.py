@@ -6,33 +6,39 @@ from .layers import Array
 
 # Far below any logit, but finite, so that a row of these is a uniform distribution.
 _EXCLUDED = -1e30
+# Smaller probabilities would lead to subnormal floats, which are very slow to multiply.
+_NEGLIGIBLE = -40.0
 
 
 def _softmax(xp: Array, scores: Array) -> tuple[Array, Array]:
-    top = scores.max(axis=1, keepdims=True)
-    weights = xp.exp(scores - top)
-    total = weights.sum(axis=1, keepdims=True)
+    """Of each column."""
+    top = scores.max(axis=0)
+    weights = xp.exp(xp.maximum(scores - top, _NEGLIGIBLE))
+    total = weights.sum(axis=0)
     weights /= total
     return weights, top + xp.log(total)
 
 
-def set_cross_entropy(xp: Array, scores: Array, right: Array) -> tuple[Array, Array]:
-    """The summed -log P(any right class), and its gradient. A row with none is skipped."""
-    supervised = right.any(axis=1, keepdims=True)
+def set_cross_entropy(
+    xp: Array, scores: Array, right: Array, smoothing: float = 0.0
+) -> tuple[Array, Array]:
+    """The summed -log P(any right class), and its gradient. A row with none is skipped.
+
+    `smoothing` is the share of each target that is spread over the classes that aren't excluded.
+    """
+    # NumPy is many times slower at reducing short rows than long columns.
+    scores, right = xp.ascontiguousarray(scores.T), xp.ascontiguousarray(right.T)
+    supervised = right.any(axis=0)
     gradient, log_total = _softmax(xp, scores)
-    posterior, log_right = _softmax(xp, xp.where(right, scores, _EXCLUDED))
-    gradient -= posterior
+    target, log_right = _softmax(xp, scores + ~right * scores.dtype.type(_EXCLUDED))
+    if smoothing:
+        even = (scores > _EXCLUDED / 2).astype(scores.dtype)
+        even /= even.sum(axis=0)
+        target += smoothing * (even - target)
+        log_right += smoothing * ((even * scores).sum(axis=0) - log_right)
+    gradient -= target
     gradient *= supervised
-    return ((log_total - log_right) * supervised).sum(), gradient
-
-
-def _smoothing(xp: Array, scores: Array, right: Array, allowed: Array) -> tuple[Array, Array]:
-    """The summed -log P of the allowed classes, each row's mean, and its gradient."""
-    supervised = right.any(axis=1, keepdims=True)
-    even = allowed / allowed.sum(axis=1, keepdims=True, dtype=scores.dtype)
-    probabilities, log_total = _softmax(xp, scores)
-    losses = log_total - (even * scores).sum(axis=1, keepdims=True)
-    return (losses * supervised).sum(), (probabilities - even) * supervised
+    return ((log_total - log_right) * supervised).sum(), xp.ascontiguousarray(gradient.T)
 
 
 def joint_loss(
@@ -52,12 +58,8 @@ def joint_loss(
         scores | {"actions": xp.where(legal, scores["actions"], _EXCLUDED)}
     ).items():
         mask = targets[HEADS[name].target if name in HEADS else name]
-        loss, gradient = set_cross_entropy(xp, logits, mask)
-        if smoothing and name in ("actions", "labels"):
-            allowed = legal if name == "actions" else xp.ones_like(mask[:1])
-            even_loss, even_gradient = _smoothing(xp, logits, mask, allowed)
-            loss += smoothing * (even_loss - loss)
-            gradient += smoothing * (even_gradient - gradient)
+        share = smoothing if name in ("actions", "labels") else 0.0
+        loss, gradient = set_cross_entropy(xp, logits, mask, share)
         # CuPy 13 would give float64 for a large int.
         total, gradients[name] = total + loss, gradient / float(n_words)
     return float(total) / n_words, gradients

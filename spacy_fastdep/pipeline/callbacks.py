@@ -12,6 +12,7 @@ from ..training.gold import GoldSentence
 from ..training.oracles import DynamicOracle, StaticOracle
 from ..training.segmenter import best_start_shift
 from .component import FastDependencyParser
+from .devices import gpu_id_of
 from .examples import read_gold
 from .loading import fast_parsers
 
@@ -39,7 +40,7 @@ def oracle_callback(total_steps: int, after: float) -> Callable[[Language, dict[
             if step <= after * total_steps or parser.settings.encoder.kind == "tok2vec":
                 trainer.oracle = StaticOracle()
             elif isinstance(trainer.oracle, StaticOracle) or step % STEPS_AN_ENGINE == 0:
-                trainer.oracle = DynamicOracle(parser.core.engine)
+                trainer.oracle = DynamicOracle(parser.finite_weights(), gpu_id_of(parser.model.ops))
 
     return choose_oracle
 

@@ -161,16 +161,17 @@ class FastDependencyParser(TrainablePipe):
 
     @property
     def doc_parser(self) -> DocParser:
-        trainable = self.trainable
+        self.require_weights()
         if (parser := self._doc_parser) is None:
-            saved = trainable.to_saved(with_tok2vec=False)
-            for name, array in saved.arrays.items():
-                if not numpy.isfinite(array).all():
-                    raise UserError(
-                        f"{name} holds NaN or infinite weights: lower the learning rate"
-                    )
-            parser = self._doc_parser = DocParser(saved, self.model)
+            parser = self._doc_parser = DocParser(self.finite_weights(), self.model)
         return parser
+
+    def finite_weights(self) -> model_files.SavedModel:
+        saved = self.trainable.to_saved(with_tok2vec=False)
+        for name, array in saved.arrays.items():
+            if not numpy.isfinite(array).all():
+                raise UserError(f"{name} holds NaN or infinite weights: lower the learning rate")
+        return saved
 
     @property
     def core(self) -> ParserCore:

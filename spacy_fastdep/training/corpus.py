@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from ..runtime.text.vocabulary import speller_of
+from ..runtime.text.speller import Speller
 from ..runtime.text.words import N_FEATURES, OPENS_PARAGRAPH, SPACE_AFTER
-from ..storage.inventory import Inventory
 from .counts import CorpusCounts
 from .gold import GoldSentence
 
@@ -106,13 +105,10 @@ class PackedCorpus:
                 counts.entities[name[2:]] += number
         return counts
 
-    def features(self, inventory: Inventory) -> numpy.ndarray:
+    def features(self, speller: Speller) -> numpy.ndarray:
         """The engine's features for each number in the column of texts."""
-        features = numpy.empty((len(self.numberings["texts"]), N_FEATURES), "int32")
-        speller = speller_of(inventory)
-        for text, number in self.numberings["texts"].items():
-            features[number] = speller.features(text)
-        return features
+        features = list(map(speller.features, self.numberings["texts"]))
+        return numpy.array(features, "int32").reshape(-1, N_FEATURES)
 
     def runs(self, sentences: numpy.ndarray, max_sentences: int) -> numpy.ndarray:
         """The first word and the end of each run of neighbours among these sentence numbers."""

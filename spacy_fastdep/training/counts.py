@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from ..runtime.text.spelling import affix_keys, plain, shape_key, word_key
+from ..runtime.text.spelling import affix_keys, plain, shape_key, word_key, word_shape
 from ..storage.inventory import Inventory
 
 # Rarer words are left to their affixes, and teach the row for unknown words.
@@ -49,6 +49,9 @@ class CorpusCounts:
     ) -> Inventory:
         """`base`, followed by what this corpus adds to it, most frequent first."""
         words, shapes = self.count_by(word_key), self.count_by(shape_key)
+        for text, count in self.texts.items():
+            if text[:1] in "«»“”" and (shape := word_shape(text)) != shape_key(plain(text)):
+                shapes[shape] += count
         affixes = Counter(key for word in words for key in affix_keys(word))
         new_words = _frequent(words, MIN_WORD_COUNT, base.words)[:max_words]
         max_affixes = max_words and max_words // WORDS_AN_AFFIX

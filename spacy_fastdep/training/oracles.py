@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy
 
-from ..runtime.engine.arrays import Engine
+from ..runtime.core import ParserCore
 from ..runtime.text.words import Words
+from ..storage.model_files import SavedModel
 from ..transitions.dynamic_oracle import best_actions
 from ..transitions.oracle import derive
 from ..transitions.slots import Action, Slot
 from .corpus import GoldBatch
-from .gold import NO_TREE
 
 # The share of sentences that follow the model's own parse, under the dynamic oracle.
 EXPLORED_RATE = 0.7
@@ -42,8 +42,10 @@ class StaticOracle:
 class DynamicOracle:
     """Most sentences pass through the engine's own states, so the model learns to recover."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, saved: SavedModel, gpu_id: int) -> None:
+        # A copy, which a checkpoint can save after the weights have moved on.
+        self.arrays = {name: array.copy() for name, array in saved.arrays.items()}
+        self.engine = ParserCore(saved._replace(arrays=self.arrays, parts={}), gpu_id).engine
 
     def path(self, gold: GoldBatch, tag_rows: numpy.ndarray | None) -> Path:
         firsts, starts = gold.firsts, numpy.full(len(gold.heads), -1, "int8")
@@ -58,26 +60,16 @@ class DynamicOracle:
 
 
 def decide(gold: GoldBatch, path: Path, slots: tuple[Slot, ...]) -> Decisions:
-    firsts = gold.firsts
-    strays = numpy.logical_or.reduceat(path.heads != gold.heads, firsts)
-    derivations, masks = [], []
-    for first, end, has_strayed in zip(firsts, firsts + gold.lengths, strays, strict=True):
-        one = derive(path.heads[first : first if path.heads[first] == NO_TREE else end], slots)
-        derivations.append(one)
-        if has_strayed:
-            masks.append(best_actions(one.actions, gold.heads[first:end]))
-        else:
-            masks.append(one.actions[:, None] == numpy.arange(len(Action)))
-    slot_words, _, top_words, can_shift = map(numpy.concatenate, zip(*derivations, strict=True))
-    offsets = firsts.repeat([len(mask) for mask in masks])[:, None]
-    right = numpy.concatenate(masks)
+    lengths = gold.lengths.tolist()
+    slot_words, actions, top_words, can_shift, starts = derive(path.heads, slots, lengths)
+    right, offsets = best_actions(actions, gold.heads, lengths), starts[:, None]
 
     # In the order of the arc actions: the word that each would attach, and to which.
     dependents = top_words[:, ::-1] + offsets
     is_gold = right[:, Action.LEFT_ARC :] & (gold.heads[dependents] == top_words)
-    labels = (gold.labels[dependents] * is_gold).sum(axis=1)
+    labels = numpy.add(*(gold.labels[dependents] * is_gold).T)
     # An arc is sure if its dependent's head is known; a shift, if both top words' are.
     right[:, Action.LEFT_ARC :] &= gold.head_is_known[dependents]
-    right[:, Action.SHIFT] &= gold.head_is_known[dependents].all(axis=1)
+    right[:, Action.SHIFT] &= gold.head_is_known[dependents[:, 0]] & gold.head_is_known[dependents[:, 1]]
     slot_words = numpy.where(slot_words >= 0, slot_words + offsets, -1).astype("int32")
     return Decisions(slot_words, can_shift, right, labels)

@@ -12,6 +12,7 @@ from ..model import parameters
 from ..model.arrays import on_device
 from ..model.layers import Forward
 from ..model.optimizers.muon import muon_v1
+from ..runtime.text.vocabulary import speller_of
 from ..runtime.text.words import OPENS_PARAGRAPH
 from ..storage.settings import Settings
 from .batches import spaced_words, word_inputs
@@ -93,7 +94,7 @@ def best_start_shift(
     if not (corpus := PackedCorpus(islice(chain.from_iterable(paragraphs), MAX_SENTENCES))):
         return 0.0
     bounds = numpy.array(corpus.bounds)
-    features = corpus.features(trainable.inventory)[corpus.column("texts")]
+    features = corpus.features(speller_of(trainable.inventory))[corpus.column("texts")]
     flags = corpus.column("flags")
     layouts = [bounds[::SENTENCES_A_DOC]]
     if len(paragraphs) > 1:

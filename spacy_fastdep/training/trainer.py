@@ -5,6 +5,7 @@ from thinc.api import set_dropout_rate
 
 from ..model.arrays import on_device
 from ..model.loss import joint_loss
+from ..runtime.text.vocabulary import speller_of
 from ..storage.entities import class_names
 from .batches import BatchMaker
 from .corpus import EncodedCorpus, GoldBatch, PackedCorpus
@@ -19,6 +20,7 @@ class Trainer:
         self.settings = trainable.settings
         self.make_batch = BatchMaker(self.inventory, self.settings)
         self.oracle: StaticOracle | DynamicOracle = StaticOracle()
+        self._speller, self._dropout = speller_of(self.inventory), -1.0
 
     def encode(self, corpus: PackedCorpus, used: CorpusCounts | None = None) -> EncodedCorpus:
         """A label or tag that the model lacks is an error, unless it is missing from `used` too."""
@@ -37,7 +39,7 @@ class Trainer:
             # A type that the model lacks may be meant for another component, so it teaches nothing.
             rows = [[one == name for name in names] for one in corpus.numberings["entities"]]
             targets["entities"] = numpy.array(rows)
-        features = corpus.features(self.inventory)
+        features = corpus.features(self._speller)
         return EncodedCorpus(corpus, features, numpy.array(label_rows, "int32"), targets)
 
     def learn(self, gold: GoldBatch, dropout: float) -> float:
@@ -48,7 +50,9 @@ class Trainer:
         if not teaches and self.settings.encoder.kind != "tok2vec":
             return 0.0
         inputs, targets, legal = on_device(xp, batch)
-        set_dropout_rate(self.model, dropout)
+        if dropout != self._dropout:
+            set_dropout_rate(self.model, dropout)
+            self._dropout = dropout
         scores, backprop = self.model.begin_update(inputs)
         smoothing = self.settings.classifier.smoothing
         loss, d_scores = joint_loss(xp, scores, targets, legal, len(inputs.words), smoothing)

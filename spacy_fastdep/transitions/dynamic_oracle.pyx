@@ -15,46 +15,84 @@ cdef enum:
     TOO_DEEP = -1
 
 
-def best_actions(const int32_t[::1] actions, const int32_t[::1] heads):
+def best_actions(const int32_t[::1] actions, const int32_t[::1] heads, lengths=None):
     """For each state that `actions` lead through, the actions that lose the fewest gold arcs.
 
-    `heads` is a projective tree, and forced shifts are left out, both as for `derive`. Where an
-    arc of that tree is among the best it alone counts, as with the shortest-stack oracle.
+    The arguments are as for `derive`. Where a gold arc is among the best it alone counts, as with
+    the shortest-stack oracle.
     """
-    cdef int32_t length = heads.shape[0], height = 0, word = 0, first, second, step, action
+    cdef int32_t n_words = heads.shape[0], start = 0, step = 0
+    cdef int32_t length, height, word, first, second, action, plain
     best = numpy.zeros((actions.shape[0], 3), "bool")
     cdef uint8_t[:, ::1] is_best = best.view("uint8")
-    cdef int32_t[::1] stack = numpy.empty(length + 1, "int32")
-    cdef uint8_t[::1] is_open = numpy.zeros(length, "uint8")
-    cdef int[3] lost
-    for word in range(length):
-        if not 0 <= heads[word] < length:
-            raise ValueError(f"word {word} has its head outside the sentence")
-    word = 0
-    for step in range(actions.shape[0]):
-        while height < 2 and word < length:
-            stack[height], height, word = word, height + 1, word + 1
-        if height < 2 or not (word == length) <= actions[step] <= st.RIGHT_ARC:
-            raise ValueError("the actions do not fit the sentence")
-        second, first = stack[height - 2], stack[height - 1]
-        lost[st.SHIFT], stack[height] = UNREACHED, word
-        if word < length:
-            lost[st.SHIFT] = _loss(&stack[0], height + 1, word + 1, &heads[0], &is_open[0], length)
-        lost[st.RIGHT_ARC] = _loss(&stack[0], height - 1, word, &heads[0], &is_open[0], length)
-        stack[height - 2] = first
-        lost[st.LEFT_ARC] = _loss(&stack[0], height - 1, word, &heads[0], &is_open[0], length)
-        stack[height - 2] = second
-        if min(lost[0], lost[1], lost[2]) != TOO_DEEP:
-            lost[st.LEFT_ARC] += heads[second] != first
-            lost[st.RIGHT_ARC] += heads[first] != second
-            _mark(&is_best[step, 0], lost, heads[second] == first, heads[first] == second)
-        action = actions[step]
-        if action == st.SHIFT:
-            height, word = height + 1, word + 1
-        else:
-            height -= 1
-            stack[height - 1] = first if action == st.LEFT_ARC else second
+    cdef int32_t[::1] stack = numpy.empty(n_words + 1, "int32")
+    cdef int32_t[::1] unattached = numpy.empty(n_words, "int32")
+    cdef uint8_t[::1] is_open = numpy.zeros(n_words, "uint8")
+    cdef const int32_t* own
+    cdef bint has_strayed
+    for length in [n_words] if lengths is None else lengths:
+        if not 0 <= length <= n_words - start:
+            raise ValueError("the lengths do not fit the heads")
+        own, start = &heads[start], start + length
+        if not length or (lengths is not None and own[0] < 0):
+            continue
+        unattached[:length] = 0
+        for word in range(length):
+            if not 0 <= own[word] < length:
+                raise ValueError(f"word {word} has its head outside the sentence")
+            unattached[own[word]] += own[word] != word
+        height, word, has_strayed = 0, 0, False
+        while step < actions.shape[0]:
+            while height < 2 and word < length:
+                stack[height], height, word = word, height + 1, word + 1
+            if height < 2:
+                break
+            action, second, first = actions[step], stack[height - 2], stack[height - 1]
+            if not (word == length) <= action <= st.RIGHT_ARC:
+                raise ValueError("the actions do not fit the sentence")
+            if has_strayed:
+                _search(&is_best[step, 0], &stack[0], height, word, own, &is_open[0], length)
+            else:
+                # Until the first mistake, there is nothing to search for.
+                plain = st.SHIFT
+                if own[second] == first and not unattached[second]:
+                    plain, unattached[first] = st.LEFT_ARC, unattached[first] - 1
+                elif own[first] == second and not unattached[first]:
+                    plain, unattached[second] = st.RIGHT_ARC, unattached[second] - 1
+                is_best[step, plain], has_strayed = True, action != plain
+            if action == st.SHIFT:
+                stack[height], height, word = word, height + 1, word + 1
+            else:
+                height -= 1
+                stack[height - 1] = first if action == st.LEFT_ARC else second
+            step += 1
+    if step < actions.shape[0]:
+        raise ValueError("the actions do not fit the sentence")
     return best
+
+
+cdef void _search(
+    uint8_t* is_best,
+    int32_t* stack,
+    int height,
+    int32_t word,
+    const int32_t* heads,
+    uint8_t* is_open,
+    int32_t length,
+) noexcept:
+    cdef int32_t second = stack[height - 2], first = stack[height - 1]
+    cdef int[3] lost
+    lost[st.SHIFT], stack[height] = UNREACHED, word
+    if word < length:
+        lost[st.SHIFT] = _loss(stack, height + 1, word + 1, heads, is_open, length)
+    lost[st.RIGHT_ARC] = _loss(stack, height - 1, word, heads, is_open, length)
+    stack[height - 2] = first
+    lost[st.LEFT_ARC] = _loss(stack, height - 1, word, heads, is_open, length)
+    stack[height - 2] = second
+    if min(lost[0], lost[1], lost[2]) != TOO_DEEP:
+        lost[st.LEFT_ARC] += heads[second] != first
+        lost[st.RIGHT_ARC] += heads[first] != second
+        _mark(is_best, lost, heads[second] == first, heads[first] == second)
 
 
 cdef void _mark(uint8_t* is_best, const int* lost, bint left_is_gold, bint right_is_gold) noexcept:

@@ -10,5 +10,6 @@ class Derivation(NamedTuple):
     actions: numpy.ndarray
     top_words: numpy.ndarray
     can_shift: numpy.ndarray
+    starts: numpy.ndarray
 
-def derive(heads: numpy.ndarray, slots: Sequence[Slot]) -> Derivation: ...
+def derive(heads: numpy.ndarray, slots: Sequence[Slot], lengths: Sequence[int] | None = None) -> Derivation: ...

@@ -63,7 +63,7 @@ def test_muon_moves_only_the_rows_of_a_table_that_a_batch_holds():
     gradient[3], gradient[7] = 1e-3, -50
     optimizer = muon_v1(0.1, table_scale=2, L2=0.5, use_averages=True)
     weights, gradient = optimizer((1, "E"), numpy.ones_like(gradient), gradient)
-    expected = numpy.full(20, 0.95)
+    expected = numpy.full(20, 0.95**8)  # eight steps of decay at once
     expected[[3, 7]] += [-0.2, 0.2]
     numpy.testing.assert_allclose(weights, expected[:, None].repeat(30, 1), atol=1e-4)
     assert not gradient.any() and optimizer.averages[1, "E"].any()

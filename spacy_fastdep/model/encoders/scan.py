@@ -31,7 +31,7 @@ def scanning_tagger(settings: Settings, sizes: Sizes, word_width: int) -> Model:
     n_hidden = window.tagger_width
 
     def over_window(layer: Model) -> Model:
-        return chain(gather(), dropout(window.dropout), layer)
+        return chain(gather(window.dropout), layer)
 
     layers = [
         over_window(dense("scan.gates", own.size * word_width, len(bias), bias=(bias, bias))),

@@ -41,8 +41,7 @@ def _classifier(
     name: str, settings: Settings, n_in: int, width: int, output: Model, sparsity: float
 ) -> Model:
     return chain(
-        gather(),
-        dropout(settings.window.dropout),
+        gather(settings.window.dropout),
         dense(f"{name}.hidden", n_in, width),
         meter(f"{name}.meter", width),
         sparse_relu(sparsity),

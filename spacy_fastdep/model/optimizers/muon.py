@@ -1,6 +1,6 @@
 """An optimizer that treats each kind of parameter in the way that suits it."""
 
-from typing import Any
+from typing import Any, cast
 
 from thinc.api import Optimizer
 from thinc.backends import get_array_ops
@@ -11,6 +11,8 @@ from ..layers import Array
 _POLYNOMIAL, _STEPS = (3.4445, -4.775, 2.0315), 5
 # Thinner matrices, such as the one that scores three actions, are left to Adam.
 _MIN_SIDE = 16
+# A table is large, so it decays for this many steps at once.
+_DECAY_INTERVAL = 8
 
 
 class _Muon(Optimizer):
@@ -26,10 +28,12 @@ class _Muon(Optimizer):
             return super().__call__(key, weights, gradient, lr_scale=lr_scale)
         self.nr_update[key] += 1
         ops, rate = get_array_ops(weights), lr_scale * self.learn_rate
-        if self.L2_is_weight_decay:
-            weights *= 1 - rate * self.L2
-        else:
+        if not self.L2_is_weight_decay:
             gradient += self.L2 * weights
+        elif not is_table:
+            weights *= 1 - rate * self.L2
+        elif self.nr_update[key] % _DECAY_INTERVAL == 1:
+            weights *= (1 - rate * self.L2) ** _DECAY_INTERVAL
         step = self._step_rows if is_table else self._step_matrix
         step(ops.xp, key, weights, gradient, rate)
         if self.averages is not None:
@@ -41,12 +45,13 @@ class _Muon(Optimizer):
         """RMSProp with one scale a row, so that the rows that a batch lacks cost little."""
         if key not in self.mom2:
             self.mom2[key] = xp.zeros(len(weights), weights.dtype)
-        squares = xp.einsum("ij,ij->i", gradient, gradient) / weights.shape[1]
-        mean_squares: Array = self.mom2[key]
-        mean_squares += (1 - self.b2) * (squares - mean_squares)
-        rows = xp.flatnonzero(squares)
+        # A product finds them several times as fast as any comparison.
+        rows = xp.flatnonzero(gradient @ xp.ones(weights.shape[1], weights.dtype))
+        found, mean_squares = gradient[rows], cast(Array, self.mom2[key])
+        mean_squares *= self.b2
+        mean_squares[rows] += (1 - self.b2) / weights.shape[1] * xp.einsum("ij,ij->i", found, found)
         sizes = xp.sqrt(mean_squares[rows] / (1 - self.b2 ** self.nr_update[key])) + self.eps
-        weights[rows] -= gradient[rows] * (rate * self.table_scale / sizes)[:, None]
+        weights[rows] -= found * (rate * self.table_scale / sizes)[:, None]
         gradient[rows] = 0
 
     def _step_matrix(self, xp: Any, key: Any, weights: Array, gradient: Array, rate: float) -> None:
@@ -67,10 +72,15 @@ def orthogonalised(xp: Any, matrices: Array) -> Array:
         return orthogonalised(xp, matrices.swapaxes(-1, -2)).swapaxes(-1, -2)
     a, b, c = _POLYNOMIAL
     X = matrices / (xp.sqrt((matrices * matrices).sum(axis=(-2, -1), keepdims=True)) + 1e-20)
-    for _ in range(_STEPS):
-        gram = X @ X.swapaxes(-1, -2)
-        X = a * X + (b * gram + c * (gram @ gram)) @ X
-    return X
+    # Each step multiplies X by a polynomial in its Gram matrix, which is the smaller of the two.
+    gram, product = X @ X.swapaxes(-1, -2), None
+    identity = xp.eye(X.shape[-2], dtype=X.dtype)
+    for step in range(_STEPS):
+        factor = a * identity + b * gram + c * (gram @ gram)
+        product = factor if product is None else factor @ product
+        if step + 1 < _STEPS:
+            gram = factor @ gram @ factor
+    return product @ X
 
 
 def muon_v1(

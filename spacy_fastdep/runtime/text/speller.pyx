@@ -27,8 +27,8 @@ cdef enum:
 cdef class Speller:
     """Gives a word its row of `Words.features`. Threads may share it.
 
-    A key `by_script` that the model lacks gives way to the plain one, which is all that some saved
-    models have.
+    A quote's own shape, or a key `by_script`, that the model lacks gives way to the plain one, which
+    is all that some saved models have.
     """
 
     def __cinit__(self, dict word_rows not None, dict affix_rows not None):
@@ -78,7 +78,11 @@ cdef class Speller:
         cdef int n_taken = space.n_taken
         cdef const uint8_t* at
         cdef Sink* sink
+        cdef int32_t quote = 0
         if not is_ascii(text, size):
+            at = text
+            if read_code(&at, text + size) in (0xAB, 0xBB, 0x201C, 0x201D) and at == text + size:
+                quote = _row(&self.affixes, c"#", text, at)
             sink = space.sink()
             put_plain(sink, text, text + size, entries, space)
             if size_of(sink):
@@ -94,7 +98,7 @@ cdef class Speller:
         _put_key(sink, text, size)
         cdef uint64_t hashed = _hash(0, sink.start, sink.at)
         fd_prefetch(self.words.slots + (hashed >> self.words.shift))
-        features[SHAPE] = _shape_row(&self.affixes, text, text + size, True)
+        features[SHAPE] = quote or _shape_row(&self.affixes, text, text + size, True)
         if not features[SHAPE]:
             features[SHAPE] = _shape_row(&self.affixes, text, text + size, False)
         _set_affixes(&self.affixes, features + <int>FIRST_AFFIX, sink.start, sink.at)

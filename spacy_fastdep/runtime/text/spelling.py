@@ -49,6 +49,12 @@ def shape_key(plain_text: str, by_script: bool = True) -> str:
     return "#" + shape
 
 
+def word_shape(text: str) -> str:
+    """A quote that points one way has a shape of its own, which tells whose sentence it is in."""
+    text = normalized(text) or text
+    return f"#{text}" if text in ("«", "»", "“", "”") else shape_key(plain(text))
+
+
 def affix_keys(key: str, by_script: bool = True) -> list[str]:
     """The prefixes of 1 and 3 letters and the suffixes of 1 to 4; "" if the word is shorter.
 

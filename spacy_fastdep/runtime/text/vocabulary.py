@@ -1,7 +1,6 @@
 """An inventory's words as rows of a model's tables."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy
 
@@ -9,9 +8,7 @@ from ...storage.inventory import Inventory
 from .speller import Speller
 
 
-@lru_cache(maxsize=1)
 def speller_of(inventory: Inventory) -> Speller:
-    """The last one is kept, since training asks at every step."""
     return Speller(inventory.word_rows, inventory.affix_rows)
 
 
