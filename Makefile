@@ -3,7 +3,7 @@ GPU_PYTHON ?= $(PYTHON)
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
-TEACHER ?= 'torch>=2.4' 'transformers>=5,<6'
+TEACHER ?= 'torch>=2.5' 'transformers>=5,<6'
 NATIVE := $(shell find spacy_fastdep -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
 STUBBED := $(subst /,.,$(basename $(shell find spacy_fastdep -name '*.pyi')))
 

@@ -66,6 +66,7 @@ setup(
     package_data={
         "": ["*.cfg", "*.cu", "*.cuh", "*.pyi", "py.typed"],
         "spacy_fastdep.pretrained": ["*.md", "*/*.json", "*/*.npz", "*/*.md"],
+        "spacy_fastdep.recipes.teacher": ["weights/*"],
     },
     include_package_data=False,
     options={"build_ext": {"parallel": os.cpu_count()}},

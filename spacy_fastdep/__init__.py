@@ -4,14 +4,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from .api import Parser, ParseResult, load
+    from .recipes.run import train
 
-__all__ = ["ParseResult", "Parser", "load"]
+__all__ = ["ParseResult", "Parser", "load", "train"]
 
 
 def __getattr__(name: str) -> Any:
     # Every `spacy.Language()` imports this package, so the rest is imported on use.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name == "train":
+        from .recipes.run import train
+
+        return train
     from . import api
 
     return getattr(api, name)

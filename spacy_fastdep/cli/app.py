@@ -12,11 +12,11 @@ from click import IntRange, argument, option
 
 from ..errors import UserError
 from ..pretrained import DEFAULT, DEFAULTS, default_for
+from ..progress import printable
 from .console import friendly
 
 # The commands say what is wrong with a path, in their own words.
 PATH = click.Path(readable=False, path_type=Path)
-DEV_HELP = "CoNLL-U to choose the best checkpoint on."
 
 model = option(
     "--model",
@@ -29,15 +29,6 @@ beam = option(
     "--beam",
     type=IntRange(1, 32),
     help="The most states to keep while parsing. Default: the model's own, which is usually 1.",
-)
-config = option(
-    "--config", default="fast", help="fast, accurate, another bundled config, or a file."
-)
-max_steps = option(
-    "--max-steps",
-    type=IntRange(0),
-    default=0,
-    help="0: the config's, which if bundled is scaled to the data.",
 )
 gpu_id = option("--gpu-id", "-g", type=IntRange(-1), default=-1, help="A GPU, or -1 for the CPU.")
 overwrite = option("--overwrite", is_flag=True, help="Replace an existing output.")
@@ -165,69 +156,108 @@ def show(model: str | None, lang: str | None, **given: Any) -> None:
     run(model=_chosen(model, lang), **given)
 
 
-@app.command()
-@argument("treebanks", metavar="TRAIN...", nargs=-1, required=True, type=PATH)
-@option(
-    "--dev",
-    "devs",
-    type=PATH,
-    multiple=True,
-    help=f"{DEV_HELP} Repeatable. Default: a twentieth of TRAIN is held out.",
-)
-@option("--output", "-o", type=PATH, required=True, help="The pipeline's folder.")
-@option("--lang", help="A spaCy language code, or xx for any.")
-@config
-@option("--from", "base", metavar="MODEL", help="Fine-tune this model.")
-@max_steps
-@overwrite
-@skip_bad
-@gpu_id
+def _files(name: str, help: str) -> Any:
+    return option(name, type=PATH, multiple=True, metavar="FILE", help=f"{help} Repeatable.")
+
+
+# They have no defaults here, so that a recipe's values stand unless they are overridden.
+_TRAINING_OPTIONS = [
+    option("--output", "-o", type=PATH, help="The pipeline's folder."),
+    option("--lang", help="A spaCy language code, or xx for any. Default: the teacher's."),
+    _files("--dev", "CoNLL-U to tune on. Default: a twentieth of the treebank is held out."),
+    _files("--test", "CoNLL-U to score the model on, and to keep out of the labelled text."),
+    _files("--text", "Plain text for a teacher to label. Several files may follow it."),
+    _files("--entities", "IOB2, CoNLL-U or .spacy, to learn entities from."),
+    option("--from", "base", metavar="MODEL", help="Fine-tune this model."),
+    option("--recipe", type=PATH, help="A TOML file of these options."),
+    option(
+        "--config", help="fast (the default), scan, accurate, another bundled config, or a file."
+    ),
+    option("--max-steps", type=IntRange(0), help="Default: the config's, scaled to the data."),
+    option("--teacher", metavar="PIPELINE", help="Any that parses. Default: the common teacher."),
+    beam,
+    option(
+        "--max-words",
+        type=IntRange(1),
+        help="Label about this many: 1 million, or 10 with --teacher.",
+    ),
+    option(
+        "--max-file-words",
+        type=IntRange(1),
+        help="Take about this many from a --text file, at most.",
+    ),
+    option(
+        "--labelled",
+        type=PATH,
+        help="Where the teacher's parses go. Default: OUTPUT.silver.conllu.",
+    ),
+    option("--int8", is_flag=True, default=None, help="Run a transformer teacher in 8 bits."),
+    _files("--silver", "Model-labelled CoNLL-U."),
+    option(
+        "--silver-weight", type=IntRange(1, 100), help="Draw --silver this many times as often."
+    ),
+    _files("--tokenized", "CoNLL-U that teaches only words and sentences."),
+    _files("--phrases", "Examples of tokens that the treebank lacks."),
+    _files("--lexicon", "A form and its lemma on each line."),
+    option(
+        "--lookups", is_flag=True, default=None, help="Take lemmas from spacy-lookups-data too."
+    ),
+    option("--vectors", metavar="PIPELINE", help="Word vectors, for a config that reads them."),
+    option("--bits", type=IntRange(2, 8), help="For each weight of the word tables. Default: 8."),
+    option("--gpu-id", "-g", type=IntRange(-1), help="Default: -1, for the CPU."),
+    option("--overwrite", is_flag=True, default=None, help="Replace an existing output."),
+    option("--skip-bad", is_flag=True, default=None, help="List and leave out damaged sentences."),
+]
+
+
+def _training_options(command: Any) -> Any:
+    for add in reversed(_TRAINING_OPTIONS):
+        command = add(command)
+    return command
+
+
+def _train(given: dict[str, Any]) -> None:
+    from ..recipes.run import train
+
+    print(printable(str(train(**{name: value for name, value in given.items() if value != ()}))))
+
+
+class _TrainingCommand(_Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """As a shell expands `--text *.txt`, the files that follow that option are all its own."""
+        spelled: list[str] = []
+        for argument in args:
+            follows_text = spelled[-2:-1] == ["--text"] or "".join(spelled[-1:]).startswith(
+                "--text="
+            )
+            spelled += ["--text", argument] if follows_text and argument[:1] != "-" else [argument]
+        return super().parse_args(ctx, spelled)
+
+
+@app.command(cls=_TrainingCommand)
+@argument("treebanks", metavar="[TRAIN]...", nargs=-1, type=PATH)
+@_training_options
 @friendly
-def train(config: str, base: str | None, **given: Any) -> None:
-    """Train a pipeline on one or more CoNLL-U files."""
-    from .train import run
+def train(**given: Any) -> None:
+    """Train a pipeline on CoNLL-U files, and on any plain text and entities.
 
-    run(config_name=config, base=_chosen(base, None), **given)
+    If it is cut off, run it again to go on.
+    """
+    _train(given)
 
 
-@app.command()
+@app.command(cls=_TrainingCommand)
 @argument("more_texts", metavar="", nargs=-1, type=PATH)
-@option("--output", "-o", type=PATH, required=True, help="The student's folder.")
-@option("--teacher", metavar="PIPELINE", help="Any spaCy pipeline that parses.")
-@option("--text", metavar="FILES...", type=PATH, multiple=True, help="Plain text for the teacher.")
-@option(
-    "--silver", metavar="FILE", type=PATH, multiple=True, help="Model-labelled CoNLL-U. Repeatable."
-)
-@option("--gold", type=PATH, help="A treebank to learn from too.")
-@option("--dev", type=PATH, help=DEV_HELP)
-@option(
-    "--labelled",
-    type=PATH,
-    help="Where to keep the teacher's parses. Default: OUTPUT.silver.conllu.",
-)
-@option("--lang", help="Default: the teacher's.")
-@option(
-    "--silver-weight",
-    type=IntRange(1, 100),
-    default=1,
-    help="Draw --silver sentences this many times as often as the teacher's.",
-)
-@beam
-@config
-@option("--max-words", type=IntRange(1), default=10_000_000, help="Label about this many.")
-@max_steps
-@option("--int8", is_flag=True, help="Run a transformer teacher in 8 bits, on the CPU.")
-@gpu_id
-@overwrite
-@skip_bad
+@option("--gold", "treebanks", type=PATH, multiple=True, help="A treebank to learn from too.")
+@_training_options
 @friendly
-def distill(text: tuple[Path, ...], more_texts: tuple[Path, ...], **given: Any) -> None:
-    """Train a fast model on text that a stronger one parses."""
-    from .distill import Request, run
-
+def distill(more_texts: tuple[Path, ...], text: tuple[Path, ...], **given: Any) -> None:
+    """Train a fast model on text that a stronger one parses. This is `train` with --text."""
     if more_texts and not text:
         raise UserError(f"{more_texts[0]} follows no option: repeat --silver for each file")
-    run(Request(texts=[*text, *more_texts], **given))
+    if not (text or given["silver"] or given["recipe"] or given["teacher"]):
+        raise UserError("give --teacher and --text, or --silver, or both")
+    _train(given | {"text": text + more_texts})
 
 
 @app.command()

@@ -1,18 +1,11 @@
-import time
 from pathlib import Path
 
-from ..annotations import Document
-from ..api import open_annotator
 from ..errors import UserError
+from ..evaluation import score_from_text, score_from_words
 from ..files.outputs import STDOUT, refuse_inputs_as_outputs
-from ..formats.conllu.conversion import to_sentences
 from ..formats.conllu.reader import read_conllu
-from ..formats.conllu.sentence import Sentence
-from ..pipeline.docs.conllu import fill_predictions, unparsed_doc
-from ..pipeline.loading import load_pipeline, needs_tags
 from ..pretrained import DEFAULT
 from ..progress import Progress, count, printable, reported_faults, say
-from ..treebanks.raw_text import raw_paragraphs
 from ..treebanks.scoring import Report, Tally, score
 
 
@@ -46,37 +39,6 @@ def run(
     metrics, speed = measure(DEFAULT if model is None else model, threads, beam, gold)
     print_metrics(metrics)
     print(f"{'words/s':<10}{speed:>10,.0f}")
-
-
-def score_from_words(
-    model: str, threads: int, beam: int | None, gold: list[Sentence]
-) -> tuple[dict[str, Tally], float]:
-    nlp = load_pipeline(model, threads, beam=beam)
-    if with_tags := needs_tags(nlp):
-        say("This model reads outside tags, so it is given the file's.")
-    docs = [unparsed_doc(nlp.vocab, sentence, with_tags) for sentence in gold]
-    started = time.perf_counter()
-    docs = list(nlp.pipe(docs))
-    speed = sum(map(len, docs)) / (time.perf_counter() - started)
-    parsed = [sentence.untagged() for sentence in gold]
-    for sentence, doc in zip(parsed, docs, strict=True):
-        fill_predictions(sentence, doc)
-    given = ["Tokens", "Sentences", "Words", *["UPOS", "XPOS"] * with_tags]
-    metrics = score(gold, parsed).metrics
-    return {name: tally for name, tally in metrics.items() if name not in given}, speed
-
-
-def score_from_text(
-    model: str, threads: int, beam: int | None, gold: list[Sentence], gpu_id: int = -1
-) -> tuple[dict[str, Tally], float]:
-    annotator = open_annotator(model, threads, gpu_id, beam=beam)
-    documents = list(map(Document, raw_paragraphs(gold)))
-    # The first call loads the tokenizer.
-    annotator.parse_text([Document("")], "paragraphs")
-    started = time.perf_counter()
-    parsed = annotator.parse_text(documents, "paragraphs")
-    speed = parsed.n_words / (time.perf_counter() - started)
-    return score(gold, to_sentences(parsed), complete=True).metrics, speed
 
 
 def print_metrics(metrics: dict[str, Tally]) -> None:

@@ -1,5 +1,6 @@
 """Outputs that appear whole or not at all, replace nothing unasked, and never replace an input."""
 
+import hashlib
 import io
 import json
 import os
@@ -13,6 +14,7 @@ from typing import IO
 from ..errors import UserError
 from .compression import compressed, compression_of
 from .locations import Location, flush
+from .locks import claimed
 
 STDOUT = "-"
 # What spaCy saves for any pipeline, and what its components and ours save in their folders.
@@ -109,6 +111,14 @@ def output_stream(name: Name, overwrite: bool) -> Iterator[IO[bytes]]:
             # A pipe or a device, which a rename would destroy.
             with open(target.path, "wb") as out:
                 yield out
+        elif target.is_local:
+            target = target.resolved()
+            with _draft_of(Path(target.path), Path(target.parent.path)) as free:
+                with target.drafted(Location.of(free.parent)) as draft:
+                    with open(draft.path, "wb") as out:
+                        yield out
+                    check_output_file(name, overwrite)
+                    draft.move_to(target)
         else:
             with target.resolved().written() as stream:
                 yield stream
@@ -128,9 +138,8 @@ def output_folder(path: Path) -> Iterator[Path]:
     """A folder to fill. Once all its files are whole, they replace their namesakes in `path`."""
     target = path.resolve()
     # Inside the folder if it exists, as that may be all that the user can write to.
-    draft = (target if target.exists() else target.parent) / f".{os.urandom(16).hex()}.draft"
-    try:
-        draft.mkdir(parents=True)
+    with _draft_of(target, target if target.exists() else target.parent) as draft:
+        draft.mkdir()
         yield draft
         files = [file for file in draft.rglob("*") if file.is_file()]
         for written in [*files, *{file.parent for file in files}]:
@@ -142,8 +151,20 @@ def output_folder(path: Path) -> Iterator[Path]:
             (target / folder.relative_to(draft)).mkdir(parents=True, exist_ok=True)
         for file in files:
             Location.of(target / file.relative_to(draft)).receive(str(file))
-    finally:
-        Location.of(draft).remove_folder()
+
+
+@contextmanager
+def _draft_of(target: Path, parent: Path) -> Iterator[Path]:
+    """A free name. It is always the same, so the next run clears away what a killed one left."""
+    folder = parent / f".{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:32]}.draft"
+    with claimed(Location.of(folder / "lock"), target):
+        try:
+            Location.of(folder / "new").remove_folder()
+            for stale in folder.glob(".*.draft"):
+                stale.unlink()
+            yield folder / "new"
+        finally:
+            Location.of(folder).remove_folder()
 
 
 def check_output_pipeline(path: Path, overwrite: bool) -> None:

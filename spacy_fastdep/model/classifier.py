@@ -85,7 +85,9 @@ def _sums_forward(model: Model, states: States, is_train: bool) -> Forward:
 def _features_forward(model: Model, states: States, is_train: bool) -> Forward:
     vectors, callbacks = zip(*(source(states, is_train) for source in model.layers), strict=True)
     slots = (model.ops.xp.asarray(columns) for columns in model.attrs["columns"])
-    sources = [(own, states.slot_words.take(s, axis=1)) for own, s in zip(vectors, slots, strict=True)]
+    sources = [
+        (own, states.slot_words.take(s, axis=1)) for own, s in zip(vectors, slots, strict=True)
+    ]
     features, backprop_gathered = gathered(model.ops, sources, model.attrs["rate"] * is_train)
 
     def backprop(d_features: Array) -> Array:

@@ -194,7 +194,10 @@ def _meter_forward(model: Model, X: Array, is_train: bool) -> Forward:
         # About the last 5,000 rows count, or the last 20 batches if they are small.
         rate = max(len(X) / (len(X) + 5000), 0.05)
         previous: Array = model.get_param("mean_square")
-        model.set_param("mean_square", (1 - rate) * previous + rate * model.ops.xp.einsum("ij,ij->j", X, X) / len(X))
+        model.set_param(
+            "mean_square",
+            (1 - rate) * previous + rate * model.ops.xp.einsum("ij,ij->j", X, X) / len(X),
+        )
     return X, lambda dY: dY
 
 

@@ -32,6 +32,10 @@ def load_grown(model: Model, smaller: Model) -> None:
     """Give `model`, which has more words, affixes, tags or labels, weights that predict alike."""
     arrays = dump(smaller)
     for name, node, param in _walk(model):
+        if name not in arrays:
+            # A first entity head starts by finding none.
+            arrays[name] = numpy.zeros(node.attrs["shapes"][param], "float32")
+            arrays[name][..., 0] = 3.0 if param == "b" else 0.0
         if arrays[name].shape != node.attrs["shapes"][param]:
             arrays[name] = _grown(name, arrays[name], node.attrs["shapes"][param])
     load(model, arrays)

@@ -1,23 +1,30 @@
 """Callbacks for a config's [training] block. `docs/training.md` explains them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from spacy.language import Language
 from spacy.util import resolve_dot_names
 
 from ..errors import UserError
+from ..formats.conllu.sentence import Sentence
+from ..storage.parts import PRUNING, Part
 from ..training.gold import GoldSentence
 from ..training.oracles import DynamicOracle, StaticOracle
 from ..training.segmenter import best_start_shift
 from .component import FastDependencyParser
 from .devices import gpu_id_of
+from .docs.conllu import sentences_of
 from .examples import read_gold
+from .last_parts import LastParts
 from .loading import fast_parsers
 
 # Building an engine takes as long as many steps, so the oracle follows slightly stale weights.
 STEPS_AN_ENGINE = 200
+# Lemmas and features are learned again for each checkpoint, so from no more than this.
+MAX_SENTENCES = 20_000
 
 
 def trained_parsers(nlp: Language) -> list[FastDependencyParser]:
@@ -59,6 +66,35 @@ def threshold_callback() -> Callable[[Language], Language]:
         return nlp
 
     return tune
+
+
+def whole_model_callback() -> Callable[[Language], Language]:
+    """For `before_to_disk`: as that, and learn repairs, lemmas and features from the corpus."""
+    tune = threshold_callback()
+
+    @cache
+    def treebank(nlp: Language) -> list[Sentence]:
+        config = nlp.config.interpolate()
+        (corpus,) = resolve_dot_names(config, [config["training"]["train_corpus"]])
+        docs = (example.reference for example in corpus(nlp))
+        parsed = (doc for doc in docs if doc.has_annotation("DEP", require_complete=True))
+        return list(islice((one for doc in parsed for one in sentences_of(doc)), MAX_SENTENCES))
+
+    @cache
+    def first_parts(parser: FastDependencyParser) -> Mapping[str, Part]:
+        """Those of a model that is being fine-tuned."""
+        return parser.trainable.parts
+
+    def finish(nlp: Language) -> Language:
+        for parser in trained_parsers(tune(nlp)) if treebank(nlp) else ():
+            own = {name: part for name, part in first_parts(parser).items() if name != PRUNING}
+            parser.trainable = parser.trainable._replace(parts=own)
+            parts = LastParts(nlp, parser, treebank(nlp))
+            parts.add_repairs()
+            parts.add_morphology()
+        return nlp
+
+    return finish
 
 
 def tune_thresholds(nlp: Language, paragraphs: Sequence[Sequence[GoldSentence]]) -> None:

@@ -4,6 +4,7 @@ import sys
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -41,7 +42,7 @@ from .devices import gpu_id_of, on_same_device
 from .docs import probabilities
 from .docs.parser import DocParser
 from .docs.writer import ROOT
-from .examples import gold_batch, pack
+from .examples import gold_batch, pack, with_own_parse
 
 GetExamples = Callable[[], Iterable[Example]]
 _OPTIONS = ("n_threads", "set_tags", "overwrite_tags", "set_probabilities", "scorer")
@@ -98,6 +99,8 @@ class FastDependencyParser(TrainablePipe):
         # As last seen. A copy that is pickled for a worker process has no pipeline to ask.
         self._assigned_later: set[str] = set()
         self.credits: Credits | None = None
+        # Learning entities alone would spoil the tags and trees, unless it kept to this one's.
+        self._as_loaded: DocParser | None = None
         self._adopt(model, None)
         # A bundled model that is loaded only if no saved weights come first.
         self._deferred: str | None = bundled
@@ -310,7 +313,7 @@ class FastDependencyParser(TrainablePipe):
         labels: dict[str, Any] | list[str] | None = None,
         pseudo_projective: bool | None = None,
         max_words: int | None = None,
-        entities: bool = False,
+        entities: bool | None = None,
     ) -> None:
         sample = [example.predicted for example in islice(get_examples(), 10)]
         counts = pack(get_examples()).counts()
@@ -322,13 +325,15 @@ class FastDependencyParser(TrainablePipe):
         labels: dict[str, Any] | list[str] | None = None,
         pseudo_projective: bool | None = None,
         max_words: int | None = None,
-        entities: bool = False,
+        entities: bool | None = None,
         sample: Iterable[Doc] = (),
     ) -> None:
         settings, has_weights = self.configured, self._loaded_inventory() is not None
         if not settings.predicts_tags:
             counts.cased_tags.clear()
-        if not (entities and settings.predicts_tags):
+        if not (
+            self._learns_entities() if entities is None else entities and settings.predicts_tags
+        ):
             counts.entities.clear()
         labels = labels or self._added_labels
         inventory = weights.choose_inventory(counts, labels, pseudo_projective, max_words)
@@ -345,7 +350,7 @@ class FastDependencyParser(TrainablePipe):
                 stacklevel=2,
             )
         weights.report(self.name, counts, inventory, settings)
-        vectors = None
+        vectors = self._as_loaded = None
         if settings.words.pretrained:
             inventory, vectors = word_vectors.adopt(self.vocab, inventory, counts, settings.words)
         self.trainable = weights.random_model(
@@ -367,13 +372,33 @@ class FastDependencyParser(TrainablePipe):
 
     def extend(self, get_examples: GetExamples) -> None:
         """Make room for the examples' new labels, tags and words, keeping what is learned."""
+        self.extend_from_counts(pack(get_examples()).counts())
+
+    def extend_from_counts(self, counts: CorpusCounts) -> None:
         old = self.trainable.inventory
         lifts = any(sought for _, sought in old.labels)
-        counts = pack(get_examples()).counts()
-        if not old.entity_types:
+        if not (old.entity_types or self._learns_entities()):
             counts.entities.clear()
-        new = counts.extend(old, pseudo_projective=lifts)
-        self.trainable = self.trainable.grown(new)
+        self.trainable = self.trainable.grown(counts.extend(old, pseudo_projective=lifts))
+
+    def _learns_entities(self) -> bool:
+        """Unless they are switched off, or another component finds them."""
+        is_wanted = (
+            "doc.ents" not in self._later_attributes() if self.set_ents is None else self.set_ents
+        )
+        return is_wanted and self.settings.predicts_tags
+
+    def _with_entities(self, examples: list[Example]) -> list[Example]:
+        """Makes room for their types. Those with nothing else get the loaded model's own parse."""
+        old = self.trainable.inventory
+        types = {span.label_ for example in examples for span in example.reference.ents}
+        if new := sorted(types - set(old.entity_types)):
+            self.trainable = self.trainable.grown(
+                replace(old, entity_types=(*old.entity_types, *new))
+            )
+        if self._as_loaded is None or not self.settings.reads_only_words:
+            return examples
+        return [with_own_parse(example, self._as_loaded) for example in examples]
 
     def update(
         self,
@@ -387,6 +412,8 @@ class FastDependencyParser(TrainablePipe):
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "FastDependencyParser.update")
+        if self._learns_entities():
+            examples = self._with_entities(examples)
         if (gold := gold_batch(examples, self.trainer)) is not None:
             self._doc_parser = None
             losses[self.name] += self.trainer.learn(gold, drop)
@@ -470,7 +497,7 @@ class FastDependencyParser(TrainablePipe):
         # Built now, so that faults show at load and forked workers share the tables.
         doc_parser = DocParser(saved._replace(tok2vec=None), model)
         self.trainable = TrainableModel.from_saved(saved, model)
-        self._doc_parser = doc_parser
+        self._doc_parser = self._as_loaded = doc_parser
         return self
 
     def _adopt(self, model: Model, trainable: TrainableModel | None) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from spacy.attrs import DEP, ENT_IOB, ENT_TYPE, HEAD, MORPH, POS, SENT_START, TAG
+from spacy.attrs import DEP, ENT_IOB, ENT_TYPE, HEAD, LEMMA, MORPH, POS, SENT_START, TAG
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Corpus, Example
@@ -52,7 +52,7 @@ def _examples(doc: Doc, max_sentences: int) -> Iterator[Example]:
         yield Example(Doc(doc.vocab, words, spaces), doc)
         return
     tree = [HEAD, DEP] if doc.has_annotation("DEP") else [SENT_START]
-    attributes = [POS, TAG, MORPH, ENT_IOB, ENT_TYPE, *tree]
+    attributes = [POS, TAG, LEMMA, MORPH, ENT_IOB, ENT_TYPE, *tree]
     columns: Any = doc.to_array(attributes)
     for start, end in zip(cuts, [*cuts[1:], len(doc)], strict=True):
         predicted = Doc(doc.vocab, words[start:end], spaces[start:end])

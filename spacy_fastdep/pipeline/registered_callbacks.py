@@ -18,3 +18,9 @@ def sentence_threshold_v1() -> Callable[[Language], Language]:
     from .callbacks import threshold_callback
 
     return threshold_callback()
+
+
+def whole_model_v1() -> Callable[[Language], Language]:
+    from .callbacks import whole_model_callback
+
+    return whole_model_callback()

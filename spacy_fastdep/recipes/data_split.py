@@ -2,71 +2,89 @@
 
 import hashlib
 import heapq
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from unicodedata import category
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy
 
 from ..errors import UserError
 from ..formats.conllu.sentence import DEPREL, Sentence, base_relation
-from ..runtime.text.spelling import plain
-from ..training.corpus import PackedCorpus
+from ..progress import count
+from ..training.corpus import PackedCorpus, shuffled
 from ..training.gold import from_conllu
+from ..training.text.boundaries import Boundaries
+from .overlap import Overlap, bare_words, key_of
 
-# A sentence that shares a run of this many words with the dev data counts as being in it.
-SHARED_RUN = 8
 # Each part that is held out takes this share of the silver sentences, up to a limit.
 HELD_OUT_SHARE, MAX_HELD_OUT = 0.05, 2000
 FOREIGN_SHARE = 0.15
-MAX_SAMPLE = 20_000
-# In scripts that have no spaces, from Thai to Chinese, each character counts as a word.
-_UNSPACED = "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff"
-_MARKS = "".join(filter(lambda char: category(char)[0] == "M", map(chr, range(0x300, 0x1000))))
-_WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]+|[{_MARKS}])+")
+# The silver words that the tokenizer, lemmas and features learn from. More would only be slower.
+SAMPLE_WORDS = 600_000
+# Gold sentences are drawn this many times as often as silver ones, and never make up less
+# than this share of the words.
+GOLD_WEIGHT, MIN_GOLD_SHARE = 2, 0.15
 
 
 class DataSplit:
     """Add the gold data first, then the silver, and then call `hold_out`."""
 
-    def __init__(self, dev: list[Sentence]) -> None:
-        self.corpus, self.dev = PackedCorpus(), dev
-        self.gold: list[Sentence] = []
+    def __init__(
+        self, dev: list[Sentence], unseen: Sequence[Sentence] = (), rules: Boundaries | None = None
+    ) -> None:
+        """Silver is also kept clear of `unseen`. `rules` say which of its boundaries are sure."""
+        self.corpus, self.dev, self.rules = PackedCorpus(), dev, rules or Boundaries()
         self.held_out: list[Sentence] = []
-        # The first silver sentences, by their numbers in the corpus.
-        self._sample: dict[int, Sentence] = {}
-        self.n_gold = self.n_in_dev = self.n_repeated = self._n_trees = 0
+        self.n_gold = self.n_in_dev = self.n_repeated = self._n_trees = self._n_sampled = 0
         self.is_used = numpy.zeros(0, bool)
         self.silver_parts: list[range] = []  # of the corpus's sentences
-        self._dev_keys = {_key(_words(sentence)) for sentence in dev}
-        self._dev_runs = set(_runs([word for sentence in dev for word in _words(sentence)]))
+        self.digest = hashlib.sha256("".join(one.to_conllu() for one in dev).encode())
+        self.digest.update(self.rules.digest.encode())
+        self._overlap = Overlap([*dev, *unseen])
         self._labels = {label for sentence in dev for label in _labels(sentence)}
         self._seen: set[int] = set()
         self._candidates: list[tuple[int, int, Sentence]] = []
+        # The first silver sentences, by their numbers in the corpus.
+        self._sample: dict[int, Sentence] = {}
+        self._n_sources, self._has_gold_starts = 0, False
 
-    def add_gold(self, sentences: Iterable[Sentence]) -> None:
+    def add_gold(self, sentences: Iterable[Sentence], teaches_starts: bool = True) -> None:
+        self._n_sources, before = self._n_sources + 1, None
         for sentence in sentences:
-            self._seen.add(_key(_words(sentence)))
-            self._labels.update(_labels(sentence))
-            self.corpus.add(from_conllu(sentence))
-            self.gold.append(sentence)
+            self._seen.add(key_of(bare_words(sentence)))
+            self._add(sentence, teaches_starts, before)
+            before = sentence
+            self._has_gold_starts |= teaches_starts
         self.n_gold = len(self.corpus)
 
-    def foreign_labels(self, sentences: Iterable[Sentence]) -> list[str]:
-        """The labels that the gold and dev data lack, if they are enough to mean another scheme."""
-        known = self._labels
+    def unseen(self, sentences: Iterable[Sentence]) -> Iterator[Sentence]:
+        for sentence in sentences:
+            if self._overlap.holds(bare_words(sentence)):
+                self.n_in_dev += 1
+            else:
+                yield sentence
+
+    def add_labels(self, treebank: Iterable[Sentence]) -> None:
+        """Those of the scheme that silver sentences must follow."""
+        self._labels.update(label for sentence in treebank for label in _labels(sentence))
+
+    def check_scheme(self, sentences: Iterable[Sentence], source: object) -> None:
         labels = Counter(label for sentence in sentences for label in _labels(sentence))
-        foreign = Counter({label: count for label, count in labels.items() if label not in known})
-        is_foreign = known and foreign.total() > FOREIGN_SHARE * labels.total()
-        return [label for label, _ in foreign.most_common()] if is_foreign else []
+        foreign = Counter({label: n for label, n in labels.items() if label not in self._labels})
+        if self._labels and foreign.total() > FOREIGN_SHARE * labels.total():
+            names = ", ".join(label for label, _ in foreign.most_common(5))
+            raise UserError(
+                f"{source} gives labels that the treebank lacks ({names}), and a student of two "
+                "schemes would be poor at both: leave out the treebank and --dev, or give it as "
+                "--tokenized to teach only its sentences"
+            )
 
     def add_silver(self, sentences: Iterable[Sentence], weight: int = 1) -> None:
         """They are drawn `weight` times in each pass over the silver sentences."""
-        first = len(self.corpus)
+        first, before = len(self.corpus), None
+        self._n_sources += 1
         for sentence in sentences:
-            key = _key(words := _words(sentence))
-            if key in self._dev_keys or not self._dev_runs.isdisjoint(_runs(words)):
+            key = key_of(words := bare_words(sentence))
+            if self._overlap.holds(words):
                 self.n_in_dev += 1
             elif key in self._seen:
                 self.n_repeated += 1
@@ -77,19 +95,31 @@ class DataSplit:
                     push = heapq.heappushpop if is_full else heapq.heappush
                     push(self._candidates, (key, len(self.corpus), sentence))
                     self._n_trees += 1
-                    if not self.n_gold and len(self._sample) < MAX_SAMPLE:
+                    if self._n_sampled < SAMPLE_WORDS:
                         self._sample[len(self.corpus)] = sentence
+                        self._n_sampled += len(sentence.rows)
                 # A treebank's boundaries are better than any that a model has guessed.
-                self.corpus.add(from_conllu(sentence, teaches_starts=not self.n_gold))
+                self._add(sentence, not self._has_gold_starts, before)
+                before = sentence
         self.silver_parts += [range(first, len(self.corpus))] * weight
 
+    def _add(self, sentence: Sentence, teaches_starts: bool, before: Sentence | None) -> None:
+        gold = from_conllu(sentence, teaches_starts)
+        if not teaches_starts:
+            gold = gold._replace(start_is_known=self.rules.confirmed(sentence, before))
+        self.corpus.add(self.rules.requoted(gold, len(self.corpus)), self._n_sources)
+        self.digest.update(f"{self._n_sources}{sentence.to_conllu()}".encode())
+
     @property
-    def treebank(self) -> list[Sentence]:
-        """The gold sentences or, if there are none, some of the silver ones that are trained on."""
-        return self.gold or [one for number, one in self._sample.items() if self.is_used[number]]
+    def sample(self) -> list[Sentence]:
+        """Some of the silver sentences that are trained on."""
+        return [sentence for number, sentence in self._sample.items() if self.is_used[number]]
 
     def hold_out(self) -> None:
         """Set silver sentences aside to measure agreement on, and as dev data if there is none."""
+        self.is_used = numpy.ones(len(self.corpus), bool)
+        if not self.silver_parts:
+            return
         size = min(int(HELD_OUT_SHARE * self._n_trees), MAX_HELD_OUT)
         if not size:
             raise UserError(
@@ -99,24 +129,34 @@ class DataSplit:
         chosen = heapq.nlargest(size if self.dev else 2 * size, self._candidates)
         self.held_out = [sentence for _, _, sentence in chosen[:size]]
         self.dev = self.dev or [sentence for _, _, sentence in chosen[size:]]
-        self.is_used = numpy.ones(len(self.corpus), bool)
         self.is_used[[number for _, number, _ in chosen]] = False
+
+    def summary(self) -> str:
+        return (
+            f"{count(self.corpus.n_words, 'word')}, of which {self.corpus.bounds[self.n_gold]:,} "
+            f"are gold. Left out {count(self.n_in_dev, 'sentence')} found in the dev or test data, "
+            f"and {count(self.n_repeated, 'repeat')}."
+        )
+
+    def runs(self, part: range, max_sentences: int) -> numpy.ndarray:
+        used = part.start + numpy.flatnonzero(self.is_used[part.start : part.stop])
+        return self.corpus.runs(used, max_sentences)
+
+    def mixed(self, max_sentences: int) -> Iterator[range]:
+        """Runs of words without end, with gold and silver in a steady ratio."""
+        gold = self.runs(range(self.n_gold), max_sentences)
+        parts = (self.runs(part, max_sentences) for part in self.silver_parts)
+        silver = numpy.concatenate([gold[:0], *parts])
+        n_gold, n_silver = (int(numpy.diff(runs).sum()) for runs in (gold, silver))
+        share = max(GOLD_WEIGHT * n_gold / (GOLD_WEIGHT * n_gold + n_silver), MIN_GOLD_SHARE)
+        gold_runs, silver_runs, gold_due = shuffled(gold), shuffled(silver), 0.0
+        while True:
+            is_gold = n_gold > 0 and (gold_due > 0 or not n_silver)
+            run = next(gold_runs if is_gold else silver_runs)
+            gold_due += (share - is_gold) * len(run)
+            yield run
 
 
 def _labels(sentence: Sentence) -> Iterator[str]:
     pairs = zip(sentence.words, sentence.heads, strict=True)
     return (base_relation(row[DEPREL]) for row, head in pairs if head)
-
-
-def _words(sentence: Sentence) -> list[str]:
-    """The same, however the text is tokenised, cased or punctuated."""
-    text = sentence.text()
-    return _WORD.findall(plain(f" {text}").lower()) or ["".join(text.split())]
-
-
-def _key(words: list[str]) -> int:
-    return int.from_bytes(hashlib.blake2b("".join(words).encode(), digest_size=8).digest(), "big")
-
-
-def _runs(words: list[str]) -> Iterator[tuple[str, ...]]:
-    return zip(*(words[offset:] for offset in range(SHARED_RUN)), strict=False)

@@ -10,20 +10,18 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from spacy.language import Language
-
 from ..errors import UserError
 from ..files.locations import Location
 from ..files.locks import claimed
 from ..files.outputs import write_errors
-from ..formats.conllu.entities import ENTITIES_COMMENT
+from ..formats.conllu.sentence import Sentence
 from ..jobs.ledger import Ledger, Part, Receipt, json_object, refuse_newer
 from ..jobs.releases import choices_changed, from_format_1, release_of
-from ..pipeline.docs.conllu import sentences_of
 
 # The most that an interruption loses, and enough to find passages of like length for a batch.
 PASSAGES_A_CHUNK = 400
-CHARACTERS_A_BATCH = 4000
+# Gives each passage's sentences.
+Label = Callable[[Sequence[str]], list[list[Sentence]]]
 
 
 class Progress(NamedTuple):
@@ -98,7 +96,7 @@ class Labelling:
 
     def run(
         self,
-        nlp: Language,
+        label: Label,
         passages: Sequence[str],
         progress: Progress,
         max_words: int,
@@ -114,7 +112,7 @@ class Labelling:
         while not _is_enough(progress, passages, max_words):
             start = progress.n_passages
             chunk = passages[start : start + PASSAGES_A_CHUNK]
-            parsed = _labelled(nlp, chunk, start)
+            parsed = _written(label(chunk), start)
             data, n_words = "".join(text for text, _ in parsed).encode(), sum(n for _, n in parsed)
             digest.update(_joined(chunk))
             totals = start + len(chunk), progress.n_words + n_words, progress.n_bytes + len(data)
@@ -214,33 +212,16 @@ def _digest(passages: Sequence[str]) -> "hashlib._Hash":
     return hashlib.sha256(_joined(passages))
 
 
-def _labelled(nlp: Language, passages: Sequence[str], n_before: int) -> list[tuple[str, int]]:
+def _written(passages: list[list[Sentence]], n_before: int) -> list[tuple[str, int]]:
     """Each passage's CoNLL-U, and its number of words."""
-    parsed = [("", 0)] * len(passages)
-    for batch in batches_by_length(passages):
-        docs = nlp.pipe([passages[index] for index in batch], batch_size=len(batch))
-        for index, doc in zip(batch, docs, strict=True):
-            sentences = list(sentences_of(doc))
-            has_entities = doc.has_annotation("ENT_IOB")
-            for number, sentence in enumerate(sentences, 1):
-                sentence.comments = ["# newpar"] if number == 1 else []
-                sentence.comments += [
-                    f"# sent_id = model-labelled-{n_before + index + 1}-{number}",
-                    f"# text = {sentence.text().rstrip()}",
-                ]
-                if has_entities:
-                    sentence.comments.append(f"{ENTITIES_COMMENT} model-labelled")
-            text = "".join(sentence.to_conllu() for sentence in sentences)
-            parsed[index] = text, sum(len(sentence.rows) for sentence in sentences)
+    parsed = []
+    for passage, sentences in enumerate(passages, n_before + 1):
+        for number, sentence in enumerate(sentences, 1):
+            sentence.comments[:0] = [
+                *(["# newpar"] if number == 1 else []),
+                f"# sent_id = model-labelled-{passage}-{number}",
+                f"# text = {sentence.text().rstrip()}",
+            ]
+        text = "".join(sentence.to_conllu() for sentence in sentences)
+        parsed.append((text, sum(len(sentence.rows) for sentence in sentences)))
     return parsed
-
-
-def batches_by_length(texts: Sequence[str]) -> Iterator[list[int]]:
-    batch: list[int] = []
-    for index in sorted(range(len(texts)), key=lambda index: len(texts[index])):
-        if batch and (len(batch) + 1) * len(texts[index]) > CHARACTERS_A_BATCH:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch

@@ -4,8 +4,9 @@ import hashlib
 import heapq
 import re
 import sys
+from bisect import bisect
 from collections.abc import Iterable, Iterator, Set
-from itertools import chain
+from itertools import accumulate, chain
 from pathlib import Path
 
 from ..errors import UserError
@@ -24,16 +25,20 @@ def opening(text: str) -> int:
     return hash("".join(text[: 2 * _OPENING_SIZE].split())[:_OPENING_SIZE])
 
 
-def sample(paths: Iterable[Path], n_characters: int, known_openings: Set[int]) -> list[str]:
+def sample(
+    paths: Iterable[Path],
+    n_characters: int,
+    known_openings: Set[int],
+    max_file_words: int | None = None,
+) -> list[str]:
     """Distinct passages, up to a total size. A greater size only adds to the end of the list."""
     heap: list[tuple[int, str]] = []
     held: set[str] = set()
     size = 0
-    for text in chain.from_iterable(map(_passages, chain.from_iterable(map(_paragraphs, paths)))):
+    for text in chain.from_iterable(_of_file(path, max_file_words) for path in paths):
         if text in held or opening(text) in known_openings:
             continue
-        rank = int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "big")
-        heapq.heappush(heap, (-rank, text))
+        heapq.heappush(heap, (-_rank(text), text))
         held.add(text)
         size += len(text)
         while size - len(heap[0][1]) >= n_characters:
@@ -43,11 +48,34 @@ def sample(paths: Iterable[Path], n_characters: int, known_openings: Set[int]) -
     return [text for _, text in sorted(heap, reverse=True)]
 
 
+def first(texts: list[str], n_characters: int) -> list[str]:
+    return texts[: bisect(list(accumulate(map(len, texts))), n_characters)]
+
+
+def _rank(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), "big")
+
+
+def _of_file(path: Path, max_words: int | None) -> Iterable[str]:
+    texts = chain.from_iterable(map(_passages, _paragraphs(path)))
+    if max_words is None:
+        return texts
+    # By another rank, or those that are kept would all come early in the sample.
+    kept = sorted(texts, key=lambda text: _rank(text[::-1]))
+    return kept[: bisect(list(accumulate(map(estimated_words, kept))), max_words)]
+
+
+def estimated_words(text: str) -> int:
+    """Where there are no spaces, a word has about two characters."""
+    n_spaced = text.count(" ") + 1
+    return n_spaced if len(text) < 20 * n_spaced else len(text) // 2
+
+
 def _paragraphs(path: Path) -> Iterator[str]:
     """Blank lines part paragraphs. In a file with none near its start, each line is one."""
     head, lines = peek(checked_lines(read_lines(path, sys.maxsize), source_name(path)))
     if looks_like_conllu(head):
-        raise UserError(f"{source_name(path)} is CoNLL-U: give it as --silver or --gold")
+        raise UserError(f"{source_name(path)} is CoNLL-U: give it as --silver, or as the treebank")
     refuse_unless_prose(head, path, source_name(path))
     if "\n\n" not in "\n".join(line.strip() for line in head).strip():
         return lines

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -66,7 +67,7 @@ class Saved:
 
 class Stages:
     def __init__(self, output: Path) -> None:
-        self.output = output
+        self.output, self._done = output, set[Path]()
         self.folder = output.resolve().with_name(f".{output.resolve().name}.fastdep-stages")
 
     @contextmanager
@@ -80,16 +81,18 @@ class Stages:
 
     def run(self, name: str, inputs: Any, make: Callable[[Saved], Any]) -> Any:
         """What `make` gives, unless it has been run on these inputs. It is given a checkpoint."""
-        folder = self.folder / f"{name}-{digest(VERSION, inputs)[:20]}"
+        stem = re.sub(r"\W", "_", name)
+        folder = self.folder / f"{stem}-{digest(VERSION, inputs)[:20]}"
         result = Saved(folder / "result")
         if result.read() is None:
             result.write(make(result.beside("checkpoint")))
-        else:
+        elif folder not in self._done:
             say(f"Using the {name} of an earlier run.")
-        for path in self.folder.glob(f"{name}-*/*"):
+        self._done.add(folder)
+        for path in self.folder.glob(f"{stem}-*/*"):
             if path != result.path:
                 path.unlink()
-        for other in set(self.folder.glob(f"{name}-*")) - {folder}:
+        for other in set(self.folder.glob(f"{stem}-*")) - {folder}:
             other.rmdir()
         # Always as it is read back, so that a first run and a later one can't differ.
         return result.read()

@@ -161,7 +161,7 @@ def _described(description: dict[str, Any]) -> SavedModel:
     if description["architecture"] != MAIN_V1:
         name = description["architecture"]
         raise ValueError(f"the architecture {name!r} is unknown to this release")
-    settings = Settings.from_json(description["settings"])
+    settings = Settings.from_saved(description["settings"])
     if description["inventory"] is None:
         return SavedModel(settings)
     widths = {name: description[name] for name in _OUTSIDE_WIDTHS}

@@ -1,7 +1,6 @@
 """The choices that make up a model, one class for each block of its config.
 
-`docs/training.md` explains them. Saved models store them all, and a setting that is added
-later must default to the old behaviour.
+`docs/training.md` explains them. The defaults are those of `fast.cfg`.
 """
 
 from collections.abc import Mapping
@@ -26,6 +25,10 @@ MAIN_V1 = "spacy_fastdep.Main.v1"
 # In logits: the parser reads a second tag that is at least a twentieth as likely as the best.
 RUNNER_UP_MARGIN = 3.0
 SPACE_WIDTH = 8
+_BEFORE_THEY_EXISTED: dict[str, dict[str, Any]] = {
+    "window": {"segmenter_size": 0, "line_breaks": False},
+    "classifier": {"smoothing": 0.0},
+}
 
 
 def _rule(default: Any, wanted: str, is_valid: Any) -> Any:
@@ -53,7 +56,7 @@ def _switch(default: bool) -> Any:
 
 @dataclass(frozen=True)
 class WordSettings:
-    width: int = _whole(40)
+    width: int = _whole(32)
     dropout_alpha: float = _real(1.5, below=1000)
     dropout_floor: float = _real(0.0)
     pretrained: bool = _switch(False)
@@ -63,24 +66,24 @@ class WordSettings:
 @dataclass(frozen=True)
 class TagSettings:
     source: str = _choice("tagger", "tagger", "upos", "xpos", "none")
-    width: int = _whole(32)
+    width: int = _whole(24)
     noise: float = _real(0.0)
 
 
 @dataclass(frozen=True)
 class WindowSettings:
     size: int = _whole(5, high=9, step=2)
-    embed_width: int = _whole(48)
-    dropout: float = _real(0.35)
-    tagger_width: int = _whole(128)
+    embed_width: int = _whole(32)
+    dropout: float = _real(0.3)
+    tagger_width: int = _whole(96)
     tagger_sparsity: float = _real(0.01)
     segmenter_width: int = _whole(32)
     # With 0, the segmenter has the tagger's window, and the tagger's embeddings.
     segmenter_size: int = _rule(
-        0, "0, 1, 3, 5, 7 or 9", lambda value: type(value) is int and value in (0, 1, 3, 5, 7, 9)
+        7, "0, 1, 3, 5, 7 or 9", lambda value: type(value) is int and value in (0, 1, 3, 5, 7, 9)
     )
     segmenter_embed_width: int = _whole(0, low=0)
-    line_breaks: bool = _switch(False)
+    line_breaks: bool = _switch(True)
 
     @property
     def segmenter_places(self) -> int:
@@ -106,16 +109,16 @@ class EncoderSettings:
 
 @dataclass(frozen=True)
 class ClassifierSettings:
-    slots: str = _choice("thesis", *SLOT_SETS)
+    slots: str = _choice("lean", *SLOT_SETS)
     child_labels: bool = _switch(True)
-    label_width: int = _whole(24)
-    dropout: float = _real(0.3)
-    width: int = _whole(160)
+    label_width: int = _whole(16)
+    dropout: float = _real(0.25)
+    width: int = _whole(128)
     activation: str = _choice("quartic", *ACTIVATIONS)
     extra_layers: int = _whole(0, low=0, high=1000)
     extra_activation: str = _choice("sigmoid", *ACTIVATIONS)
     output: str = _choice("separate", "separate", "scaled", "shifted", "combined")
-    smoothing: float = _real(0.0)
+    smoothing: float = _real(0.03)
 
 
 @dataclass(frozen=True)
@@ -135,6 +138,15 @@ class Settings:
         settings = cls(**{name: _read(name, kinds[name], blocks.get(name)) for name in kinds})
         settings._check_combination()
         return settings
+
+    @classmethod
+    def from_saved(cls, blocks: Mapping[str, Any]) -> "Settings":
+        """Saved models store every setting that there was at the time."""
+        whole = dict(blocks)
+        for name, absent in _BEFORE_THEY_EXISTED.items():
+            if isinstance(blocks.get(name), Mapping):
+                whole[name] = absent | dict(blocks[name])
+        return cls.from_json(whole)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -71,7 +71,9 @@ class PackedCorpus:
     def n_words(self) -> int:
         return self.bounds[-1]
 
-    def add(self, sentence: GoldSentence) -> None:
+    def add(self, sentence: GoldSentence, source: int = 0) -> None:
+        """Each source may mark its own types of entity."""
+        sentence = sentence._replace(entities=[(name, source) for name in sentence.entities])  # type: ignore[misc]
         for name, column in self.columns.items():
             values = getattr(sentence, name)
             if name in self.numberings:
@@ -100,7 +102,7 @@ class PackedCorpus:
                 counts.tags[tag] += number
                 if case is not None:
                     counts.cased_tags[tag, case] = number
-        for name, number in count("entities").items():
+        for (name, _), number in count("entities").items():
             if name and name[0] in "BU":
                 counts.entities[name[2:]] += number
         return counts

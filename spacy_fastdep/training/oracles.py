@@ -70,6 +70,8 @@ def decide(gold: GoldBatch, path: Path, slots: tuple[Slot, ...]) -> Decisions:
     labels = numpy.add(*(gold.labels[dependents] * is_gold).T)
     # An arc is sure if its dependent's head is known; a shift, if both top words' are.
     right[:, Action.LEFT_ARC :] &= gold.head_is_known[dependents]
-    right[:, Action.SHIFT] &= gold.head_is_known[dependents[:, 0]] & gold.head_is_known[dependents[:, 1]]
+    right[:, Action.SHIFT] &= (
+        gold.head_is_known[dependents[:, 0]] & gold.head_is_known[dependents[:, 1]]
+    )
     slot_words = numpy.where(slot_words >= 0, slot_words + offsets, -1).astype("int32")
     return Decisions(slot_words, can_shift, right, labels)

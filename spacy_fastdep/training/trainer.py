@@ -6,7 +6,7 @@ from thinc.api import set_dropout_rate
 from ..model.arrays import on_device
 from ..model.loss import joint_loss
 from ..runtime.text.vocabulary import speller_of
-from ..storage.entities import class_names
+from ..storage.entities import OUTSIDE, class_names
 from .batches import BatchMaker
 from .corpus import EncodedCorpus, GoldBatch, PackedCorpus
 from .counts import CorpusCounts
@@ -36,9 +36,7 @@ class Trainer:
             ]
             targets["tags"] = numpy.array(masks)
         if names := class_names(self.inventory.entity_types):
-            # A type that the model lacks may be meant for another component, so it teaches nothing.
-            rows = [[one == name for name in names] for one in corpus.numberings["entities"]]
-            targets["entities"] = numpy.array(rows)
+            targets["entities"] = _entity_masks(list(corpus.numberings["entities"]), names)
         features = corpus.features(self._speller)
         return EncodedCorpus(corpus, features, numpy.array(label_rows, "int32"), targets)
 
@@ -58,3 +56,18 @@ class Trainer:
         loss, d_scores = joint_loss(xp, scores, targets, legal, len(inputs.words), smoothing)
         backprop(d_scores)
         return loss
+
+
+def _entity_masks(given: list[tuple[str | None, int]], names: list[str]) -> numpy.ndarray:
+    """A type that the model lacks may be meant for another component, so it teaches nothing.
+
+    Where a source marks no entity, there may yet be one of a type that only other sources mark.
+    """
+    marked = {(name[2:], source) for name, source in given if name and name != OUTSIDE}
+    types = {name for name, _ in marked}
+
+    def allows(answer: str | None, source: int, name: str) -> bool:
+        is_unmarked = name[2:] in types and (name[2:], source) not in marked
+        return answer == name or (answer == OUTSIDE and is_unmarked)
+
+    return numpy.array([[allows(*one, name) for name in names] for one in given])

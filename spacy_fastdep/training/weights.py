@@ -65,9 +65,9 @@ class TrainableModel(NamedTuple):
     def without_parts(self, *names: str) -> "TrainableModel":
         return self._replace(parts={n: part for n, part in self.parts.items() if n not in names})
 
-    def rounded(self) -> "TrainableModel":
+    def rounded(self, bits: int = 8) -> "TrainableModel":
         """Rounds the weights in place, so that they are saved in about a quarter of the space."""
-        parameters.load(self.model, compaction.rounded(parameters.dump(self.model)))
+        parameters.load(self.model, compaction.rounded(parameters.dump(self.model), bits))
         return self
 
     def without_lowering(self) -> "TrainableModel":

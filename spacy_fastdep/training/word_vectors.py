@@ -1,12 +1,12 @@
 """Pretrained word vectors, copied from the Vocab so that the saved model stands alone."""
 
-import warnings
 from dataclasses import replace
 
 import numpy
 from spacy.vocab import Vocab
 from thinc.api import to_numpy
 
+from ..errors import UserError
 from ..runtime.text.spelling import plain, word_key
 from ..storage.inventory import Inventory
 from ..storage.settings import WordSettings
@@ -15,19 +15,17 @@ from .counts import CorpusCounts
 
 def adopt(
     vocab: Vocab, inventory: Inventory, corpus: CorpusCounts, settings: WordSettings
-) -> tuple[Inventory, numpy.ndarray | None]:
+) -> tuple[Inventory, numpy.ndarray]:
     """The inventory, with the vectors' commonest words added, and a vector for each word.
 
     The vectors are zero where a word has none, and otherwise about 1 long: under longer ones,
     each step would move a projected vector far more than it moves a learned one.
     """
     if not vocab.vectors.size:
-        warnings.warn(
-            "words.pretrained is set, but the pipeline has no vectors (paths.vectors), "
-            "so word vectors are learned.",
-            stacklevel=2,
+        raise UserError(
+            "words.pretrained is set, but the pipeline has no vectors: name some with --vectors or "
+            "paths.vectors, or set it to false"
         )
-        return inventory, None
     # spaCy keeps vectors in order of frequency. floret has no words, and serves any spelling.
     keys = sorted(vocab.vectors.key2row, key=vocab.vectors.key2row.get)
     spellings: dict[str, str] = {}

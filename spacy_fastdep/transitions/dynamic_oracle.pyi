@@ -2,4 +2,6 @@ from collections.abc import Sequence
 
 import numpy
 
-def best_actions(actions: numpy.ndarray, heads: numpy.ndarray, lengths: Sequence[int] | None = None) -> numpy.ndarray: ...
+def best_actions(
+    actions: numpy.ndarray, heads: numpy.ndarray, lengths: Sequence[int] | None = None
+) -> numpy.ndarray: ...

@@ -12,4 +12,6 @@ class Derivation(NamedTuple):
     can_shift: numpy.ndarray
     starts: numpy.ndarray
 
-def derive(heads: numpy.ndarray, slots: Sequence[Slot], lengths: Sequence[int] | None = None) -> Derivation: ...
+def derive(
+    heads: numpy.ndarray, slots: Sequence[Slot], lengths: Sequence[int] | None = None
+) -> Derivation: ...

@@ -57,6 +57,15 @@ class Sentence:
         rows = [[*row[:LEMMA], *[BLANK] * (HEAD - LEMMA), *row[HEAD:]] for row in self.rows]
         return Sentence(rows, [*self.comments], self.source, self.line)
 
+    def unannotated(self) -> "Sentence":
+        """A copy with only the words and their spacing."""
+        spacing = (NO_SPACE if NO_SPACE in row[MISC].split("|") else BLANK for row in self.rows)
+        rows = [
+            [*row[:LEMMA], *[BLANK] * (MISC - LEMMA), misc]
+            for row, misc in zip(self.rows, spacing, strict=True)
+        ]
+        return Sentence(rows, [], self.source, self.line)
+
     def tokens(self) -> Iterator[SurfaceToken]:
         words, covered = self.words, 0
         for row in self.rows:

@@ -1,1 +1,1 @@
-"""Transformers as teachers. Only `architecture` can be imported without PyTorch."""
+"""Transformers as teachers. Only `architecture` and `bundled` can be imported without PyTorch."""

@@ -9,7 +9,8 @@ from torch import Tensor
 
 from ...formats.conllu.entities import add_entities
 from ...formats.conllu.sentence import BLANK, DEPREL, FEATS, HEAD, UPOS, XPOS, Sentence
-from .encoder import Encoder, batches, units_of
+from ..batching import batches
+from .encoder import Encoder, units_of
 from .heads import Batch, EntityHead, SyntaxHead, batch_of, padded
 from .learning import value_table
 from .precision import fastest_floats

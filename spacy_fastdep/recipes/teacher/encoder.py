@@ -1,6 +1,6 @@
 """The frozen transformer under the common teacher. It reads tokens as they stand in the text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ import torch
 
 from ...formats.conllu.sentence import FORM, Sentence
 from ...runtime.text.normalizer import normalized
+from ..batching import batches
 from .pieces import MAX_PIECES_A_WORD
 from .precision import fastest_floats, has_bfloat16
 from .shim import PIECES_AT_ONCE, download
@@ -36,18 +37,6 @@ def units_of(sentence: Sentence) -> list[Unit]:
             units.append(Unit(token.form, is_spaced, len(forms)))
         is_spaced = token.space_after
     return units
-
-
-def batches(lengths: Sequence[int], size: int) -> Iterator[list[int]]:
-    """Of like length, and at most `size` with their padding."""
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > size:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
 
 
 class Encoder:

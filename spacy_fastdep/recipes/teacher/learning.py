@@ -12,9 +12,10 @@ from torch import Tensor
 from ...formats.conllu.entities import entity_tags
 from ...formats.conllu.sentence import Row, Sentence, arcs_of, features_of, tag_pairs
 from ...progress import Meter
+from ..batching import batches
 from ..stages import Saved
 from .checkpoints import restore, state_of
-from .encoder import Encoder, batches, units_of
+from .encoder import Encoder, units_of
 from .heads import IGNORED, EntityHead, Head, SyntaxHead, batch_of, padded
 from .precision import fastest_floats
 

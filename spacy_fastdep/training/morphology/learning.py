@@ -1,7 +1,7 @@
 """The whole of learning lemmas and features."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy
 
@@ -37,9 +37,9 @@ def learn(
     parses: Parses,
     text: TaggedText | None = None,
     listed: Sequence[GoldWord] = (),
-    exceptions: Sequence[GoldWord] = (),
+    others: Iterable[str] = (),
 ) -> Morphology:
-    """The last three only help with lemmas. `exceptions` teach no rule, as `listed` words do."""
+    """The last three only help with lemmas. `others` are lemmas that exist, of any class."""
     tags = [tag for tag, _ in Counter(word.tag for word in words).most_common()]
     roles = [_ROLES.get(name, _ROLES.get(base_relation(name), 0)) for name in parses.relations]
     model = Morphology(
@@ -54,14 +54,14 @@ def learn(
         columns=numpy.zeros(1, "uint32"),
         weights=numpy.zeros((1, N_COLUMNS), "int8"),
     )
-    by_type = lemmas.lemmas_by_type([*words, *listed, *exceptions])
+    by_type = lemmas.lemmas_by_type([*words, *listed])
     model = lemmas.with_rules(model, [*words, *listed])
     if text:
         # So that no irregular form in the text passes for a lemma.
-        known = lemmas.with_known(lemmas.with_exceptions(model, by_type), by_type, text)
+        known = lemmas.with_known(lemmas.with_exceptions(model, by_type), by_type, text, others)
         model = model._replace(tables={**model.tables, "known": known.tables["known"]})
     else:
-        model = lemmas.with_known(model, by_type, {})
+        model = lemmas.with_known(model, by_type, {}, others)
     model, classes = features.with_analyses(lemmas.with_exceptions(model, by_type), words)
     model = features.with_weights(model, words, classes, parses)
     return features.with_candidates(model, words, classes, range(len(words)))

@@ -99,7 +99,9 @@ def with_rules(model: Morphology, words: Iterable[GoldWord]) -> Morphology:
     return _with_tables(model._replace(edits=list(numbers)), tables)
 
 
-def with_known(model: Morphology, lemmas: Lemmas, text: TaggedText) -> Morphology:
+def with_known(
+    model: Morphology, lemmas: Lemmas, text: TaggedText, others: Iterable[str] = ()
+) -> Morphology:
     """From a treebank's `lemmas`, and from the words of `text` that are their own lemmas."""
     cased = {(one, tag[0]) for (_, tag), own in lemmas.items() for one in own}
     bonuses = {(lemma.lower(), upos): KNOWN_BONUS for lemma, upos in cased}
@@ -117,6 +119,7 @@ def with_known(model: Morphology, lemmas: Lemmas, text: TaggedText) -> Morpholog
     upos_ids = {upos: number for number, upos in enumerate(model.upos)}
     known = model.tables["known"].entries()
     for level, found, share in [
+        (CASELESS, {(lemma.lower(), ""): TEXT_BONUS for lemma in others}, ANY_UPOS_SHARE),
         (CASELESS, bonuses, ANY_UPOS_SHARE),
         (BY_UPOS, bonuses, 1 - ANY_UPOS_SHARE),
         (EXACT, dict.fromkeys(cased, CASING_BONUS), 1),

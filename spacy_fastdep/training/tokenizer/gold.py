@@ -9,10 +9,6 @@ from ...runtime.text.tokenizer.codes import CUT_TOKEN, CUT_WORD
 from .texts import GoldToken, Text
 
 
-def is_spelled(token: GoldToken) -> bool:
-    return "".join(token.words) == token.form
-
-
 class Gold:
     """Texts end to end. A piece is a word of a spelled token, or else a whole token."""
 
@@ -23,7 +19,7 @@ class Gold:
         for text in texts:
             for token in text:
                 pieces = [token]
-                if token.words and is_spelled(token):
+                if token.is_spelled:
                     pieces = [GoldToken(word, False) for word in token.words]
                 for number, piece in enumerate(pieces):
                     start = len(data)

@@ -2,21 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy
 
-from ...formats.conllu.sentence import Sentence
+from ...formats.conllu.sentence import FORM, UPOS, Sentence
 from ...runtime.text.tokenizer.codes import KEEP, MAX_ENDING, Kind, PairFlag
 from ...runtime.text.tokenizer.model import Tokenizer
 from ...runtime.text.tokenizer.native import NativeTokenizer
+from ..text.statistics import TextStatistics
 from .characters import character_table
 from .classifier import Weights, learn_weights, merged
 from .gold import Gold
 from .lexicon import Lexicon
 from .neighbours import find_expansions, joinable_pairs, learn_expansions, learn_joins
+from .phrases import Phrases
 from .synthetic import synthetic_texts
-from .texts import Text, is_unspaced, treebank_texts
+from .texts import Text, is_unspaced, tokens_of, treebank_texts
+from .typos import without_typos
 
 N_FOLDS = 10
 # Two kinds of letter are quiet if a smaller share of the gaps between them are cuts.
@@ -27,17 +30,44 @@ MAX_TOKENS = 1_000_000
 
 
 def learn_from_treebanks(
-    *treebanks: Sequence[Sentence], abbreviations: Sequence[str] = (), phrases: Sequence[Text] = ()
+    *treebanks: Sequence[Sentence],
+    phrases: Phrases = Phrases(),  # noqa: B008
+    text: TextStatistics | None = None,
+    silver: Sequence[Sentence] = (),
 ) -> Tokenizer:
-    """`abbreviations` such as "Capt.", and `phrases`, teach what the treebanks need not hold."""
-    texts = list(chain.from_iterable(map(treebank_texts, treebanks)))
+    """The keywords teach what the treebanks need not hold. `silver` shows which tokens to expand."""
+    text, texts, real_words = text or TextStatistics(), list[Text](), list[str]()
+    for treebank in treebanks:
+        kept, own = without_typos(treebank, text.words)
+        texts += treebank_texts(kept)
+        real_words += own
     texts = texts[:: 1 + sum(map(len, texts)) // MAX_TOKENS]
-    texts += synthetic_texts(list(chain.from_iterable(texts)), abbreviations, phrases)
-    return learn_tokenizer(texts, abbreviations)
+    tokens = list(chain.from_iterable(texts))
+    rows = (row for treebank in treebanks for sentence in treebank for row in sentence.words)
+    words = {(row[FORM], row[UPOS]) for row in rows if row[FORM].isalpha() and row[FORM].islower()}
+    patterns = [*phrases.patterns, *real_words, *map(str.capitalize, real_words)]
+    examples = list(
+        Phrases(patterns=patterns).examples(sorted(one for one in words if len(one[0]) > 2))
+    )
+    abbreviations = sorted({*phrases.abbreviations, *_if_kept_whole(text.abbreviations, tokens)})
+    texts += synthetic_texts(tokens, abbreviations, examples)
+    return learn_tokenizer(texts, abbreviations, decided=list(map(tokens_of, silver)))
+
+
+def _if_kept_whole(abbreviations: list[str], tokens: Text) -> list[str]:
+    """Some treebanks cut the stop off every abbreviation."""
+    listed, n_whole, n_cut = set(abbreviations), 0, 0
+    for token, following in pairwise(tokens):
+        n_whole += token.form in listed
+        n_cut += following.form == "." and f"{token.form}." in listed
+    return abbreviations if n_whole >= n_cut else []
 
 
 def learn_tokenizer(
-    texts: Sequence[Text], abbreviations: Sequence[str] = (), from_rules: bool = False
+    texts: Sequence[Text],
+    abbreviations: Sequence[str] = (),
+    from_rules: bool = False,
+    decided: Sequence[Text] = (),
 ) -> Tokenizer:
     """Texts `from_rules` are plentiful and have no slips, so they are fitted closely."""
     edges = [len(texts) * fold // N_FOLDS for fold in range(N_FOLDS + 1)]
@@ -63,7 +93,7 @@ def learn_tokenizer(
     if is_joinable.any():
         parts.append(learn_joins(native, folds))
     if expansions:
-        parts.append(learn_expansions(native, folds))
+        parts.append(learn_expansions(native, [*folds, Gold(decided)] if decided else folds))
     arrays["weight_keys"], arrays["weights"] = merged(*parts)
     return Tokenizer(arrays | lexicon.arrays(), unspaced, expansions)
 

@@ -7,14 +7,20 @@ from typing import NamedTuple
 
 import regex
 
-from ...formats.conllu.sentence import FORM, Sentence
+from ...formats.conllu.sentence import BLANK, FORM, NO_SPACE, Row, Sentence
 from ...runtime.text.normalizer import normalized
+from ...runtime.text.tokenizer.model import Tokenizer
 
 
 class GoldToken(NamedTuple):
     form: str
     space_after: bool
     words: tuple[str, ...] = ()  # of a multiword token
+
+    @property
+    def is_spelled(self) -> bool:
+        """Whether it has several words, which spell it."""
+        return "".join(self.words) == self.form
 
 
 Text = list[GoldToken]
@@ -38,10 +44,8 @@ def is_unspaced(tokens: Sequence[GoldToken]) -> bool:
 
 def treebank_texts(sentences: Sequence[Sentence]) -> list[Text]:
     """The treebank's paragraphs."""
-    read = [list(_tokens(sentence)) for sentence in sentences]
+    read = typeset(sentences)
     tokens = list(chain.from_iterable(read))
-    if sum(not token.space_after for token in tokens) < MIN_UNSPACED * len(tokens):
-        read = list(map(_respaced, read))
     texts, count, runs_on = list[Text](), 0, is_unspaced(tokens)
     for sentence, own in zip(sentences, read, strict=True):
         if sentence.opens_paragraph or count % SENTENCES_A_TEXT == 0:
@@ -53,6 +57,41 @@ def treebank_texts(sentences: Sequence[Sentence]) -> list[Text]:
         count += 1
     chance = random.Random(0)
     return [_carelessly(text, chance) for text in texts]
+
+
+def typeset(sentences: Sequence[Sentence]) -> list[Text]:
+    """Each one's tokens, with spacing that is guessed if the file has recorded none."""
+    read = list(map(tokens_of, sentences))
+    n_unspaced = sum(not token.space_after for own in read for token in own)
+    return list(map(_respaced, read)) if n_unspaced < MIN_UNSPACED * sum(map(len, read)) else read
+
+
+def tokens_of(sentence: Sentence) -> Text:
+    return list(_tokens(sentence))
+
+
+def tokens_in(tokenizer: Tokenizer, text: str) -> Text:
+    found, at = [], 0
+    for form, words in tokenizer.tokens(text):
+        at = text.index(form, at) + len(form)
+        found.append(
+            GoldToken(form, not text[at : at + 1].strip(), tuple(words) if words[1:] else ())
+        )
+    return found
+
+
+def sentence_of(tokens: Text) -> Sentence:
+    """One with no annotation."""
+    rows, n_words = list[Row](), 0
+    for form, space_after, words in tokens:
+        last = n_words + max(len(words), 1)
+        place = f"{n_words + 1}-{last}" if words else str(last)
+        rows.append([place, form, *[BLANK] * 7, BLANK if space_after else NO_SPACE])
+        rows += [
+            [str(number), word, *[BLANK] * 8] for number, word in enumerate(words, n_words + 1)
+        ]
+        n_words = last
+    return Sentence(rows)
 
 
 def _tokens(sentence: Sentence) -> Iterator[GoldToken]:

@@ -1,16 +1,13 @@
 """What is learned from a trained network's own parses: pruning, repairs and morphology."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Container, Sequence
 from functools import cached_property
 
 import numpy
 from spacy.language import Language
 
 from ..formats.conllu.sentence import Sentence
-from ..pipeline.component import FastDependencyParser
-from ..pipeline.docs.conllu import unparsed_doc
-from ..pipeline.docs.reader import DocWords
-from ..pipeline.loading import needs_tags
 from ..progress import say
 from ..runtime.repairs import to_saved
 from ..runtime.text.words import WORD, Words
@@ -18,8 +15,13 @@ from ..storage.parts import MORPHOLOGY, PRUNING, REPAIRS, Part
 from ..training import repairs
 from ..training.morphology import learning
 from ..training.morphology.features import Parses
+from ..training.morphology.lexicon import Lexicon
 from ..training.morphology.words import gold_words
 from ..training.pruning import prune
+from .component import FastDependencyParser
+from .docs.conllu import unparsed_doc
+from .docs.reader import DocWords
+from .loading import needs_tags
 
 # The network knows its own training data too well, so that is parsed with these shares of its
 # words hidden.
@@ -47,14 +49,28 @@ class LastParts:
             found = repairs.learn(self.treebank, self.parses().versions, core.tags, core.relations)
         self._add(REPAIRS, Part(*to_saved(found)))
 
-    def add_morphology(self) -> None:
-        """A fine-tuned model keeps what it knew, and follows the treebank where that differs."""
-        words = [word for sentence in self.treebank for word in gold_words(sentence)]
+    def add_morphology(
+        self, n_gold: int | None = None, lexicon: Lexicon | None = None, text: Container[str] = ()
+    ) -> None:
+        """The sentences after the first `n_gold` are model-labelled. `text` holds plain words.
+
+        A fine-tuned model keeps what it knew, and follows the treebank where that differs.
+        """
+        n_gold, lexicon = n_gold or len(self.treebank), lexicon or Lexicon()
+        gold = [word for sentence in self.treebank[:n_gold] for word in gold_words(sentence)]
+        silver = [word for sentence in self.treebank[n_gold:] for word in gold_words(sentence)]
+        # The treebank's lemma is never outvoted.
+        given = {(word.form, word.tag) for word in gold if word.lemma}
+        words = gold + [word._replace(lemma="") if word[:2] in given else word for word in silver]
         if not self.parser.settings.predicts_tags or not (columns := learning.columns_of(words)):
             return
         say(f"Learning {' and '.join(columns).replace('feats', 'features')}.")
         known = self.parser.core.morphology
-        model = (known and learning.adapt(known, words)) or learning.learn(words, self.parses())
+        if not (model := known and learning.adapt(known, gold)):
+            tagged = Counter(word[:2] for word in silver if word.form.isalpha())
+            listed = lexicon.listed(gold, tagged)
+            others = {one for form, own in lexicon.lemmas.items() if form in text for one in own}
+            model = learning.learn(words, self.parses(), tagged, listed, sorted(others))
         self._add(MORPHOLOGY, Part(*model.to_saved()))
 
     def parses(self) -> Parses:

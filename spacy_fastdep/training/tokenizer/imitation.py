@@ -1,16 +1,15 @@
-"""The tokenizer of en_web_fast, which learns to give the tokens of spaCy's English rules."""
+"""A tokenizer that learns to give the tokens of spaCy's rules."""
 
 import random
 from collections import Counter
 from collections.abc import Iterable
 
-import spacy
-
-from spacy_fastdep.annotations import encoded
-from spacy_fastdep.pipeline.spacy_tokens import SpacySplitter
-from spacy_fastdep.runtime.text.tokenizer.model import Tokenizer
-from spacy_fastdep.training.tokenizer.learning import learn_tokenizer
-from spacy_fastdep.training.tokenizer.texts import GoldToken, Text
+from ...annotations import encoded
+from ...runtime.text.normalizer import normalized
+from ...runtime.text.tokenizer.model import Tokenizer
+from ...runtime.text.tokenizer.tokens import AnyTokenizer
+from .learning import learn_tokenizer
+from .texts import GoldToken, Text
 
 # spaCy's rules see no context, so a chunk needs to be shown only a few times.
 MAX_COPIES = 4
@@ -18,13 +17,13 @@ CHUNKS_A_TEXT = 50
 _AROUND_A_CASE = "{}", "{},", "{}.", "{}?", "({}", '"{}', '{}"'
 
 
-def spacy_imitation(paragraphs: Iterable[str]) -> Tokenizer:
-    rules = spacy.blank("en").tokenizer
-    counts = Counter(chunk for paragraph in paragraphs for chunk in paragraph.split())
-    for case in filter(str.strip, rules.rules):  # type: ignore[union-attr]
+def learn(rules: AnyTokenizer, cases: Iterable[str], paragraphs: Iterable[str]) -> Tokenizer:
+    """`cases` are the rules' special cases."""
+    counts = Counter(chunk for paragraph in paragraphs for chunk in normalized(paragraph).split())
+    for case in filter(str.strip, map(normalized, cases)):
         counts.update({frame.format(case): 2**MAX_COPIES for frame in _AROUND_A_CASE})
     data, ends = encoded(counts)
-    spans, _, bounds, _ = SpacySplitter(rules).split(data, ends)  # type: ignore[arg-type]
+    spans, _, bounds, _ = rules.split(data, ends)
     tokens = [GoldToken(data[start:end].decode(), False) for start, end in spans.tolist()]
     chunks: list[Text] = []
     for count, first, end in zip(counts.values(), bounds, bounds[1:], strict=False):

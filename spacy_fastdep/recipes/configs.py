@@ -1,30 +1,28 @@
-"""The config that `train` and `distill` work from."""
+"""The spaCy config that a recipe works from."""
 
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import spacy
+from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
+from spacy.util import dot_to_object, load_model_from_config, registry
 from thinc.api import Config
 
 from ..errors import UserError
 from ..files.lines import checked_lines, read_lines
+from ..pipeline.loading import fast_parsers
+from ..storage.settings import MAIN_V1, Settings
+from .recipe import Recipe, bundled_configs
 
-# A bundled config's max_steps suits a treebank of this many words.
-REFERENCE_WORDS = 200_000
 MIN_STEPS = 200
 # Fine-tuning starts near a good model, so it takes fewer and smaller steps.
 FINE_TUNING_SHARE = 0.25
 # A warm-up may take this share of a shortened run, even if it took less of the whole one.
 WARM_UP_SHARE = 0.1
-
-
-def bundled_configs() -> dict[str, Any]:
-    files = resources.files("spacy_fastdep.configs").iterdir()
-    return {file.name.removesuffix(".cfg"): file for file in files if file.name.endswith(".cfg")}
 
 
 def read_config(name: str) -> Config:
@@ -51,14 +49,14 @@ def read_config(name: str) -> Config:
 
 
 @contextmanager
-def reported_errors(name: str) -> Iterator[None]:
+def reported_errors() -> Iterator[None]:
     """Around building from a config, which can name any registered function."""
     try:
         yield
     except UserError:
         raise
     except Exception as error:
-        raise UserError(f"cannot train with the config {name}: {str(error).strip()}") from None
+        raise UserError(f"cannot train with the config: {str(error).strip()}") from None
 
 
 def parser_name(config: Config) -> str | None:
@@ -67,9 +65,9 @@ def parser_name(config: Config) -> str | None:
     return next(names, None)
 
 
-def set_language(config: Config, lang: str, learns_tokenizer: bool = False) -> None:
+def set_language(config: Config, lang: str) -> None:
     # spaCy's default may need another library, as it does for Japanese, and ours replaces it.
-    rules = {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}} if learns_tokenizer else {}
+    rules = {"tokenizer": {"@tokenizers": "spacy.Tokenizer.v1"}}
     try:
         spacy.blank(lang, config={"nlp": rules})
     except ImportError as error:
@@ -78,27 +76,91 @@ def set_language(config: Config, lang: str, learns_tokenizer: bool = False) -> N
     config["nlp"] = rules | config["nlp"] | {"lang": lang}
 
 
-def scale_steps(config: Config, n_words: int, is_fine_tuning: bool) -> int:
+def set_vectors(config: Config, vectors: str | None) -> None:
+    if vectors:
+        config["paths"]["vectors"] = config.setdefault("initialize", {})["vectors"] = vectors
+
+
+def set_architecture(config: Config, settings: Settings) -> None:
+    """A pipeline of one component, for a base model's weights to be loaded into."""
+    name, model = parser_name(config), {"@architectures": MAIN_V1, **settings.to_json()}
+    model["words"]["pretrained"] = False
+    config["components"] = {name: {"factory": "fast_dep", "pretrained": None, "model": model}}
+    config["nlp"]["pipeline"] = [name]
+    if settings.reads_doc_tags:
+        config["corpora"]["dev"]["with_tags"] = True
+
+
+def checked_pipeline(config: Config, max_steps: int, is_student: bool) -> Language:
+    """An untrained one. Building it finds the config's faults before any long work."""
+    with reported_errors():
+        set_steps(config := config.copy(), max_steps)
+        nlp = load_model_from_config(config, auto_fill=True)
+        training = registry.resolve(nlp.config.interpolate()["training"], schema=ConfigSchemaTraining)
+    if is_student and not is_packed(nlp):
+        raise UserError(
+            "a student's pipeline must hold fast_dep alone and use spacy_fastdep.Corpus.v1, and "
+            "can't read outside tags, a tok2vec or pretrained vectors"
+        )
+    if is_student and training["max_steps"] < 1:
+        raise UserError("a student needs training.max_steps, or --max-steps")
+    return nlp
+
+
+def is_packed(nlp: Language) -> bool:
+    """Whether it can learn from the packed corpus, which is far quicker than Examples are."""
+    config, settings = nlp.config.interpolate(), fast_parsers(nlp)[0].settings
+    is_plain = settings.reads_only_words and not settings.words.pretrained
+    is_ours = train_reader(config).get("@readers") == "spacy_fastdep.Corpus.v1"
+    is_whole = config["training"]["accumulate_gradient"] == 1
+    return len(nlp.pipeline) == 1 and is_plain and is_ours and is_whole
+
+
+def train_reader(config: Config) -> dict[str, Any]:
+    return dot_to_object(config, config["training"]["train_corpus"])
+
+
+def fit_to_data(config: Config, n_words: int, recipe: Recipe, has_trees: bool) -> None:
+    """Scales a config that has a [scaling] block, and then follows the recipe's own steps."""
+    training = config["training"]
+    with reported_errors():
+        if "scaling" in config:
+            ratio = n_words / config["scaling"]["words"]
+            if recipe.base:
+                _slow_down(training["optimizer"])
+                steps = scaled_steps(config, n_words, FINE_TUNING_SHARE)
+            elif recipe.is_distilled and ratio > 1:
+                _scale_to_silver(config, ratio)
+                steps = 0
+            else:
+                steps = scaled_steps(config, n_words)
+            set_steps(config, recipe.max_steps or steps)
+            # The saved config has been scaled, and must not be scaled again.
+            del config["scaling"]
+        else:
+            set_steps(config, recipe.max_steps)
+    if recipe.entities:
+        training.setdefault("score_weights", {})["ents_f"] = 0.1 if has_trees else 1.0
+
+
+def scaled_steps(config: Config, n_words: int, share: float = 1.0) -> int:
     """Small treebanks want more passes and large ones fewer, hence the square root."""
     training = config["training"]
-    steps = training["max_steps"] * math.sqrt(n_words / REFERENCE_WORDS)
-    if is_fine_tuning:
-        steps *= FINE_TUNING_SHARE
-        optimizer = training["optimizer"]
-        if isinstance(optimizer["learn_rate"], dict):
-            optimizer["learn_rate"]["initial_rate"] *= FINE_TUNING_SHARE
-        else:
-            optimizer["learn_rate"] *= FINE_TUNING_SHARE
+    steps = share * training["max_steps"] * math.sqrt(n_words / config["scaling"]["words"])
     unit = training["eval_frequency"] if steps > training["eval_frequency"] else MIN_STEPS
     return unit * max(round(steps / unit), 1)
 
 
-def scale_to_silver(config: Config, n_words: int) -> None:
+def _slow_down(optimizer: dict[str, Any]) -> None:
+    if isinstance(optimizer["learn_rate"], dict):
+        optimizer["learn_rate"]["initial_rate"] *= FINE_TUNING_SHARE
+    else:
+        optimizer["learn_rate"] *= FINE_TUNING_SHARE
+
+
+def _scale_to_silver(config: Config, ratio: float) -> None:
     """More text is met fewer times, so it wants less regularising, and it allows larger batches."""
-    training, ratio = config["training"], n_words / REFERENCE_WORDS
-    if ratio <= 1:
-        set_steps(config, scale_steps(config, n_words, is_fine_tuning=False))
-        return
+    training = config["training"]
     training["max_steps"] = int(round(training["max_steps"] * ratio**0.25, -2))
     training["batcher"]["size"] = int(round(training["batcher"]["size"] * ratio**0.25, -2))
     training["optimizer"]["L2"] = round(training["optimizer"]["L2"] / ratio**0.5, 4)

@@ -1,0 +1,158 @@
+"""The stage that trains the network, and the one that trains a segmenter alone."""
+
+import sys
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy
+import spacy
+from spacy.language import Language
+from spacy.schemas import ConfigSchemaTraining
+from spacy.tokens import DocBin
+from spacy.training.batchers import minibatch_by_words
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import create_evaluation_callback, create_train_batches, subdivide_batch
+from spacy.util import fix_random_seed, registry, resolve_dot_names
+from spacy.vocab import Vocab
+from thinc.api import Config, warmup_linear
+
+from ..formats.conllu.sentence import Sentence
+from ..model import parameters
+from ..model.optimizers.muon import muon_v1
+from ..pipeline.callbacks import trained_parsers
+from ..pipeline.component import FastDependencyParser
+from ..pipeline.docs.conllu import gold_docs
+from ..pipeline.registered_callbacks import dynamic_oracle_v1
+from ..storage.inventory import Inventory
+from ..storage.settings import Settings, WindowSettings
+from ..training.gold import NO_TREE
+from ..training.weights import TrainableModel, random_model
+from . import configs, fine_tuning
+from .data_split import DataSplit
+from .loop import Loop, Plan
+from .stages import Saved
+
+SENTENCES_A_DOC = 10
+# For a segmenter that is trained alone. Its steps are a share of the parser's.
+STEP_SHARE, MIN_STEPS, BATCH_SIZE, DROPOUT, LEARN_RATE = 0.3, 100, 1600, 0.2, 0.007
+
+
+@contextmanager
+def network_loop(
+    config: Config,
+    data: DataSplit,
+    sentences: Sequence[Sentence],
+    base: FastDependencyParser | None,
+    gpu_id: int,
+    is_packed: bool,
+) -> Iterator[Loop]:
+    """A new pipeline, ready to train. `sentences` are those of `data` that are at hand."""
+    with tempfile.TemporaryDirectory() as folder:
+        # With a packed corpus, spaCy needs only enough to set everything else up.
+        shown = islice((one for one in sentences if any(one.heads)), 50) if is_packed else sentences
+        for name, part in ("train", shown), ("dev", data.dev):
+            path = config["paths"][name] = str(Path(folder, f"{name}.spacy"))
+            DocBin(docs=gold_docs(Vocab(), part, SENTENCES_A_DOC)).to_disk(path)
+        with configs.reported_errors():
+            nlp = init_nlp(config, use_gpu=gpu_id)
+        filled = nlp.config.interpolate()
+        config["paths"].update(train=None, dev=None)
+        nlp.config["paths"].update(train=None, dev=None)
+        parser, counts = trained_parsers(nlp)[0], data.corpus.counts(data.is_used)
+        if base:
+            fine_tuning.start_from(base, parser, counts)
+        elif is_packed:
+            options = registry.resolve({"own": filled["initialize"]["components"]})["own"]
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "initialize discards|The training data has no")
+                parser.initialize_from_counts(counts, **options.get(parser.name, {}))
+
+        own = registry.resolve(filled["training"], schema=ConfigSchemaTraining)
+        corpus, dev = resolve_dot_names(filled, [own["train_corpus"], own["dev_corpus"]])
+        max_epochs, learn = own["max_epochs"], _learn_examples(nlp, own)
+        if is_packed:
+            size = configs.train_reader(filled).get("max_sentences") or SENTENCES_A_DOC
+            encoded = parser.trainer.encode(data.corpus, counts)
+            max_epochs = -1 if data.silver_parts else max_epochs
+
+            def corpus(_: Language) -> Any:
+                if data.silver_parts:
+                    return data.mixed(size)
+                return [range(*run) for run in data.runs(range(data.n_gold), size)]
+
+            def learn(runs: list[range], dropout: float) -> float:
+                return parser.trainer.learn(encoded.batch(runs), dropout)
+
+        if data.silver_parts and not own["before_update"]:
+            own["before_update"] = dynamic_oracle_v1(own["max_steps"])
+        log_step, finish_log = _logger(nlp, own)
+        batches = create_train_batches(nlp, corpus, own["batcher"], max_epochs)
+        evaluate = create_evaluation_callback(nlp, dev, own["score_weights"])
+        settings = {name: own[name] for name in Plan._fields if name in own}
+        yield Loop(nlp, Plan(batches, learn, evaluate, log_step=log_step, **settings))
+        finish_log()
+
+
+def _learn_examples(nlp: Language, training: dict[str, Any]) -> Callable[[Any, float], float]:
+    def learn(examples: Any, dropout: float) -> float:
+        losses: dict[str, float] = {}
+        others = {"exclude": training["frozen_components"]}
+        others["annotates"] = training["annotating_components"]
+        for part in subdivide_batch(examples, training["accumulate_gradient"]):
+            nlp.update(part, drop=dropout, losses=losses, sgd=False, **others)  # type: ignore[arg-type]
+        return sum(map(float, losses.values()))
+
+    return learn
+
+
+def _logger(nlp: Language, training: dict[str, Any]) -> tuple[Callable, Callable]:
+    """Our own lines take the place of spaCy's console logger, which is silent in a log file."""
+    block = nlp.config["training"]["logger"]
+    if str(block.get("@loggers")).startswith("spacy.ConsoleLogger.") and not block.get(
+        "output_file"
+    ):
+        return lambda _: None, lambda: None
+    return training["logger"](nlp, sys.stderr, sys.stderr)
+
+
+def train_segmenter(
+    window: WindowSettings,
+    inventory: Inventory,
+    data: DataSplit,
+    parser_steps: int,
+    checkpoint: Saved,
+) -> dict[str, numpy.ndarray]:
+    """The weights of a `lone_segmenter`.
+
+    Its tagger teaches it the many words that never stand near a boundary in the data.
+    """
+    fix_random_seed(0)
+    nlp = spacy.blank("xx")
+    parser: Any = nlp.add_pipe("fast_dep", config={"pretrained": None})
+    parser.trainable = lone_segmenter(window, inventory)
+    encoded = parser.trainer.encode(data.corpus, data.corpus.counts(data.is_used))
+
+    def learn(runs: list[range], dropout: float) -> float:
+        gold = encoded.batch(runs)
+        return parser.trainer.learn(gold._replace(heads=numpy.full_like(gold.heads, NO_TREE)), 0.0)
+
+    n_steps = max(round(STEP_SHARE * parser_steps), MIN_STEPS)
+    optimizer = muon_v1(warmup_linear(LEARN_RATE, n_steps // 30, n_steps), L2=0.1)
+    batches = ((0, runs) for runs in minibatch_by_words(data.mixed(2), BATCH_SIZE))
+    Loop(nlp, Plan(batches, learn, None, optimizer, n_steps)).run(
+        "Training the segmenter", checkpoint
+    )
+    return parameters.dump(parser.model)
+
+
+def lone_segmenter(window: WindowSettings, inventory: Inventory) -> TrainableModel:
+    """It is shown no trees, so its parser is as small as can be."""
+    blocks = {"words": {"width": 1}, "classifier": {"width": 1}}
+    own = asdict(replace(window, dropout=DROPOUT))
+    return random_model(Settings.from_json(blocks | {"window": own}), inventory)

@@ -1,0 +1,1 @@
+"""What plain text shows without any labels."""

@@ -1,0 +1,74 @@
+"""Files of the tokens that a treebank has too few of. `docs/tokenizer.md` gives their format."""
+
+import random
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from string import ascii_lowercase, ascii_uppercase, digits
+from typing import NamedTuple
+
+from ...errors import FileError
+from ...files.lines import checked_lines, read_lines
+from ...formats.conllu.sentence import UD_TAGS
+from ...runtime.text.normalizer import normalized
+from .texts import GoldToken, Text
+
+# Of a phrase that has a blank to fill, and of one that has none.
+N_EXAMPLES, N_COPIES = 12, 6
+_BLANK = re.compile(r"\{(\w+)\}")
+_CHARACTERS = {"0": digits, "A": ascii_uppercase, "a": ascii_lowercase}
+
+
+class Phrases(NamedTuple):
+    abbreviations: Sequence[str] = ()
+    patterns: Sequence[str] = ()
+
+    def examples(self, words: Sequence[tuple[str, str]]) -> Iterator[Text]:
+        """`words` are ordinary ones in lower case, each with its UPOS, to fill the blanks with."""
+        chance, forms = random.Random(0), [form for form, _ in words] or ["word"]
+        choices = {"word": forms, "Word": [form.capitalize() for form in forms]}
+
+        def fill(blank: re.Match) -> str:
+            name = blank[1]
+            if name in UD_TAGS and name not in choices:
+                choices[name] = [form for form, upos in words if upos == name] or forms
+            options = [choices[name]] if name in choices else [_CHARACTERS[one] for one in name]
+            # Of `random`'s methods, only this one gives the same numbers in every Python.
+            return "".join(own[int(chance.random() * len(own))] for own in options)
+
+        for pattern in self.patterns:
+            for _ in range(N_EXAMPLES if _BLANK.search(pattern) else N_COPIES):
+                yield _tokens(_BLANK.sub(fill, pattern))
+
+
+def _tokens(phrase: str) -> Text:
+    form, equals, expansion = phrase.partition(" = ")
+    if equals:
+        return [GoldToken(form, True, tuple(expansion.split(" + ")))]
+    tokens = []
+    for chunk in phrase.split():
+        for token in chunk.split("|"):
+            words = tuple(re.split(r"(?<=[^+])\+(?=[^+])", token))
+            tokens.append(GoldToken("".join(words), False, words if len(words) > 1 else ()))
+        tokens[-1] = tokens[-1]._replace(space_after=True)
+    return tokens
+
+
+def read_phrases(paths: Iterable[Path], abbreviations: Iterable[str]) -> Phrases:
+    listed, patterns = set(abbreviations), []
+    for path in paths:
+        for number, line in enumerate(checked_lines(read_lines(path), str(path)), 1):
+            if re.match(r"\s*(#\s|#$|$)", line):
+                continue
+            for phrase in filter(None, re.split(r"\t| {2,}", normalized(line).strip())):
+                if not all(token.form for token in _tokens(phrase)):
+                    raise FileError(str(path), number, f"{phrase!r} has an empty token")
+                for name in _BLANK.findall(phrase):
+                    if name not in ("word", "Word", *UD_TAGS) and name.strip("0Aa"):
+                        cause = f"{{{name}}} is no blank: write {{word}}, {{Word}}, a UPOS, or 0, A and a"
+                        raise FileError(str(path), number, cause)
+                if re.fullmatch(r"(?:[^\W\d_]+[.-]+)+", phrase) and phrase.endswith("."):
+                    listed.add(phrase)
+                else:
+                    patterns.append(phrase)
+    return Phrases(sorted(listed), patterns)
