@@ -30,23 +30,23 @@ vars:
   reproduce_steps: 2000
   vectors: ""
   jobs: 2
-  # For `distill`: a pipeline, or "" to train one with teacher_config; a file or folder of plain
-  # text; model-labelled CoNLL-U; whether to learn from the treebank too; and a name in training/.
+  # For `distill`: a pipeline, or a config and its steps to train one with, or neither for the common
+  # teacher; a file or folder of plain text; model-labelled CoNLL-U; whether to learn from the
+  # treebank too; and a name in training/.
   teacher: ""
-  teacher_config: "teacher"
+  teacher_config: ""
+  teacher_steps: 0
   text: ""
   silver: ""
   with_gold: 1
   student: "student"
-  max_words: 10000000
+  max_words: 0
   int8: 0
-  # For `language`, beside those: a name such as fr_news, or "" for one from the treebank; and the
-  # teacher's steps.
+  # For `language`, beside those: a name such as fr_news, or "" for one from the treebank.
   name: ""
-  teacher_steps: 0
   # For `bundle`: a name in training/, the name in the package, and the bits of its word tables.
-  bundled_from: "ud"
-  bundled_name: "en_ewt_fast"
+  bundled_from: ""
+  bundled_name: ""
   bundled_bits: 8
 
 directories: ["assets", "corpus", "training", "metrics", "packages"]
@@ -56,7 +56,7 @@ workflows:
   ud: [ud-convert, ud-train, ud-evaluate, ud-benchmark]
   ptb: [ptb-convert, ptb-train, ptb-evaluate, ptb-benchmark]
   ontonotes: [ontonotes-convert, ontonotes-train, ontonotes-evaluate, ontonotes-benchmark]
-  distill: [ud-convert, distill-teacher, distill-student]
+  distill: [ud-convert, distill-student]
   reproduce: [reproduce-convert, reproduce-train]
 
 commands:
@@ -123,8 +123,10 @@ commands:
   - name: check-paths
     help: "Stop at a wrong PTB or OntoNotes path before anything is trained"
     script:
-      - 'python -m workflow check-path ptb "${vars.ptb}"'
-      - 'python -m workflow check-path ontonotes "${vars.ontonotes}" --url "${vars.ontonotes_ids_url}"'
+      - 'python -m workflow check-path ptb "${vars.ptb}" --skip-bad ${vars.skip_bad}'
+      - >-
+        python -m workflow check-path ontonotes "${vars.ontonotes}"
+        --url "${vars.ontonotes_ids_url}" --skip-bad ${vars.skip_bad}
   - name: ptb-if-set
     help: "The ptb workflow, if its path is set"
     script:
@@ -142,19 +144,15 @@ commands:
         --config "${vars.config}" --max-steps ${vars.max_steps} --batch-size ${vars.batch_size}
         --gpu-id ${vars.gpu_id}
 
-  - name: distill-teacher
-    help: "Train training/teacher on corpus/ud, unless there is a teacher already"
-    script:
-      - >-
-        python -m workflow teacher "${vars.teacher}" "${vars.text}" "${vars.silver}"
-        "${vars.teacher_config}" --gpu-id ${vars.gpu_id}
   - name: distill-student
     help: "Label the text, train a student on it, and score that on the treebank's test set"
     script:
       - >-
-        python -m workflow distill "${vars.teacher}" "${vars.text}" "${vars.silver}"
-        "${vars.student}" "${vars.config}" ${vars.with_gold} ${vars.max_steps} ${vars.max_words}
-        ${vars.int8} --gpu-id ${vars.gpu_id}
+        python -m workflow distill "${vars.text}" --silver "${vars.silver}"
+        --teacher "${vars.teacher}" --teacher-config "${vars.teacher_config}"
+        --teacher-steps ${vars.teacher_steps} --student "${vars.student}"
+        --with-gold ${vars.with_gold} --config "${vars.config}" --max-steps ${vars.max_steps}
+        --max-words ${vars.max_words} --int8 ${vars.int8} --gpu-id ${vars.gpu_id}
 
   - name: language
     help: "From a treebank and plain text to a distilled model, its scores and its wheel"
@@ -189,14 +187,6 @@ commands:
       - >-
         python -m workflow bundle "${vars.bundled_from}" "${vars.bundled_name}"
         --bits ${vars.bundled_bits}
-  - name: bundle-sentences
-    help: "Train the bundled models' segmenters again, from the data in FASTDEP_DATA"
-    script: ["python -m workflow sentences --max-steps ${vars.max_steps}"]
-
-  - name: bundle-morphology
-    help: "Learn the bundled models' lemmas, features and repairs again, from FASTDEP_DATA"
-    script: ['python -m workflow morphology --silver "${vars.silver}"']
-
-  - name: bundle-pruning
-    help: "Choose the bundled models' word classes and label sets again, from FASTDEP_DATA"
-    script: ["python -m workflow pruning"]
+  - name: common-teacher
+    help: "Train the common teacher again, from the data in FASTDEP_DATA"
+    script: ["python -m workflow common-teacher --gpu-id ${vars.gpu_id}"]

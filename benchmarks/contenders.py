@@ -12,7 +12,7 @@ from thinc.api import NumpyOps, set_current_ops
 
 from spacy_fastdep.formats.conllu.sentence import DEPREL, FORM, HEAD, Sentence, words_and_spaces
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline
-from spacy_fastdep.recipes.student import agreement
+from spacy_fastdep.pipeline.sentences import parse_sentences
 from spacy_fastdep.treebanks.scoring import score
 
 
@@ -61,7 +61,12 @@ class Pipeline:
     def las(self, gold: Path, setting: Setting) -> float:
         self._apply(setting)
         self.nlp.batch_size = 256
-        return agreement(self.nlp, read_gold(gold)).metrics["LAS"].f1
+        sentences = read_gold(gold)
+        return (
+            score(sentences, parse_sentences(self.nlp, map(Sentence.untagged, sentences)))
+            .metrics["LAS"]
+            .f1
+        )
 
     def tokenizer_speed(self) -> float:
         texts = [doc.text for doc in fresh_docs(self.nlp, self.texts)]

@@ -14,11 +14,11 @@ from spacy.training.batchers import minibatch_by_words
 from thinc.api import NumpyOps, set_current_ops
 
 from spacy_fastdep import pretrained
-from spacy_fastdep.cli.train_config import read_config
 from spacy_fastdep.formats.conllu.sentence import Sentence
 from spacy_fastdep.pipeline.devices import on_device
 from spacy_fastdep.pipeline.docs.conllu import gold_docs
 from spacy_fastdep.pipeline.loading import load_pipeline
+from spacy_fastdep.recipes.configs import read_config
 
 # A CPU is fastest on batches that stay in its cache, and a GPU on large ones.
 TRAINING_WORDS = {"CPU": (2000,), "GPU": (2000, 8000, 24000)}

@@ -22,7 +22,7 @@ from textacy.extract import subject_verb_object_triples
 
 from spacy_fastdep.files.lines import read_lines
 from spacy_fastdep.pipeline.loading import load_pipeline
-from spacy_fastdep.recipes.labelling import batches_by_length
+from spacy_fastdep.recipes.pipeline_teacher import batches_by_length
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
 BEAM = 4

@@ -5,18 +5,16 @@ from pathlib import Path
 
 import typer
 
+import spacy_fastdep
 from spacy_fastdep.cli.console import friendly
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.progress import say
 
-from . import distillation, language, ontonotes, ptb, steps, ud
+from . import distillation, ontonotes, ptb, steps, ud
 from .assets import local_copy
 from .corpus import Corpus, Splits
-from .morphology.bundling import relearn_bundled
-from .pruning import prune_bundled
 from .reproduction.runs import Plan
 from .reproduction.study import reproduce
-from .sentences.bundling import retrain_bundled
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 ASSETS = Path("assets")
@@ -29,11 +27,13 @@ def _how_to_set(corpus: str) -> str:
     )
 
 
-def _locate(corpus: str, path: str, url: str) -> Splits:
+def _locate(corpus: str, path: str, url: str, skip_bad: int) -> Splits:
     if not path:
         raise UserError(_how_to_set(corpus))
     root = Path(path).expanduser()
-    return ptb.locate(root) if corpus == "ptb" else ontonotes.locate(root, url, ASSETS)
+    if corpus == "ptb":
+        return ptb.locate(root, bool(skip_bad))
+    return ontonotes.locate(root, url, ASSETS, bool(skip_bad))
 
 
 @app.command("ud")
@@ -47,7 +47,7 @@ def convert_ud(
 @app.command()
 @friendly
 def convert(corpus: str, path: str, scheme: str = "ud", url: str = "", skip_bad: int = 0) -> None:
-    Corpus(corpus, bool(skip_bad)).write(_locate(corpus, path, url), "en", scheme)
+    Corpus(corpus, bool(skip_bad)).write(_locate(corpus, path, url, skip_bad), "en", scheme)
 
 
 @app.command()
@@ -76,9 +76,9 @@ def convert_one(
 
 @app.command()
 @friendly
-def check_path(corpus: str, path: str, url: str = "") -> None:
+def check_path(corpus: str, path: str, url: str = "", skip_bad: int = 0) -> None:
     if path:
-        _locate(corpus, path, url)
+        _locate(corpus, path, url, skip_bad)
 
 
 @app.command()
@@ -106,7 +106,8 @@ def if_set(
 @app.command()
 @friendly
 def train(corpus: str, config: str = "fast", max_steps: int = 0, gpu_id: int = -1) -> None:
-    steps.train(Corpus(corpus), config, max_steps, gpu_id)
+    own, options = Corpus(corpus), {"config": config, "max_steps": max_steps, "gpu_id": gpu_id}
+    print(spacy_fastdep.train(**own.options, output=own.pipeline, overwrite=True, **options))
 
 
 @app.command()
@@ -123,35 +124,61 @@ def benchmark(corpus: str, batch_size: int = 256, gpu_id: int = -1) -> None:
 
 @app.command()
 @friendly
-def teacher(teacher: str, text: str, silver: str, config: str, gpu_id: int = -1) -> None:
-    distillation.train_teacher(distillation.Sources(teacher, text, silver, True), config, gpu_id)
+def common_teacher(gpu_id: int = -1) -> None:
+    from .teacher import train_teacher
+
+    weights = Path("spacy_fastdep", "recipes", "teacher", "weights")
+    train_teacher(Path("configs", "recipes", "teacher.toml"), weights, gpu_id)
 
 
 @app.command()
 @friendly
 def distill(
-    teacher: str,
     text: str,
-    silver: str,
-    student: str,
-    config: str,
-    with_gold: int,
-    max_steps: int,
-    max_words: int,
-    int8: int,
+    silver: str = "",
+    teacher: str = "",
+    teacher_config: str = "",
+    teacher_steps: int = 0,
+    student: str = "student",
+    with_gold: int = 1,
+    config: str = "fast",
+    max_steps: int = 0,
+    max_words: int = 0,
+    int8: int = 0,
     gpu_id: int = -1,
+    corpus: str = "ud",
 ) -> None:
-    sources = distillation.Sources(teacher, text, silver, bool(with_gold))
-    distillation.train_student(
-        sources, Corpus(student), config, max_steps, max_words, bool(int8), gpu_id
-    )
+    own, output = Corpus(corpus), Corpus(student)
+    options: dict = {"config": config, "max_steps": max_steps, "gpu_id": gpu_id}
+    options |= own.options if with_gold else {"lang": None if teacher else own.lang}
+    options["silver"] = Path(silver).expanduser() if silver else None
+    if text or not silver:
+        if (
+            path := Path(text).expanduser() if text else local_copy(_text_folder(own.lang))
+        ) is None:
+            raise UserError(
+                "there is nothing to learn from: set --vars.text, --vars.silver or both"
+            )
+        options |= {"text": distillation.text_files(path), "teacher": teacher or None}
+        if teacher_config and not teacher:
+            folder = Path("training", "teacher" if corpus == "ud" else f"{corpus}-teacher")
+            options |= distillation.own_teacher(own, folder, teacher_config, teacher_steps, gpu_id)
+        # Students of one teacher share its work.
+        shared = Path("corpus", "silver", f"{Path(options['teacher'] or 'common').name}.conllu")
+        labelled = shared if corpus == "ud" else own.file("silver.conllu")
+        options |= {"labelled": labelled, "max_words": max_words or None, "int8": bool(int8)}
+    print(spacy_fastdep.train(output=output.pipeline, overwrite=True, **options), flush=True)
     if with_gold:
-        steps.evaluate(Corpus("ud"), Corpus(student))
+        steps.evaluate(own, output)
 
 
-@app.command("language")
+def _text_folder(lang: str) -> str:
+    return "text" if lang == "en" else f"text-{lang}"
+
+
+@app.command()
 @friendly
-def make_language(
+def language(
     treebank: str,
     text: str,
     release: str = "",
@@ -160,18 +187,24 @@ def make_language(
     lang: str = "auto",
     skip_bad: int = 0,
     teacher: str = "",
-    teacher_config: str = "teacher",
+    teacher_config: str = "",
     teacher_steps: int = 0,
     config: str = "fast",
     max_steps: int = 0,
-    max_words: int = 10_000_000,
+    max_words: int = 0,
     int8: int = 0,
     gpu_id: int = -1,
 ) -> None:
+    if not text:
+        raise UserError("set --vars.text to a file or folder of plain text in the language")
+    folder = ud.locate(treebank, release, url, ASSETS)
+    corpus = Corpus(distillation.model_name(name, folder), bool(skip_bad))
+    ud.convert(folder, lang, corpus)
     teaching = teacher, teacher_config, teacher_steps
-    learning = config, max_steps, max_words, int8, gpu_id
-    recipe = language.Recipe(text, name, lang, skip_bad, *teaching, *learning)
-    language.make(ud.locate(treebank, release, url, ASSETS), recipe)
+    distill(
+        text, "", *teaching, corpus.name, 1, config, max_steps, max_words, int8, gpu_id, corpus.name
+    )
+    distillation.package(corpus, folder / "LICENSE.txt")
 
 
 @app.command("reproduce")
@@ -191,30 +224,6 @@ def bundle(corpus: str, name: str, bits: int = 8) -> None:
 def unquoted(arguments: list[str]) -> list[str]:
     """On Windows, `spacy project run` splits a command at its quotes but leaves them in."""
     return [re.sub(r'^"(.*)"$', r"\1", argument) for argument in arguments]
-
-
-@app.command()
-@friendly
-def sentences(max_steps: int = 0) -> None:
-    if (data := local_copy()) is None:
-        raise UserError("set FASTDEP_DATA to the folder that docs/sentences.md describes")
-    retrain_bundled(data, max_steps)
-
-
-@app.command()
-@friendly
-def morphology(silver: str = "") -> None:
-    if (data := local_copy()) is None:
-        raise UserError("set FASTDEP_DATA to the folder that docs/morphology.md describes")
-    relearn_bundled(data, Path(silver) if silver else None)
-
-
-@app.command()
-@friendly
-def pruning() -> None:
-    if (data := local_copy()) is None:
-        raise UserError("set FASTDEP_DATA to the folder that docs/pruning.md describes")
-    prune_bundled(data)
 
 
 if __name__ == "__main__":

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from spacy_fastdep.cli.convert import write_treebank
-from spacy_fastdep.cli.train import SENTENCES_PER_DOC
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.files.lines import content_suffix
@@ -18,6 +18,7 @@ from spacy_fastdep.treebanks.inputs import TreebankReader
 SPLITS = ("train", "dev", "test")
 # A treebank with no dev set gives up one training sentence in this many.
 DEV_INTERVAL = 10
+SENTENCES_PER_DOC = 10
 
 Splits = Mapping[str, list[Path]]
 
@@ -33,6 +34,12 @@ def split_files(folder: Path) -> Splits:
         split: [path for path in files if re.search(rf"(^|[-_.]){split}[-_.]", path.name.lower())]
         for split in SPLITS
     }
+
+
+def report_gap(cause: str, is_allowed: bool) -> None:
+    if not is_allowed:
+        raise UserError(f"{cause}: complete it, or set --vars.skip_bad 1 to use what there is")
+    say(f"warning: {cause}, so this is no standard split")
 
 
 def find_folder(root: Path, *candidates: str) -> Iterable[Path]:
@@ -66,6 +73,12 @@ class Corpus:
         if not self.file("lang.txt").exists():
             raise UserError(f"corpus/{self.name} is not complete: run {self.name}-convert first")
         return self.file("lang.txt").read_text().strip()
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """Those of `train` that name this corpus."""
+        train, dev, test = (self.file(f"{split}.conllu") for split in SPLITS)
+        return {"lang": self.lang, "treebanks": train, "dev": dev, "test": test}
 
     def write(self, files: Splits, lang: str, scheme: str = "ud") -> None:
         with reported_faults(self.skip_bad) as faults:

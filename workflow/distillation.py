@@ -1,45 +1,27 @@
-"""The steps of the `distill` workflow."""
+"""The `distill` and `language` workflows, which turn their variables into a call of `train`."""
 
 import re
-from dataclasses import dataclass
+import shutil
+import tempfile
 from pathlib import Path
+from typing import Any
 
+import spacy_fastdep
 from spacy_fastdep.errors import UserError
+from spacy_fastdep.pipeline.loading import pipeline_language
 from spacy_fastdep.progress import say
 from spacy_fastdep.treebanks.inputs import visible_files
 
-from .assets import local_copy
-from .corpus import Corpus
+from .corpus import Corpus, split_files
 from .steps import run_module
 
-OWN_TEACHER = Path("training", "teacher")
+VERSION, TEACHER_BEAM = "1.0.0", 4
 _ABOUT_THE_TEXT = re.compile(r"^(licen[cs]e|copying|readme)(\b|_)|\.md$", re.IGNORECASE)
-
-
-@dataclass
-class Sources:
-    """The variables that say what a student learns from."""
-
-    teacher: str
-    text: str
-    silver: str
-    with_gold: bool
-
-    def text_files(self) -> list[Path]:
-        """Empty if there is silver data and no text is named."""
-        if self.silver and not self.text:
-            return []
-        path = Path(self.text).expanduser() if self.text else local_copy("text")
-        if path is None:
-            raise UserError(
-                "there is nothing to learn from: set --vars.text, --vars.silver or both"
-            )
-        return text_files(path)
 
 
 def text_files(path: Path) -> list[Path]:
     """A folder's licences and notes are not its text."""
-    files = [path] * path.exists()
+    files = [path] if path.exists() else []
     if path.is_dir():
         files = [file for file in visible_files(path) if not _ABOUT_THE_TEXT.search(file.name)]
     if not files:
@@ -47,39 +29,34 @@ def text_files(path: Path) -> list[Path]:
     return files
 
 
-def train_teacher(sources: Sources, config: str, gpu_id: int) -> None:
-    if sources.teacher or not sources.text_files():
-        say("Skipping the teacher: none has to be trained.")
-    elif OWN_TEACHER.exists():
-        say(f"Skipping the teacher: remove {OWN_TEACHER} to have it trained again.")
-    else:
-        ud = Corpus("ud")
-        data = [ud.file("train.conllu"), "--dev", ud.file("dev.conllu"), "--lang", ud.lang]
-        options = "--config", config, "--gpu-id", gpu_id
-        run_module("spacy_fastdep", "train", *data, *options, "-o", OWN_TEACHER)
+def own_teacher(
+    corpus: Corpus, folder: Path, config: str, steps: int, gpu_id: int
+) -> dict[str, Any]:
+    """The options for a teacher that is trained on the corpus. An earlier run's work is reused."""
+    options = {"config": config, "max_steps": steps, "gpu_id": gpu_id, "overwrite": True}
+    print(spacy_fastdep.train(**corpus.options, output=folder, **options), flush=True)
+    return {"teacher": folder, "beam": TEACHER_BEAM}
 
 
-def train_student(
-    sources: Sources,
-    student: Corpus,
-    config: str,
-    max_steps: int,
-    max_words: int,
-    int8: bool,
-    gpu_id: int,
-) -> None:
-    ud = Corpus("ud")
-    options: list[object] = ["--config", config, "--max-steps", max_steps, "--gpu-id", gpu_id]
-    if texts := sources.text_files():
-        teacher = sources.teacher or OWN_TEACHER
-        # Students of one teacher share its work.
-        labelled = Path("corpus", "silver", f"{Path(teacher).name}.conllu")
-        options += ["--teacher", teacher, "--labelled", labelled, "--max-words", max_words]
-        options += ["--int8"] * int8 + ["--text", *texts]
-    if sources.silver:
-        options += ["--silver", Path(sources.silver).expanduser()]
-    if sources.with_gold:
-        options += ["--gold", ud.file("train.conllu"), "--dev", ud.file("dev.conllu")]
-    if sources.with_gold or not texts:
-        options += ["--lang", ud.lang]
-    run_module("spacy_fastdep", "distill", *options, "-o", student.pipeline, "--overwrite")
+def model_name(given: str, treebank: Path) -> str:
+    """Such as fr_sequoia_distilled, for a treebank with the file fr_sequoia-ud-train.conllu."""
+    if given and not re.fullmatch(r"[a-z]+_[a-z0-9_]*[a-z0-9]", given):
+        raise UserError(f"name must be like fr_news, in lower-case ASCII, not {given!r}")
+    files = split_files(treebank)["train"]
+    own = re.match(r"[a-z]+(_[a-z0-9]+)?", files[0].name.lower()) if files else None
+    return given or f"{own[0] if own else 'xx'}_distilled"
+
+
+def package(corpus: Corpus, licence: Path) -> None:
+    name = corpus.name.partition("_")[2]
+    whole = f"{pipeline_language(str(corpus.pipeline))}_{name}"
+    wheel = Path("packages", f"{whole}-{VERSION}-py3-none-any.whl")
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copytree(corpus.pipeline, Path(folder, "pipeline"))
+        if licence.exists():
+            shutil.copyfile(licence, copy / "LICENSE")
+        options = "--name", name, "--version", VERSION, "--build", "wheel"
+        run_module("spacy", "package", copy, folder, *options, capture=True)
+        wheel.parent.mkdir(exist_ok=True)
+        shutil.move(next(Path(folder).glob("*/dist/*.whl")), wheel)
+    say(f'Install it with `pip install {wheel}`, and open it with spacy.load("{whole}").')

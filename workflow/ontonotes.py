@@ -9,7 +9,7 @@ from spacy_fastdep.progress import count, say
 from spacy_fastdep.treebanks.inputs import treebank_files, visible_files
 
 from .assets import archive_files, local_copy, verify
-from .corpus import Splits, find_folder, split_files
+from .corpus import Splits, find_folder, report_gap, split_files
 
 FOLDERS = {"train": "train", "dev": "development", "test": "test"}
 # Of the sorted IDs, one a line, in release v12 of ontonotes/conll-formatted-ontonotes-5.0.
@@ -29,7 +29,7 @@ _CONLL_2012 = ("", "data", "v4/data", "v12/data", "conll-2012/v4/data")
 _CONLL_2012 += ("conll-formatted-ontonotes-5.0/data",)
 
 
-def locate(root: Path, url: str, assets: Path) -> Splits:
+def locate(root: Path, url: str, assets: Path, allows_gaps: bool = False) -> Splits:
     if not root.is_dir():
         raise UserError(f"{root} is not a folder; {LAYOUT}")
     if all((converted := split_files(root)).values()):
@@ -43,11 +43,11 @@ def locate(root: Path, url: str, assets: Path) -> Splits:
             return {split: treebank_files(folder, say) for split, folder in found.items() if folder}
     below = ("/".join(_RELEASE[start:]) for start in range(len(_RELEASE)))
     for folder in [*find_folder(root, *below), *[root] * (root.name.lower() == "annotations")]:
-        return _split_by_ids(folder, _id_lists(url, assets))
+        return _split_by_ids(folder, _id_lists(url, assets), allows_gaps)
     raise UserError(f"{root} holds no English OntoNotes; {LAYOUT}")
 
 
-def _split_by_ids(annotations: Path, id_lists: Path) -> Splits:
+def _split_by_ids(annotations: Path, id_lists: Path, allows_gaps: bool) -> Splits:
     documents = {
         path.relative_to(annotations).with_suffix("").as_posix().lower(): path
         for path in visible_files(annotations)
@@ -61,7 +61,7 @@ def _split_by_ids(annotations: Path, id_lists: Path) -> Splits:
             raise UserError(f"{annotations} has none of the {split} documents; {LAYOUT}")
         if n_missing := len(ids) - len(splits[split]):
             lacks = count(n_missing, f"{split} document")
-            say(f"warning: {annotations} lacks {lacks}, so this is no standard split")
+            report_gap(f"{annotations} lacks {lacks}", allows_gaps)
     return splits
 
 

@@ -4,10 +4,9 @@ import re
 from pathlib import Path
 
 from spacy_fastdep.errors import UserError
-from spacy_fastdep.progress import say
 from spacy_fastdep.treebanks.inputs import visible_files
 
-from .corpus import Splits, find_folder, split_files
+from .corpus import Splits, find_folder, report_gap, split_files
 
 SECTIONS = {"train": range(2, 22), "dev": range(22, 23), "test": range(23, 24)}
 LAYOUT = """expected the folder of LDC99T42, or one below it, in upper or lower case:
@@ -20,7 +19,7 @@ _BELOW = ("treebank_3/parsed/mrg/wsj", "parsed/mrg/wsj", "mrg/wsj", "wsj", "")
 _FILE_NAME = re.compile(r"wsj_(\d\d)\d\d\.mrg(\.gz|\.bz2|\.xz)?", re.IGNORECASE)
 
 
-def locate(root: Path) -> Splits:
+def locate(root: Path, allows_gaps: bool = False) -> Splits:
     folder = next(iter(find_folder(root, *_BELOW)), None)
     if folder is None:
         raise UserError(f"{root} is not a folder; {LAYOUT}")
@@ -39,5 +38,5 @@ def locate(root: Path) -> Splits:
         if len({path.name.lower().split(".")[0] for path in splits[split]}) < len(splits[split]):
             raise UserError(f"{folder} has several copies of some {split} files; {LAYOUT}")
         if missing:
-            say(f"warning: {folder} lacks the sections {missing}, so this is no standard split")
+            report_gap(f"{folder} lacks the sections {missing}", allows_gaps)
     return splits

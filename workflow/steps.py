@@ -1,5 +1,6 @@
 """The steps that every corpus shares. Each shows the command that it runs."""
 
+import re
 import shlex
 import subprocess
 import sys
@@ -29,18 +30,17 @@ def _suits_spacy(corpus: Corpus, command: str) -> bool:
     return not is_unsuited
 
 
-def train(corpus: Corpus, config: str, max_steps: int, gpu_id: int) -> None:
-    data = [corpus.file("train.conllu"), "--dev", corpus.file("dev.conllu"), "--lang", corpus.lang]
-    recipe = ["--max-steps", max_steps, "--config", config, "--gpu-id", gpu_id]
-    run_module("spacy_fastdep", "train", *data, *recipe, "-o", corpus.pipeline, "--overwrite")
-
-
 def evaluate(corpus: Corpus, trained: Corpus) -> None:
     gold, metrics = corpus.file("test.conllu"), Path("metrics", trained.name)
     metrics.mkdir(parents=True, exist_ok=True)
     scores = run_module("spacy_fastdep", "evaluate", gold, "-m", trained.pipeline, capture=True)
     (metrics / "conll2018.txt").write_text(scores)
     print(f"From gold words and sentences, as CoNLL 2018 counts:\n{scores}", flush=True)
+    if not needs_tags(load_pipeline(str(trained.pipeline))):
+        given = gold, "--raw", "-m", trained.pipeline
+        (metrics / "raw.txt").write_text(
+            run_module("spacy_fastdep", "evaluate", *given, capture=True)
+        )
     if _suits_spacy(trained, "evaluate"):
         test = corpus.file("test.spacy")
         run_module("spacy", "evaluate", trained.pipeline, test, "--output", metrics / "spacy.json")
@@ -56,7 +56,15 @@ def benchmark(corpus: Corpus, batch_size: int, gpu_id: int) -> None:
 def bundle(corpus: Corpus, name: str, bits: int) -> None:
     if not 2 <= bits <= 8:
         raise UserError(f"bundled_bits must be from 2 to 8, not {bits}")
-    folder = Path("spacy_fastdep", "pretrained", name)
-    saved = fast_parsers(load_pipeline(str(corpus.pipeline)))[0].trainable.to_saved()
-    model_files.write_folder(saved._replace(arrays=compaction.rounded(saved.arrays, bits)), folder)
+    if not (corpus.name and name):
+        raise UserError("set --vars.bundled_from to a name in training/, and --vars.bundled_name")
+    nlp, folder = load_pipeline(str(corpus.pipeline)), Path("spacy_fastdep", "pretrained", name)
+    if not re.fullmatch(rf"{nlp.lang}_\w+", name):
+        raise UserError(
+            f"{corpus.pipeline} is in {nlp.lang}, so its name must start with {nlp.lang}_"
+        )
+    saved = fast_parsers(nlp)[0].trainable.to_saved()
+    if bits < 8:
+        saved = saved._replace(arrays=compaction.rounded(saved.arrays, bits))
+    model_files.write_folder(saved, folder)
     say(f"Wrote {folder}. Bring its model card up to date.")

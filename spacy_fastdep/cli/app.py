@@ -226,11 +226,11 @@ class _TrainingCommand(_Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """As a shell expands `--text *.txt`, the files that follow that option are all its own."""
         spelled: list[str] = []
-        for argument in args:
+        for word in args:
             follows_text = spelled[-2:-1] == ["--text"] or "".join(spelled[-1:]).startswith(
                 "--text="
             )
-            spelled += ["--text", argument] if follows_text and argument[:1] != "-" else [argument]
+            spelled += ["--text", word] if follows_text and word[:1] != "-" else [word]
         return super().parse_args(ctx, spelled)
 
 

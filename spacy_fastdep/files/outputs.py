@@ -113,12 +113,12 @@ def output_stream(name: Name, overwrite: bool) -> Iterator[IO[bytes]]:
                 yield out
         elif target.is_local:
             target = target.resolved()
-            with _draft_of(Path(target.path), Path(target.parent.path)) as free:
-                with target.drafted(Location.of(free.parent)) as draft:
-                    with open(draft.path, "wb") as out:
-                        yield out
-                    check_output_file(name, overwrite)
-                    draft.move_to(target)
+            place = _draft_of(Path(target.path), Path(target.parent.path))
+            with place as free, target.drafted(Location.of(free.parent)) as draft:
+                with open(draft.path, "wb") as out:
+                    yield out
+                check_output_file(name, overwrite)
+                draft.move_to(target)
         else:
             with target.resolved().written() as stream:
                 yield stream

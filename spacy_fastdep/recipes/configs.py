@@ -96,7 +96,9 @@ def checked_pipeline(config: Config, max_steps: int, is_student: bool) -> Langua
     with reported_errors():
         set_steps(config := config.copy(), max_steps)
         nlp = load_model_from_config(config, auto_fill=True)
-        training = registry.resolve(nlp.config.interpolate()["training"], schema=ConfigSchemaTraining)
+        training = registry.resolve(
+            nlp.config.interpolate()["training"], schema=ConfigSchemaTraining
+        )
     if is_student and not is_packed(nlp):
         raise UserError(
             "a student's pipeline must hold fast_dep alone and use spacy_fastdep.Corpus.v1, and "

@@ -45,9 +45,7 @@ def settle(
         whole, before = parser.trainable, _las(nlp, dev)
         LastParts(nlp, parser, train).add_pruning()
         if (loss := before - _las(nlp, dev)) > MAX_PRUNING_LOSS:
-            say(
-                f"The model is left unpruned, since pruning would cost {loss:.2f} LAS on the dev data."
-            )
+            say(f"The model is left unpruned, since pruning would cost {loss:.2f} dev LAS.")
             parser.trainable = whole
 
 

@@ -37,9 +37,7 @@ def read_options(path: Path) -> dict[str, Any]:
                 if len(wanted) < 8 or not file_digest(Path(located(name))).startswith(
                     wanted.lower()
                 ):
-                    raise UserError(
-                        f"{located(name)} is not the file that {path} names: its SHA-256 is not {wanted}"
-                    )
+                    raise UserError(f"{located(name)} does not have the hash that {path} gives")
                 return located(name)
             case str() if entry.startswith(f"${DATA}"):
                 if not os.environ.get(DATA):

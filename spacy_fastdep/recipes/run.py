@@ -52,7 +52,7 @@ def train(
     recipe: PathLike | None = None,
     **options: Any,
 ) -> report.Report:
-    """Make a pipeline, and save it in the folder `output`. If it is cut off, call it again to go on.
+    """Make a pipeline in the folder `output`. If it is cut off, call it again to go on.
 
     The keywords are the options of the command `train`, with `base` for `--from`. They override
     those in the file `recipe`. `docs/training.md` lists them.
@@ -219,15 +219,14 @@ class _Run:
         found.test, found.agreement = scores(sources.test, True), scores(held_out, False)
         if held_out:
             with output_file(
-                path := recipe.beside_output("held-out.conllu"), overwrite=True
+                file := recipe.beside_output("held-out.conllu"), overwrite=True
             ) as out:
                 out.writelines(sentence.to_conllu().encode() for sentence in held_out)
-            say(f"The held-out sentences are in {path}")
+            say(f"The held-out sentences are in {file}")
             texts = material.passages or [sentence.text() for sentence in held_out]
             for name, timed in {"student": nlp, "teacher": material.teacher}.items():
                 if timed:
                     found.words_a_second[name] = pipeline_teacher.words_a_second(timed, texts)
-        say(
-            f"Load it with: nlp = spacy.load({json.dumps(str(recipe.output.absolute()), ensure_ascii=False)})"
-        )
+        path = json.dumps(str(recipe.output.absolute()), ensure_ascii=False)
+        say(f"Load it with: nlp = spacy.load({path})")
         return found

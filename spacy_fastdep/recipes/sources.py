@@ -46,9 +46,7 @@ def read_sources(recipe: Recipe, faults: Faults) -> Sources:
     if recipe.treebanks and not recipe.dev:
         if not all(any(any(one.heads) for one in part) for part in (found.gold, found.dev)):
             raise UserError("there are too few trees to hold any out as dev data: give --dev")
-        say(
-            f"There is no --dev, so {count(len(found.dev), 'sentence')} will be held out in its place."
-        )
+        say(f"There is no --dev, so {count(len(found.dev), 'sentence')} will be held out.")
     found.dev += [sentence for path in recipe.dev for sentence in _treebank(path, faults)]
     found.test = [sentence for path in recipe.test for sentence in _treebank(path, faults)]
     for path in recipe.entities:

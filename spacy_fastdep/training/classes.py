@@ -3,6 +3,7 @@
 import numpy
 
 from ..errors import UserError
+from ..formats.conllu.sentence import BLANK
 from ..storage.inventory import Inventory
 
 
@@ -28,7 +29,7 @@ class Classes:
         """A case that is unknown, or has no class, allows any."""
         if (tag, case) not in self.tag_masks:
             upos, xpos = tag
-            mask = [upos in ("", u) and xpos in ("", x) for u, x in self.tags]
+            mask = [upos in ("", u) and xpos in ("", x or BLANK) for u, x in self.tags]
             if upos and not any(mask):
                 mask = [upos == u for u, _ in self.tags]
             if not any(mask):

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from ..formats.conllu.sentence import BLANK, value_of
 from ..runtime.text.spelling import affix_keys, plain, shape_key, word_key, word_shape
 from ..storage.inventory import Inventory
 
@@ -62,6 +63,7 @@ class CorpusCounts:
             cases = base.cases and base.cases + ("",) * (len(tags) - len(base.tags))
         else:
             tags, cases = self._split_by_case(tags)
+        tags = tuple((upos, value_of(xpos)) for upos, xpos in tags)
         return Inventory(
             labels=base.labels + self._new_labels(base, pseudo_projective),
             tags=tags,
@@ -91,7 +93,8 @@ class CorpusCounts:
         common |= {tag for tag in whole if tag[1] in lone}
         covered = {upos for upos, _ in common}
         rare = [tag for tag in whole if tag not in common and tag[0] in covered]
-        return _frequent(self.tags, 1, (*base.tags, *halves, *rare))
+        blank = [(upos, BLANK) for upos, xpos in base.tags if not xpos]
+        return _frequent(self.tags, 1, (*base.tags, *halves, *rare, *blank))
 
     def _split_by_case(self, tags: tuple) -> tuple[tuple, tuple]:
         n_words = self.cased_tags.total()

@@ -31,6 +31,7 @@ class GoldSentence(NamedTuple):
     # As in `Inventory.labels`; None for a root, and where the relation is unknown.
     labels: Sequence[tuple[str, str] | None]
     # (UPOS, XPOS) and the grammatical case, which is None if the sentence has no features at all.
+    # An XPOS is "" if it is unknown, and BLANK if the word has none.
     tags: Sequence[tuple[tuple[str, str], str | None]]
     # The names of the entity head's classes, or None where they are unknown.
     entities: Sequence[str | None]
@@ -62,6 +63,9 @@ def gold_sentence(
     cases: list[str | None] = [None] * len(texts)
     if any(features):
         cases = [found[1] if (found := _CASE.search(text)) else "" for text in features]
+    if any(xpos for _, xpos in tags):
+        # Some schemes give no XPOS to a plain noun or verb, and that is an answer too.
+        tags = [(upos, xpos or (BLANK if upos else "")) for upos, xpos in tags]
     cased_tags = list(zip(tags, cases, strict=True))
     entities = classes_of(spans) if spans else [None] * len(texts)
     return GoldSentence(texts, flags, tree, known, start_is_known, labels, cased_tags, entities)

@@ -9,8 +9,8 @@ import pytest
 from support import bulk, toy
 from support.commands import succeeds
 
-from spacy_fastdep.cli.train_config import read_config
 from spacy_fastdep.recipes import passages
+from spacy_fastdep.recipes.configs import read_config
 
 QUOTING = """\
 1\t"\t"\tPUNCT\t``\t_\t2\tpunct\t_\tSpaceAfter=No

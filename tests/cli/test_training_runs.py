@@ -7,8 +7,8 @@ import spacy
 from support import toy
 from support.commands import error_of, fastdep, succeeds
 
-from spacy_fastdep.cli import finishing
-from spacy_fastdep.cli.train_config import read_config, set_steps
+from spacy_fastdep.recipes import finishing
+from spacy_fastdep.recipes.configs import read_config, set_steps
 from spacy_fastdep.training.trainer import Trainer
 
 

@@ -242,7 +242,7 @@ def test_a_line_of_a_gigabyte_is_refused_under_a_cap_on_memory(tmp_path):
     write({"a.conllu.gz": gzip.compress(b"a" * 2**20) * 1024}, tmp_path)
     script = """if True:
         import re, resource
-        import spacy_fastdep.cli.train
+        import spacy_fastdep.recipes.run
         from spacy_fastdep.cli.app import app
 
         used = int(re.search(r"VmData:\\s*(\\d+)", open("/proc/self/status").read())[1]) << 10

@@ -6,7 +6,6 @@ import pytest
 
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.formats.conllu.sentence import Sentence
-from spacy_fastdep.recipes import student
 from spacy_fastdep.recipes.data_split import DataSplit
 from spacy_fastdep.storage.inventory import Inventory
 from spacy_fastdep.training.counts import CorpusCounts
@@ -41,7 +40,7 @@ def test_what_is_held_out_is_silver_and_is_never_trained_on(dev):
     apart = data.held_out + ([] if dev else data.dev)
     assert len(apart) == (10 if dev else 20) and counts.texts["gold"] == 30
 
-    runs = list(islice(student._mixed(data), 2000))
+    runs = list(islice(data.mixed(2), 2000))
     texts = numpy.array(list(data.corpus.numberings["texts"]))
     words = numpy.concatenate([texts[data.corpus.column("texts")[run]] for run in runs]).reshape(
         -1, 3

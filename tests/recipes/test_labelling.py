@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import conllu
@@ -16,7 +17,7 @@ from support.commands import error_of, succeeds
 
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.locations import Location
-from spacy_fastdep.recipes import labelling, passages
+from spacy_fastdep.recipes import labelling, passages, pipeline_teacher
 from spacy_fastdep.recipes.labelling import Labelling, labelling_recipe
 
 DATA = Path(__file__).parents[1] / "data"
@@ -43,7 +44,8 @@ def label(nlp, path, texts, stop_after=None, max_words=10**6, teacher="toy", ove
 
     with job.claimed():
         recipe = labelling_recipe(teacher, f"the files of {teacher}", int8=False)
-        job.run(nlp, texts, job.resume(recipe, texts, max_words, overwrite), max_words, on_chunk)
+        progress = job.resume(recipe, texts, max_words, overwrite)
+        job.run(partial(pipeline_teacher.label, nlp), texts, progress, max_words, on_chunk)
     return len(chunks)
 
 

@@ -3,8 +3,8 @@
 import random
 from functools import cache
 
-from spacy_fastdep.cli.last_parts import LastParts
 from spacy_fastdep.formats.conllu.sentence import DEPREL, FEATS, FORM, LEMMA, UPOS, XPOS
+from spacy_fastdep.pipeline.last_parts import LastParts
 
 from . import toy
 

@@ -6,11 +6,11 @@ import spacy
 from spacy.training import Example
 from thinc.api import Adam, Config, fix_random_seed, warmup_linear
 
-from spacy_fastdep.cli.train_config import bundled_configs
 from spacy_fastdep.formats.conllu.sentence import Sentence
 from spacy_fastdep.pipeline.docs.conllu import gold_docs
 from spacy_fastdep.pipeline.examples import gold_batch
 from spacy_fastdep.pipeline.loading import needs_tags
+from spacy_fastdep.recipes.recipe import bundled_configs
 
 BLOCKS = {
     "words": {"width": 8},
@@ -89,6 +89,7 @@ def small_config(folder):
     """`fast.cfg`, with a model and a budget to suit this treebank."""
     config = Config().from_str(bundled_configs()["fast"].read_text(), interpolate=False)
     config["components"]["fast_dep"]["model"] = model()
+    del config["scaling"]
     config["training"].update(max_steps=300, eval_frequency=150)
     config["training"]["batcher"]["size"] = 100
     config["training"]["optimizer"]["learn_rate"]["initial_rate"] = 0.01

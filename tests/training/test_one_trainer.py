@@ -6,10 +6,10 @@ from spacy.cli.train import train as spacy_train
 from support import toy
 from support.commands import succeeds
 
-from spacy_fastdep.cli.train_config import read_config
 from spacy_fastdep.model import parameters
 from spacy_fastdep.pipeline.callbacks import tune_thresholds
 from spacy_fastdep.pipeline.registered_callbacks import dynamic_oracle_v1
+from spacy_fastdep.recipes.configs import read_config
 from spacy_fastdep.training import oracles, segmenter
 from spacy_fastdep.training.gold import from_conllu
 

@@ -4,6 +4,7 @@ from support.tokenizers import french, sentence, shown, tokenizer
 
 from spacy_fastdep.formats.conllu.sentence import MISC
 from spacy_fastdep.training.tokenizer.learning import learn_from_treebanks
+from spacy_fastdep.training.tokenizer.phrases import Phrases
 
 
 @pytest.mark.parametrize(
@@ -44,7 +45,7 @@ def test_a_treebank_with_no_punctuation_or_figures():
 
 
 def test_given_abbreviations_keep_their_stops():
-    own = learn_from_treebanks(french(), abbreviations=["Mme.", "env.", "pain."])
+    own = learn_from_treebanks(french(), phrases=Phrases(["Mme.", "env.", "pain."]))
     assert shown(own, "Mme. Roy parle du pain. Il doit env. 3 francs.") == (
         "Mme. Roy parle de+le pain . Il doit env. 3 francs ."
     )

@@ -2,18 +2,14 @@
 
 import json
 import os
-import re
 import shutil
 import zipfile
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
 import spacy
 from support import corpora, toy
 from support.commands import python
-
-from workflow.resuming import run_once
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -66,7 +62,9 @@ def test_all_runs_every_corpus_whose_path_is_set(project, tmp_path):
 def test_ontonotes_by_the_real_ids(project, real_data, tmp_path):
     lists = (real_data / "ontonotes-split-ids").glob("[dt]*.ids")
     root = corpora.ontonotes(tmp_path / "ldc", [path.read_text().split()[0] for path in lists])
-    _, output = run(project, "ontonotes", ontonotes=root)
+    status, output = run(project, "ontonotes", check=False, ontonotes=root)
+    assert status and "lacks 10,538 train documents" in output
+    _, output = run(project, "ontonotes", ontonotes=root, skip_bad=1)
     assert_finished(project, "ontonotes", "dobj")
     assert "lacks 10,538 train documents" in output
 
@@ -93,8 +91,15 @@ def test_distill_and_bundle(project, tmp_path):
     assert "Agreement with the teacher" in output
     assert (project / "corpus" / "silver" / "en_ewt_fast.conllu").exists()
     assert_finished(project, "student", "obl")
-    run(project, "bundle", bundled_from="student")
-    assert (project / "spacy_fastdep" / "pretrained" / "en_ewt_fast" / "network.npz").exists()
+    for given in [
+        {},
+        {"bundled_from": "student"},
+        {"bundled_from": "student", "bundled_name": "en_x"},
+    ]:
+        assert run(project, "bundle", check=False, **given)[0]
+    assert not (project / "spacy_fastdep").exists()
+    run(project, "bundle", bundled_from="student", bundled_name="xx_toy")
+    assert (project / "spacy_fastdep" / "pretrained" / "xx_toy" / "network.npz").exists()
 
 
 @pytest.mark.slow
@@ -109,7 +114,7 @@ def test_language_goes_from_a_treebank_to_a_wheel_and_resumes(project, tmp_path)
     given = {"treebank": tmp_path / "treebank", "text": text, "config": config}
     given |= {"teacher_config": config, "teacher_steps": 60}
     _, output = run(project, "language", **given)
-    assert "Skipping" not in output and 'spacy.load("ja_toy_distilled")' in output
+    assert "earlier run" not in output and 'spacy.load("ja_toy_distilled")' in output
     assert "Warranty" not in (project / "corpus/ja_toy_distilled/silver.conllu").read_text()
     assert "Words" in (project / "metrics/ja_toy_distilled/raw.txt").read_text()
 
@@ -120,24 +125,9 @@ def test_language_goes_from_a_treebank_to_a_wheel_and_resumes(project, tmp_path)
     assert python("-c", script, cwd=site).stdout == "3\n"
 
     shutil.rmtree(project / "metrics")
-    skipped = re.findall("Skipping the (\\w+)", run(project, "language", **given)[1])
-    assert skipped == ["conversion", "teacher", "student", "wheel"]
+    output = run(project, "language", **given)[1]
+    assert output.count("Using the network of an earlier run") == 2 and "Step " not in output
 
-
-def test_a_step_runs_again_if_it_was_cut_off_or_its_inputs_changed(tmp_path):
-    source, output, runs = tmp_path / "source", tmp_path / "output", []
-
-    def attempt(content, setting, fails=False):
-        def step():
-            runs.append((content, setting))
-            output.write_text(content)
-            if fails:
-                raise KeyboardInterrupt
-
-        source.write_text(content)
-        with suppress(KeyboardInterrupt):
-            run_once("the step", output, [source], setting, step)
-
-    for given in [("a", 1), ("a", 1), ("b", 1), ("b", 2), ("c", 2, True), ("b", 2), ("b", 2)]:
-        attempt(*given)
-    assert runs == [("a", 1), ("b", 1), ("b", 2), ("c", 2), ("b", 2)]
+    # The teacher of another treebank is not mistaken for this one's.
+    toy.write(tmp_path / "treebank" / "ja_toy-ud-train.conllu", seed=9)
+    assert "Using the network" not in run(project, "language", **given)[1]

@@ -89,8 +89,11 @@ def test_ptb_sections(tmp_path, recase, below):
     assert sections == {"train": list(range(2, 22)), "dev": [22], "test": [23]}
 
 
-def test_a_partial_ptb_warns(tmp_path, capsys):
-    ptb.locate(corpora.ptb(tmp_path, [*range(2, 20), 22, 23]))
+def test_a_partial_ptb_is_refused_unless_gaps_are_allowed(tmp_path, capsys):
+    root = corpora.ptb(tmp_path, [*range(2, 20), 22, 23])
+    with pytest.raises(UserError, match="lacks the sections 20, 21: .* --vars.skip_bad 1"):
+        ptb.locate(root)
+    ptb.locate(root, allows_gaps=True)
     assert "lacks the sections 20, 21" in capsys.readouterr().err
 
 

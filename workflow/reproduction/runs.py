@@ -6,7 +6,6 @@ import json
 import statistics
 import tempfile
 import time
-import warnings
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -18,13 +17,13 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import DIR_MODEL_BEST, train
 from thinc.api import Config
 
-from spacy_fastdep.cli.train_config import set_steps
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.files.outputs import output_file, output_pipeline
 from spacy_fastdep.formats.conllu.reader import read_conllu
 from spacy_fastdep.formats.conllu.sentence import BLANK, UPOS, XPOS, Sentence
 from spacy_fastdep.pipeline.docs.conllu import unparsed_doc
 from spacy_fastdep.pipeline.sentences import parse_sentences
+from spacy_fastdep.recipes.configs import set_steps
 from spacy_fastdep.treebanks.scoring import score
 
 from ..corpus import Corpus
@@ -71,8 +70,9 @@ class Run:
         bundled = resources.files("spacy_fastdep.configs")
         text = (bundled / variant.config if variant.config else BASE_CONFIG).read_text()
         config = Config().from_str(text, interpolate=False, overrides=overrides)
-        if config["components"]["fast_dep"]["model"]["words"]["pretrained"]:
-            config["paths"]["vectors"] = self.plan.vectors or None
+        words = config["components"]["fast_dep"]["model"]["words"]
+        words["pretrained"] = words["pretrained"] and bool(self.plan.vectors)
+        config["paths"]["vectors"] = self.plan.vectors if words["pretrained"] else None
         steps = config["training"]["max_steps"]
         if variant.length:
             steps = config["training"]["eval_frequency"] = variant.length * self.plan.budget
@@ -105,8 +105,7 @@ class Run:
 
     def execute(self) -> None:
         self.record.unlink(missing_ok=True)
-        with tempfile.TemporaryDirectory() as work, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "words.pretrained is set")
+        with tempfile.TemporaryDirectory() as work:
             nlp, started = init_nlp(self.config()), time.process_time()
             train(nlp, Path(work), stdout=io.StringIO())
             seconds = time.process_time() - started

@@ -35,7 +35,7 @@ def learn_from_treebanks(
     text: TextStatistics | None = None,
     silver: Sequence[Sentence] = (),
 ) -> Tokenizer:
-    """The keywords teach what the treebanks need not hold. `silver` shows which tokens to expand."""
+    """The keywords teach what the treebanks lack. `silver` shows which tokens to expand."""
     text, texts, real_words = text or TextStatistics(), list[Text](), list[str]()
     for treebank in treebanks:
         kept, own = without_typos(treebank, text.words)

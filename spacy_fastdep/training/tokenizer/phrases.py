@@ -65,7 +65,7 @@ def read_phrases(paths: Iterable[Path], abbreviations: Iterable[str]) -> Phrases
                     raise FileError(str(path), number, f"{phrase!r} has an empty token")
                 for name in _BLANK.findall(phrase):
                     if name not in ("word", "Word", *UD_TAGS) and name.strip("0Aa"):
-                        cause = f"{{{name}}} is no blank: write {{word}}, {{Word}}, a UPOS, or 0, A and a"
+                        cause = f"{{{name}}} is no blank: use word, Word, a UPOS, or 0, A and a"
                         raise FileError(str(path), number, cause)
                 if re.fullmatch(r"(?:[^\W\d_]+[.-]+)+", phrase) and phrase.endswith("."):
                     listed.add(phrase)

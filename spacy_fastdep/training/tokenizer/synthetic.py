@@ -4,7 +4,7 @@ import random
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice, pairwise
+from itertools import cycle, islice, pairwise, product
 from string import ascii_uppercase, digits
 from typing import TypeVar
 
@@ -21,6 +21,8 @@ _SHAPES = {
     r"\d+\.\d+\.\d[\d.]*": ["0.0.0", "0.00.0", "00.00.0000", "000.000.0.00"],
     r"[A-Z]+\d+[A-Z][A-Z\d]*": ["A0A", "A00A", "AA00A", "A000AA", "A0A0", "AA0A00"],
 }
+# Marks that end a quoted sentence, and those that close the quotation.
+_ENDINGS, _WIDE_ENDINGS, _MIN_ENDINGS = (".,?!", '")'), ("。？！", "」』）"), 4
 Item = TypeVar("Item")
 
 
@@ -77,6 +79,15 @@ def synthetic_texts(
         if counts[marks[1]] < MIN_EXAMPLES:
             yield from (generator.marked([generator.word()], *marks) for _ in range(n_examples))
     yield from map(generator.in_context, phrases)
+    pairs = Counter(one.form + after.form for one, after in pairwise(tokens) if not one.space_after)
+    for stop, closer in product(*(_WIDE_ENDINGS if is_unspaced(tokens) else _ENDINGS)):
+        if not counts[stop + closer] and pairs[stop + closer] < _MIN_ENDINGS:
+            for _ in range(_MIN_ENDINGS):
+                yield generator.marked(
+                    [generator.word()._replace(space_after=False), GoldToken(stop, False)],
+                    "",
+                    closer,
+                )
     if is_unspaced(tokens):
         return
     for pattern, shapes in _SHAPES.items():

@@ -11,7 +11,7 @@ from support import toy
 from support.commands import error_of, figures, succeeds
 from thinc.api import Config
 
-from spacy_fastdep.cli.train_config import bundled_configs
+from spacy_fastdep.recipes.recipe import bundled_configs
 from spacy_fastdep.recipes.teacher.architecture import build_transformer_v1
 
 need = __import__ if os.environ.get("FASTDEP_REQUIRE_TEACHER") else pytest.importorskip

@@ -1,1 +1,0 @@
-"""The lemmas and features of the bundled EWT models."""

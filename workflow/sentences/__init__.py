@@ -1,1 +1,0 @@
-"""Teaching the bundled English models their sentences. `docs/sentences.md` describes it."""

@@ -1,1 +1,0 @@
-"""How the bundled models' tokenizers are made."""
