@@ -94,6 +94,7 @@ class FastDependencyParser(TrainablePipe):
         self.configured: Settings = model.attrs["settings"]
         self._configured_tok2vec = model.maybe_get_ref("tok2vec")
         self._added_labels: list[str] = []
+        self._wants_entities: bool | None = None
         self._host: Callable[[], Language | None] = lambda: None
         self._host_is_checked = self.expects_other_tokens = False
         # As last seen. A copy that is pickled for a worker process has no pipeline to ask.
@@ -331,9 +332,8 @@ class FastDependencyParser(TrainablePipe):
         settings, has_weights = self.configured, self._loaded_inventory() is not None
         if not settings.predicts_tags:
             counts.cased_tags.clear()
-        if not (
-            self._learns_entities() if entities is None else entities and settings.predicts_tags
-        ):
+        self._wants_entities = entities
+        if not self._learns_entities():
             counts.entities.clear()
         labels = labels or self._added_labels
         inventory = weights.choose_inventory(counts, labels, pseudo_projective, max_words)
@@ -383,10 +383,8 @@ class FastDependencyParser(TrainablePipe):
 
     def _learns_entities(self) -> bool:
         """Unless they are switched off, or another component finds them."""
-        is_wanted = (
-            "doc.ents" not in self._later_attributes() if self.set_ents is None else self.set_ents
-        )
-        return is_wanted and self.settings.predicts_tags
+        chosen = (self._wants_entities, self.set_ents, "doc.ents" not in self._later_attributes())
+        return next(one for one in chosen if one is not None) and self.settings.predicts_tags
 
     def _with_entities(self, examples: list[Example]) -> list[Example]:
         """Makes room for their types. Those with nothing else get the loaded model's own parse."""

@@ -18,7 +18,7 @@ from ..pipeline.loading import fast_parsers
 from ..storage.settings import MAIN_V1, Settings
 from .recipe import Recipe, bundled_configs
 
-MIN_STEPS = 200
+MIN_STEPS, MAX_DECAY_FACTOR = 200, 4
 # Fine-tuning starts near a good model, so it takes fewer and smaller steps.
 FINE_TUNING_SHARE = 0.25
 # A warm-up may take this share of a shortened run, even if it took less of the whole one.
@@ -136,6 +136,7 @@ def fit_to_data(config: Config, n_words: int, recipe: Recipe, has_trees: bool) -
                 steps = 0
             else:
                 steps = scaled_steps(config, n_words)
+                _decay_more(training["optimizer"], ratio)
             set_steps(config, recipe.max_steps or steps)
             # The saved config has been scaled, and must not be scaled again.
             del config["scaling"]
@@ -151,6 +152,12 @@ def scaled_steps(config: Config, n_words: int, share: float = 1.0) -> int:
     steps = share * training["max_steps"] * math.sqrt(n_words / config["scaling"]["words"])
     unit = training["eval_frequency"] if steps > training["eval_frequency"] else MIN_STEPS
     return unit * max(round(steps / unit), 1)
+
+
+def _decay_more(optimizer: dict[str, Any], ratio: float) -> None:
+    """A small treebank is soon learned by heart. The papers' optimizers stay as published."""
+    if ratio < 1 and optimizer.get("@optimizers") == "spacy_fastdep.Muon.v1":
+        optimizer["L2"] = round(optimizer.get("L2", 0.0) * min(ratio**-0.5, MAX_DECAY_FACTOR), 4)
 
 
 def _slow_down(optimizer: dict[str, Any]) -> None:

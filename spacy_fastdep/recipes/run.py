@@ -109,7 +109,7 @@ class _Run:
     def _train(self, loop: Loop) -> list[Any]:
         """Gives what the network was made from."""
         nlp, data, base = loop.nlp, self.material.data, self.recipe.base
-        inputs = [nlp.config.to_str(), data.digest.digest(), base and fingerprint(base)]
+        inputs: list[Any] = [nlp.config.to_str(), data.digest.digest(), base and fingerprint(base)]
         # As they start, which covers any vectors and sourced components.
         inputs.append([array.tobytes() for array in snapshots.take(nlp)["params"]])
 

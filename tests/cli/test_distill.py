@@ -51,9 +51,8 @@ def test_a_student_learns_a_foreign_teacher_s_labels(teacher, texts, tmp_path):
 
     kept = ["--silver", tmp_path / "student.silver.conllu", "--lang", "xx", "--config", config]
     again = succeeds("distill", *kept, "-o", tmp_path / "again")
-    assert "not run" in again.stdout
-    weights = [folder / "fast_dep" / "network.npz" for folder in (output, tmp_path / "again")]
-    assert weights[0].read_bytes() == weights[1].read_bytes()
+    assert "teacher" not in figures(again.stdout)
+    assert figures(again.stdout)["LAS"] > 90
 
 
 @pytest.mark.slow
@@ -70,13 +69,13 @@ def test_the_bundled_recipes_with_gold_and_dev(silver, config, tmp_path):
     ("options", "cause"),
     [
         ([], "give --teacher and --text"),
-        (["--teacher", "en_ewt_fast"], "each need the other"),
+        (["--teacher", "en_ewt_fast"], "needs --text"),
         (["--teacher", "nobody", "--text", "a.txt"], "unknown model"),
         (["--teacher", "en_ewt_fast", "--text", "a.txt"], "cannot read a.txt"),
         (["--teacher", "en_ewt_fast", "--text", "a.txt", "--labelled", "b.gz"], "uncompressed"),
         (["--silver", "a.conllu"], "--lang is needed"),
         (["--silver", "a.conllu", "b.conllu"], "repeat --silver"),
-        (["--silver", "a.conllu", "--int8"], "need --teacher"),
+        (["--silver", "a.conllu", "--int8"], "need --text"),
         (["--silver", "out.held-out.conllu"], "would replace"),
         (["--silver", "a.conllu", "--lang", "xx", "--config", "thesis_main"], "outside tags"),
     ],
@@ -87,13 +86,13 @@ def test_a_bad_request_is_refused_and_leaves_no_student(options, cause, tmp_path
     assert not list(tmp_path.iterdir())
 
 
-def test_a_lower_limit_keeps_what_is_labelled_and_two_schemes_are_noticed(teacher, texts, tmp_path):
+def test_a_lower_limit_keeps_what_is_labelled_and_two_schemes_are_refused(teacher, texts, tmp_path):
     options = ["distill", "--teacher", teacher, "--text", *texts, "--max-steps", 1, "--overwrite"]
     options += ["-o", tmp_path / "out"]
-    assert "two schemes" not in succeeds(*options).stderr
+    succeeds(*options)
     before = (tmp_path / "out.silver.conllu").read_bytes()
-    result = succeeds(*options, "--max-words", 9, "--gold", toy.write(tmp_path / "gold.conllu"))
-    assert "lack (DET" in result.stderr and "from an earlier run" in result.stderr
+    assert "from an earlier run" in succeeds(*options, "--max-words", 9).stderr
+    assert "lacks (DET" in error_of(*options, "--gold", toy.write(tmp_path / "gold.conllu"))
     assert (tmp_path / "out.silver.conllu").read_bytes() == before
 
 

@@ -81,6 +81,7 @@ def test_plain_spacy_train_runs_each_config_from_fresh_weights(config, data, tmp
     corpus = tmp_path / "train.spacy"
     succeeds("convert", data[0], "-o", corpus)
     paths = ["--paths.train", corpus, "--paths.dev", corpus, "-o", tmp_path / "out"]
+    paths += ["--components.fast_dep.model.words.pretrained", "false"]
     result = python("-m", "spacy", "train", config, *paths, "--training.max_steps", 2)
     assert "discards" not in result.stderr
     labels = spacy.load(tmp_path / "out" / "model-last").get_pipe("fast_dep").labels

@@ -7,6 +7,7 @@ from support.commands import python
 from thinc.api import Config
 
 from spacy_fastdep.model.architectures import build_main_v1
+from spacy_fastdep.storage.settings import Settings
 
 
 def test_every_entry_point_resolves():
@@ -42,8 +43,14 @@ def test_bad_settings_are_refused_when_the_config_is_read(blocks, cause):
         toy.untrained(blocks)
 
 
-def test_the_released_defaults_stay():
-    config = Config().from_disk(Path(__file__).parents[2] / "workflow/reproduction/base.cfg")
+def test_the_defaults_are_those_of_the_default_config():
+    config = Config().from_disk(Path(__file__).parents[2] / "configs/fast.cfg")
     blocks = config["components"]["fast_dep"]["model"]
     del blocks["@architectures"]
     assert build_main_v1(**blocks).attrs["settings"] == build_main_v1().attrs["settings"]
+
+
+def test_a_setting_that_a_saved_model_predates_keeps_its_old_behaviour():
+    settings = Settings.from_saved({"window": {"size": 3}, "classifier": {}})
+    assert (settings.window.segmenter_places, settings.window.line_breaks) == (3, False)
+    assert settings.classifier.smoothing == 0

@@ -9,13 +9,16 @@ from hypothesis import strategies as st
 from spacy import displacy
 from spacy.matcher import Matcher
 from spacy.tokens import DocBin
+from spacy.training import Example
 from spacy.training.converters import conllu_to_docs
 from support import inflected, named, toy
 from support.bulk import read_jsonl
 from support.commands import figures, succeeds
+from thinc.api import Adam
 
 from spacy_fastdep import Parser
 from spacy_fastdep.formats.conllu.entities import entity_tags, with_entity_comments
+from spacy_fastdep.formats.conllu.sentence import Sentence
 from spacy_fastdep.runtime.entity_spans import tag_codes
 from spacy_fastdep.storage.entities import class_names, classes_of, span_tags
 
@@ -36,10 +39,27 @@ def test_each_kind_of_model_learns_them(kind):
     assert nlp.evaluate(toy.examples(nlp, named.sentences(30, seed=9)))["ents_f"] == 1
 
 
-def test_a_model_learns_none_unless_it_is_asked_to():
-    nlp = toy.trained(named.sentences(9), steps=2)
-    nlp.get_pipe("fast_dep").extend(lambda: toy.examples(nlp, named.sentences(9)))
-    assert not nlp(TEXT).has_annotation("ENT_IOB")
+@pytest.mark.parametrize("way", ["entities", "set_ents", "ner"])
+def test_a_model_learns_none_if_they_are_turned_off_or_left_to_a_recognizer(way):
+    nlp = toy.untrained(set_ents=False if way == "set_ents" else None)
+    parser, data = nlp.get_pipe("fast_dep"), toy.examples(nlp, named.sentences(9))
+    if way == "ner":
+        nlp.add_pipe("ner")
+    parser.initialize(lambda: data, entities=False if way == "entities" else None)
+    parser.extend(lambda: data)
+    parser.update(data)
+    assert "PET" not in parser.labels
+
+
+def test_update_learns_them_from_examples_that_have_nothing_else(toy_nlp):
+    examples = []
+    for reference in (one.reference for one in toy.examples(toy_nlp, named.sentences(60))):
+        spans = [(span.start_char, span.end_char, span.label_) for span in reference.ents]
+        examples.append(Example.from_dict(toy.bare(reference), {"entities": spans}))
+    toy.fit(toy_nlp, examples, steps=300, optimizer=Adam(0.003))
+    assert entities(toy_nlp(TEXT)) == FOUND
+    assert toy.scores(toy_nlp)["dep_las"] == 1
+    assert not examples[0].reference.has_annotation("DEP")
 
 
 def test_a_new_type_is_added_and_the_old_ones_are_kept():
@@ -111,9 +131,21 @@ def test_text_that_was_labelled_without_entities_does_not_teach_that_there_are_n
         return [entity_tags(sentence) is not None for sentence in found]
 
     assert known(toy.sentences(2), named.sentences(9), toy.sentences(2)) == [0, 0, *[1] * 9, 0, 0]
-    without_comments = toy.sentences(3)
-    without_comments[1].words[0][-1] = "SpaceAfter=No|name=U-PET"
-    assert known(without_comments) == [False, True, True]
+    bare = toy.sentences(109)
+    for number in (0, 3, 6):
+        bare[number].comments.append("# newdoc")
+    bare[1].words[0][-1] = "SpaceAfter=No|name=U-PET"
+    bare[7].words[0][-1] = bare[108].words[0][-1] = "ner=S-PET"
+    # The second document has none, and the third has a stretch that nobody can have read.
+    assert known(bare) == [*[1] * 3, *[0] * 3, 1, 1, *[0] * 100, 1]
+
+
+def test_stanza_s_tags_mark_what_is_known_and_may_stand_on_a_multiword_token():
+    rows = [["1", "Gare", "ner=B-LOC"], ["2-3", "du", "ner=I-LOC"], ["2", "de", "_"]]
+    rows += [["3", "le", "_"], ["4", "Nord", "ner=E-LOC"], ["5", ".", "ner=O"]]
+    whole = [[number, form, *"_______", misc] for number, form, misc in rows]
+    assert entity_tags(Sentence(whole)) == ["B-LOC", "I-LOC", "I-LOC", "I-LOC", ""]
+    assert entity_tags(Sentence([["1", *whole[-1][1:]]])) == [""]
 
 
 def test_a_student_learns_them_from_its_teacher_beside_a_treebank_that_has_none(tmp_path):

@@ -70,6 +70,7 @@ def test_unannotated_punctuation_still_teaches_sentences():
 
 def test_examples_for_other_components_change_nothing(toy_nlp, toy_bytes):
     example = Example.from_dict(toy_nlp.make_doc(TEXT), {"entities": [(9, 14, "ANIMAL")]})
+    toy_nlp.add_pipe("ner").initialize(lambda: [example])
     toy.fit(toy_nlp, [example] * 3, steps=3)
     assert toy_nlp.get_pipe("fast_dep").to_bytes() == toy_bytes
 

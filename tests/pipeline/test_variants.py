@@ -102,9 +102,9 @@ def test_pretrained_vectors_add_words_and_stay_fixed():
     assert ratios == pytest.approx([ratios[0]] * 10)
 
 
-def test_pretrained_vectors_are_optional():
-    with pytest.warns(UserWarning, match="has no vectors"):
-        assert toy.scores(toy.trained(blocks=PRETRAINED))["dep_las"] == 1
+def test_missing_vectors_are_an_error():
+    with pytest.raises(UserError, match="has no vectors"):
+        toy.trained(blocks=PRETRAINED)
 
 
 @pytest.mark.parametrize("blocks", [OWNED, SHARED], ids=["owned", "shared"])

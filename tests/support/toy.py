@@ -15,11 +15,13 @@ from spacy_fastdep.recipes.recipe import bundled_configs
 BLOCKS = {
     "words": {"width": 8},
     "tags": {"width": 8},
-    "window": {"embed_width": 8, "tagger_width": 24, "segmenter_width": 8, "dropout": 0.05},
+    "window": {"embed_width": 8, "tagger_width": 24, "segmenter_width": 8, "dropout": 0.05}
+    | {"segmenter_size": 0, "line_breaks": False},
     "encoder": {"width": 12, "affix_width": 8, "dropout": 0.05},
     # This grammar has no exceptions. Without smoothing the scores grow without end, and with
     # them the quartic units, until one step of the optimizer undoes all that was learned.
-    "classifier": {"width": 32, "label_width": 4, "dropout": 0.05, "smoothing": 0.03},
+    "classifier": {"width": 32, "label_width": 4, "dropout": 0.05, "smoothing": 0.03}
+    | {"slots": "thesis"},
 }
 # The shape of configs/accurate.cfg.
 ACCURATE = {

@@ -1,5 +1,6 @@
 """`spacy train`, `train` and `distill` each have the dynamic oracle and the tuned threshold."""
 
+import numpy
 import pytest
 import spacy
 from spacy.cli.train import train as spacy_train
@@ -10,7 +11,7 @@ from spacy_fastdep.model import parameters
 from spacy_fastdep.pipeline.callbacks import tune_thresholds
 from spacy_fastdep.pipeline.registered_callbacks import dynamic_oracle_v1
 from spacy_fastdep.recipes.configs import read_config
-from spacy_fastdep.training import oracles, segmenter
+from spacy_fastdep.training import batches, segmenter
 from spacy_fastdep.training.gold import from_conllu
 
 
@@ -32,10 +33,13 @@ def run(way, config, folder):
 @pytest.fixture
 def explored(monkeypatch):
     """The sentences that strayed from their gold trees, and were taught how to recover."""
-    strays, best_actions = [], oracles.best_actions
-    monkeypatch.setattr(
-        oracles, "best_actions", lambda *given: strays.append(given) or best_actions(*given)
-    )
+    strays, decide = [], batches.decide
+
+    def note_strays(gold, path, slots):
+        strays.extend(numpy.flatnonzero(path.heads != gold.heads))
+        return decide(gold, path, slots)
+
+    monkeypatch.setattr(batches, "decide", note_strays)
     return strays
 
 

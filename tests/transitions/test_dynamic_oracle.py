@@ -65,10 +65,25 @@ def test_without_mistakes_it_is_the_static_oracle():
         assert (best_actions(actions, gold) == numpy.eye(3, dtype=bool)[actions]).all()
 
 
-def test_a_very_deep_stack_teaches_nothing():
+def test_a_very_deep_stack_teaches_nothing_after_a_mistake():
     chain = numpy.array([0, *range(99)], "int32")
-    found = best_actions(derive(chain, THESIS_SLOTS).actions, chain)
+    actions = derive(chain, THESIS_SLOTS).actions
+    assert (best_actions(actions, chain).argmax(1) == actions).all()
+    found = best_actions(actions, numpy.array([1, 1, *range(1, 99)], "int32"))
     assert found[0].any() and not found[90].any() and found[-1].any()
+
+
+def test_a_batch_gets_what_its_sentences_get_alone():
+    paths, trees = (
+        [[1, 1, 1], [-1, -1], [0], [0, 0, 1, 2]],
+        [[2, 2, 2], [-1, -1], [0], [3, 3, 3, 3]],
+    )
+    lengths, alone = list(map(len, paths)), []
+    for path, tree in (numpy.array([paths[n], trees[n]], "int32") for n in (0, 3)):
+        alone += best_actions(derive(path, THESIS_SLOTS).actions, tree).tolist()
+    whole = derive(numpy.concatenate(paths).astype("int32"), THESIS_SLOTS, lengths)
+    found = best_actions(whole.actions, numpy.concatenate(trees).astype("int32"), lengths)
+    assert found.tolist() == alone and set(whole.starts) == {0, 6}
 
 
 @pytest.mark.parametrize("actions", [[0, 0], [1, 1, 1], [3], [-1]])

@@ -82,7 +82,7 @@ def test_only_the_upper_layers_are_tuned(trained):
     assert len(encoder.encoder.layer) == 2
 
 
-@pytest.mark.parametrize("kind", ["roberta", "bert"])
+@pytest.mark.parametrize("kind", ["roberta", "bert", "mpnet"])
 def test_packed_texts_get_the_vectors_that_the_library_gives_each_alone(
     kind, tmp_path, monkeypatch
 ):

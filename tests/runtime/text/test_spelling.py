@@ -3,7 +3,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from spacy_fastdep.runtime.text.speller import Speller
-from spacy_fastdep.runtime.text.spelling import affix_keys, plain, shape_key, word_key
+from spacy_fastdep.runtime.text.spelling import affix_keys, plain, shape_key, word_key, word_shape
 
 WORDS = st.text("aAzZ019,-", min_size=1, max_size=9) | st.text("aB1.@[`{/\0é", min_size=1)
 WORDS |= st.text(min_size=1) | st.text("aΣσİß'.\u0301\u00ad\ufe0f’—…ﬁﾃﾞ간가ㄱㅏ食ヒ😀", min_size=1)
@@ -12,11 +12,13 @@ WORDS |= st.text(min_size=1) | st.text("aΣσİß'.\u0301\u00ad\ufe0f’—…�
 @settings(max_examples=300)
 @given(st.lists(WORDS, max_size=8), st.lists(WORDS, max_size=3))
 @example(["WWW.a", "McDonald", "a" * 256, "aB" * 129, "1,5-a", "``", "''"], ["HTTPS://1", "`"])
+@example(["«", "”", '"'], ["»", "««"])
 @example(["...", "a"], ["…가", "食"])
 def test_the_fast_spelling_follows_the_plain_rules(known, unknown):
     def keys(word, by_script=True):
         key = word_key(plain(word))
-        return [key, shape_key(plain(word), by_script), *affix_keys(key, by_script)]
+        shape = word_shape(word) if by_script else shape_key(plain(word), False)
+        return [key, shape, *affix_keys(key, by_script)]
 
     words = {key: row for row, key in enumerate({keys(word)[0] for word in known}, 1)}
     affixes = {key for word in known for key in keys(word)[1:]} - {""}

@@ -1,0 +1,128 @@
+"""What words, sentences and lemmas learn from text that has no labels."""
+
+import re
+
+import pytest
+from support.tokenizers import french, shown
+
+from spacy_fastdep.errors import FileError
+from spacy_fastdep.training.gold import from_conllu
+from spacy_fastdep.training.morphology.lexicon import read_lexicon
+from spacy_fastdep.training.morphology.words import GoldWord
+from spacy_fastdep.training.text.boundaries import Boundaries
+from spacy_fastdep.training.text.statistics import TextStatistics
+from spacy_fastdep.training.tokenizer.learning import learn_from_treebanks
+from spacy_fastdep.training.tokenizer.phrases import read_phrases
+from spacy_fastdep.training.tokenizer.texts import GoldToken, sentence_of
+
+PASSAGES = [
+    "Then the boat came, and he saw Capt. Reed on it. He said « the tide is high » and left.",
+    "We read the log in vol. 3 and then he slept. The end.",
+] * 5
+TEXT = TextStatistics(PASSAGES)
+
+
+def tokens(text):
+    found = re.findall(r"(Capt\.|\w+|\S)( ?)", f"{text} ")
+    return [GoldToken(form, bool(space)) for form, space in found]
+
+
+def written(own):
+    return "".join(token.form + " " * token.space_after for token in own).strip()
+
+
+def test_abbreviations_and_the_sides_of_quotes_are_found():
+    assert TEXT.abbreviations == ["Capt.", "vol."]
+    assert TEXT.quote_sides == {"«": True, "»": False}
+    assert TextStatistics(["Er rief: »Halt!« und ging."] * 5).quote_sides == {"»": True, "«": False}
+
+
+@pytest.mark.parametrize(
+    ("guessed", "expected"),
+    [
+        ("« It is shut. |» |They wait.", "« It is shut. » |They wait."),
+        ("It is shut. « |They wait. »", "It is shut. |« They wait. »"),
+        ('He said "Go." She went.', 'He said "Go." |She went.'),
+        ("Ask Capt. |Reed (or not. |) Then go.", "Ask Capt. Reed (or not. ) |Then go."),
+        ("See vol. |3 now. |* |* |*", "See vol. 3 now. * * *"),
+        ('"Why?" Reed asked.', '"Why?" Reed asked.'),
+        ("we left |it rained", "we left |it rained"),
+        ("「帰ろう。|」兄は立った。", "「帰ろう。」|兄は立った。"),
+    ],
+)
+def test_rules_overrule_a_guess_only_where_they_are_sure(guessed, expected):
+    parts = [tokens(part + "¤")[:-1] for part in guessed.split("|")]
+    found = Boundaries(TEXT).resplit(parts)
+    assert list(map(written, found)) == [part.strip() for part in expected.split("|")]
+
+
+def test_only_sure_boundaries_of_a_model_are_taught():
+    rules, before = Boundaries(TEXT), sentence_of(tokens("It is shut."))
+    sentence = sentence_of(tokens("They wait Then go."))
+    assert rules.confirmed(sentence, before).tolist() == [True, True, False, True, True]
+    assert not rules.confirmed(sentence, sentence_of(tokens("A heading")))[0]
+
+
+def test_quotes_are_shown_in_other_styles():
+    gold, rules = from_conllu(sentence_of(tokens("a « b » c"))), Boundaries(TEXT)
+    styles = {
+        written(map(GoldToken, one.texts, map(bool, one.flags)))
+        for one in (rules.requoted(gold, n) for n in range(8))
+    }
+    assert styles == {"a « b » c", "a «b» c", 'a "b" c'}
+
+
+def test_phrases_teach_a_pattern_and_an_expansion(tmp_path):
+    (path := tmp_path / "phrases.txt").write_text(
+        "# A note\n{word}|-tu  env.\n\nauquel = à + lequel\n"
+    )
+    phrases = read_phrases([path], [])
+    tokenizer = learn_from_treebanks(french(), phrases=phrases)
+    assert phrases.abbreviations == ["env."]
+    assert [words for _, words in tokenizer.tokens("Veux-tu auquel")] == [
+        ["Veux"],
+        ["-tu"],
+        ["à", "lequel"],
+    ]
+
+
+@pytest.mark.parametrize(("line", "cause"), [("a||b", "empty token"), ("{verb}", "is no blank")])
+def test_a_bad_phrase_is_named(line, cause, tmp_path):
+    (path := tmp_path / "phrases.txt").write_text(f"ok.\n{line}")
+    with pytest.raises(FileError, match=f"line 2: .*{cause}"):
+        read_phrases([path], [])
+
+
+def test_a_real_word_is_not_cut_as_if_it_were_a_slip():
+    slips = []
+    for form, words, meant in [("Its", ("It", "s"), "'s"), ("Dont", ("Do", "nt"), "n't")] * 20:
+        slips.append(sentence_of([GoldToken(form, True, words), *tokens("fine.")]))
+        slips[-1].words[1][-1] = f"CorrectForm={meant}"
+    text = TextStatistics(["Its tail. It's fine, so don't. Don't."] * 20 + ["dont dont"])
+    assert len(learn_from_treebanks(french(), slips).tokens("Its fine.")[0][1]) == 2
+    found = learn_from_treebanks(french(), slips, text=text)
+    assert [len(found.tokens(f"{word} fine.")[0][1]) for word in ("Its", "Dont")] == [1, 2]
+
+
+def test_a_stop_and_a_closing_mark_are_two_tokens():
+    assert (
+        shown(learn_from_treebanks(french()), 'Il dit "mange." Puis') == 'Il dit " mange . " Puis'
+    )
+
+
+def test_a_lexicon_is_followed_where_its_lemma_suits_the_tag(tmp_path):
+    lines = ["Form;Lemma", "vont;aller", "va;aller", "porte;porter", "chats;chat", "yeux;œil;noun"]
+    (path := tmp_path / "lexicon.csv").write_text("\n".join(lines))
+    noun, verb = ("NOUN", ""), ("VERB", "")
+    gold = [GoldWord("va", verb, "aller", None), GoldWord("chats", noun, "chat", None)]
+    text = {("vont", verb): 3, ("porte", noun): 5, ("porte", verb): 2, ("porter", verb): 4}
+    listed = {word[:3] for word in read_lexicon([path], None).listed(gold, text)}
+    assert listed == {("vont", verb, "aller"), ("porte", verb, "porter"), ("yeux", noun, "œil")}
+
+    # A treebank with other conventions.
+    gold[0] = gold[0]._replace(lemma="va")
+    text["aller", verb] = 9
+    assert [word.form for word in read_lexicon([path], None).listed(gold, text)] == ["yeux"]
+    path.write_text("a\tb\nlonely\n")
+    with pytest.raises(FileError, match="line 2: expected a form and its lemma"):
+        read_lexicon([path], None)
