@@ -33,7 +33,7 @@ from ..storage import model_files
 from ..storage.inventory import Inventory
 from ..storage.parts import CREDITS, PRUNING, TOKENIZER, Part
 from ..storage.settings import MAIN_V1, Settings
-from ..training import weights, word_vectors
+from ..training import entity_units, weights, word_vectors
 from ..training.counts import CorpusCounts
 from ..training.trainer import Trainer
 from ..training.weights import TrainableModel
@@ -42,7 +42,7 @@ from .devices import gpu_id_of, on_same_device
 from .docs import probabilities
 from .docs.parser import DocParser
 from .docs.writer import ROOT
-from .examples import gold_batch, pack, with_own_parse
+from .examples import gold_batch, pack
 
 GetExamples = Callable[[], Iterable[Example]]
 _OPTIONS = ("n_threads", "set_tags", "overwrite_tags", "set_probabilities", "scorer")
@@ -100,8 +100,6 @@ class FastDependencyParser(TrainablePipe):
         # As last seen. A copy that is pickled for a worker process has no pipeline to ask.
         self._assigned_later: set[str] = set()
         self.credits: Credits | None = None
-        # Learning entities alone would spoil the tags and trees, unless it kept to this one's.
-        self._as_loaded: DocParser | None = None
         self._adopt(model, None)
         # A bundled model that is loaded only if no saved weights come first.
         self._deferred: str | None = bundled
@@ -350,7 +348,7 @@ class FastDependencyParser(TrainablePipe):
                 stacklevel=2,
             )
         weights.report(self.name, counts, inventory, settings)
-        vectors = self._as_loaded = None
+        vectors = None
         if settings.words.pretrained:
             inventory, vectors = word_vectors.adopt(self.vocab, inventory, counts, settings.words)
         self.trainable = weights.random_model(
@@ -386,17 +384,12 @@ class FastDependencyParser(TrainablePipe):
         chosen = (self._wants_entities, self.set_ents, "doc.ents" not in self._later_attributes())
         return next(one for one in chosen if one is not None) and self.settings.predicts_tags
 
-    def _with_entities(self, examples: list[Example]) -> list[Example]:
-        """Makes room for their types. Those with nothing else get the loaded model's own parse."""
+    def _add_entity_types(self, examples: list[Example]) -> None:
         old = self.trainable.inventory
         types = {span.label_ for example in examples for span in example.reference.ents}
         if new := sorted(types - set(old.entity_types)):
-            self.trainable = self.trainable.grown(
-                replace(old, entity_types=(*old.entity_types, *new))
-            )
-        if self._as_loaded is None or not self.settings.reads_only_words:
-            return examples
-        return [with_own_parse(example, self._as_loaded) for example in examples]
+            inventory = replace(old, entity_types=(*old.entity_types, *new))
+            self.trainable = entity_units.widened(self.trainable.grown(inventory))
 
     def update(
         self,
@@ -411,7 +404,7 @@ class FastDependencyParser(TrainablePipe):
         examples = list(examples)
         validate_examples(examples, "FastDependencyParser.update")
         if self._learns_entities():
-            examples = self._with_entities(examples)
+            self._add_entity_types(examples)
         if (gold := gold_batch(examples, self.trainer)) is not None:
             self._doc_parser = None
             losses[self.name] += self.trainer.learn(gold, drop)
@@ -495,7 +488,7 @@ class FastDependencyParser(TrainablePipe):
         # Built now, so that faults show at load and forked workers share the tables.
         doc_parser = DocParser(saved._replace(tok2vec=None), model)
         self.trainable = TrainableModel.from_saved(saved, model)
-        self._doc_parser = self._as_loaded = doc_parser
+        self._doc_parser = doc_parser
         return self
 
     def _adopt(self, model: Model, trainable: TrainableModel | None) -> None:

@@ -12,15 +12,12 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..errors import UserError
-from ..runtime.core import Options
 from ..runtime.text.lexicon import Lexicons
 from ..training.corpus import GoldBatch, PackedCorpus
 from ..training.gold import GoldSentence, gold_sentence
 from ..training.trainer import Trainer
 from ..transitions.partial import UNKNOWN
 from ..transitions.projectivity import check_acyclic
-from .columns import TAGS
-from .docs.parser import DocParser
 from .docs.reader import DocWords, read_docs
 
 # Telling words from whitespace, and finding their spacing, needs no vocabulary.
@@ -29,17 +26,6 @@ _LEXICONS = Lexicons()
 
 def pack(examples: Iterable[Example]) -> PackedCorpus:
     return PackedCorpus(one for example in examples for one in read_gold(example.reference))
-
-
-def with_own_parse(example: Example, parser: DocParser) -> Example:
-    """An example that has only entities gains the parser's tags and tree."""
-    reference = example.reference
-    has_syntax = any(reference.has_annotation(name) for name in ("DEP", "POS", "TAG"))
-    if has_syntax or not len(reference) or not reference.has_annotation("ENT_IOB"):
-        return example
-    docs = [reference.copy()]
-    parser.write(docs, parser.predict(docs, Options()), dict.fromkeys(TAGS, True))
-    return Example(example.predicted, docs[0])
 
 
 def gold_batch(examples: list[Example], trainer: Trainer) -> GoldBatch | None:

@@ -9,6 +9,7 @@ from spacy.language import Language
 
 from ..formats.conllu.sentence import Sentence
 from ..progress import say
+from ..runtime.pruning import Pruning
 from ..runtime.repairs import to_saved
 from ..runtime.text.words import WORD, Words
 from ..storage.parts import MORPHOLOGY, PRUNING, REPAIRS, Part
@@ -34,12 +35,12 @@ class LastParts:
     ) -> None:
         self.nlp, self.parser, self.treebank = nlp, parser, treebank
 
-    def add_pruning(self) -> None:
+    def add_pruning(self, earlier: Pruning | None = None) -> None:
         """This changes the words' rows, so any other part needs a new `LastParts`."""
         core = self.parser.core
         # One version alone, or no label would seem to have been seen only once.
         parsed = core.engine.parse(self._versions()[-1])
-        self._add(PRUNING, prune(core.saved, parsed).to_part())
+        self._add(PRUNING, prune(core.saved, parsed, earlier).to_part())
 
     def add_repairs(self) -> None:
         """A fine-tuned model keeps those of its own that the treebank agrees with."""

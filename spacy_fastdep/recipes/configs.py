@@ -122,7 +122,7 @@ def train_reader(config: Config) -> dict[str, Any]:
     return dot_to_object(config, config["training"]["train_corpus"])
 
 
-def fit_to_data(config: Config, n_words: int, recipe: Recipe, has_trees: bool) -> None:
+def fit_to_data(config: Config, n_words: int, recipe: Recipe) -> None:
     """Scales a config that has a [scaling] block, and then follows the recipe's own steps."""
     training = config["training"]
     with reported_errors():
@@ -143,7 +143,7 @@ def fit_to_data(config: Config, n_words: int, recipe: Recipe, has_trees: bool) -
         else:
             set_steps(config, recipe.max_steps)
     if recipe.entities:
-        training.setdefault("score_weights", {})["ents_f"] = 0.1 if has_trees else 1.0
+        training.setdefault("score_weights", {})["ents_f"] = 0.1
 
 
 def scaled_steps(config: Config, n_words: int, share: float = 1.0) -> int:

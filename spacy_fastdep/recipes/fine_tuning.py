@@ -6,7 +6,7 @@ from spacy.language import Language
 
 from ..errors import UserError
 from ..formats.conllu.entities import add_entities, entity_tags
-from ..formats.conllu.sentence import BLANK, DEPREL, HEAD, UPOS, XPOS, Sentence
+from ..formats.conllu.sentence import BLANK, UPOS, XPOS, Sentence
 from ..pipeline.component import FastDependencyParser
 from ..pipeline.docs.conllu import fill_predictions, unparsed_doc
 from ..pipeline.loading import fast_parsers, needs_tags
@@ -25,7 +25,7 @@ def parser_of(base: Language) -> FastDependencyParser:
 
 
 def complete(sentences: Sequence[Sentence], base: Language) -> None:
-    """Give one file's sentences the base's own tags, trees and entities where they lack them.
+    """Give one file's sentences the base's own tags and entities where they lack them.
 
     The model would otherwise drift, or forget the types of entity that the file doesn't mark.
     """
@@ -36,12 +36,9 @@ def complete(sentences: Sequence[Sentence], base: Language) -> None:
     docs = base.pipe(unparsed_doc(base.vocab, sentence) for sentence in sentences)
     for sentence, doc in zip(sentences, docs, strict=True):
         fill_predictions(parsed := sentence.untagged(), doc)
-        has_tree = any(head is not None for head in sentence.heads)
         for row, guess in zip(sentence.words, parsed.words, strict=True):
             if row[UPOS] == row[XPOS] == BLANK:
                 row[UPOS], row[XPOS] = guess[UPOS], guess[XPOS]
-            if not has_tree:
-                row[HEAD], row[DEPREL] = guess[HEAD], guess[DEPREL]
         given = entity_tags(sentence)
         # Without any, it would teach that a new type is absent where nobody looked for it.
         if types and (given or marked - {""} <= types):
@@ -68,5 +65,5 @@ def put_back(tuned: Language, base: Language) -> Language:
         say(f"The language is no longer {base.lang}, so only the base pipeline's parser is kept.")
         return tuned
     parser_of(base).from_bytes(fast_parsers(tuned)[0].to_bytes())
-    base.meta["performance"] = base.meta.get("performance", {}) | tuned.meta["performance"]
+    base.meta["performance"] = base.meta.get("performance", {}) | tuned.meta.get("performance", {})
     return base

@@ -5,7 +5,7 @@ from copy import deepcopy
 from spacy.language import Language
 
 from ..formats.conllu.sentence import Sentence
-from ..pipeline.callbacks import tune_thresholds
+from ..pipeline.callbacks import trained_parsers, tune_thresholds
 from ..pipeline.component import FastDependencyParser
 from ..pipeline.last_parts import LastParts
 from ..pipeline.sentences import parse_sentences
@@ -23,7 +23,6 @@ def settle(
     train: list[Sentence],
     dev: list[Sentence],
     bits: int,
-    tunes_starts: bool,
 ) -> None:
     """Rounds and prunes the weights, and chooses the threshold and whether to lower arcs."""
     paragraphs: list[list[GoldSentence]] = []
@@ -32,8 +31,7 @@ def settle(
             paragraphs.append([])
         paragraphs[-1].append(from_conllu(sentence))
     parser.trainable = parser.trainable.without_parts(PRUNING).rounded(bits)
-    if tunes_starts:
-        tune_thresholds(nlp, paragraphs)
+    tune_thresholds(nlp, paragraphs)
     if parser.core.lowers_arcs:
         lowering, lowered = parser.trainable, _las(nlp, dev)
         parser.trainable = lowering.without_lowering()
@@ -47,6 +45,16 @@ def settle(
         if (loss := before - _las(nlp, dev)) > MAX_PRUNING_LOSS:
             say(f"The model is left unpruned, since pruning would cost {loss:.2f} dev LAS.")
             parser.trainable = whole
+
+
+def settle_entities(
+    nlp: Language, base: FastDependencyParser, sentences: list[Sentence], bits: int
+) -> None:
+    """For a model whose trees are still those of `base`, so that nothing needs choosing again."""
+    parser = trained_parsers(nlp)[0]
+    parser.trainable = parser.trainable.rounded(bits)
+    if base.core.pruning:
+        LastParts(nlp, parser, sentences).add_pruning(base.core.pruning)
 
 
 def _las(nlp: Language, dev: list[Sentence]) -> float:

@@ -34,7 +34,6 @@ class Loop:
     def __init__(self, nlp: Language, plan: Plan) -> None:
         self.nlp, self.plan = nlp, plan
         self.step = self.scored_step = self.epoch = self.n_words = 0
-        self.is_done = False
         self.loss = 0.0  # since the last score
         self.best: dict[str, Any] = {"score": -1.0, "step": 0}
 

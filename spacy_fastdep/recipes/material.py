@@ -68,9 +68,6 @@ class Material:
         if self.base:
             for sentences in [*sources.treebanks, *sources.entities]:
                 fine_tuning.complete(sentences, self.base)
-            if not (sources.dev or recipe.is_distilled):
-                fine_tuning.complete(sources.entities_dev, self.base)
-                data.dev = sources.entities_dev
         for sentences in sources.treebanks:
             data.add_gold(sentences)
         for sentences in sources.tokenized:

@@ -1,4 +1,4 @@
-"""The stage that trains the network, and the one that trains a segmenter alone."""
+"""The stage that trains the network, and those that train its segmenter or its entities alone."""
 
 import sys
 import tempfile
@@ -31,7 +31,6 @@ from ..pipeline.docs.conllu import gold_docs
 from ..pipeline.registered_callbacks import dynamic_oracle_v1
 from ..storage.inventory import Inventory
 from ..storage.settings import Settings, WindowSettings
-from ..training.gold import NO_TREE
 from ..training.weights import TrainableModel, random_model
 from . import configs, fine_tuning
 from .data_split import DataSplit
@@ -41,6 +40,8 @@ from .stages import Saved
 SENTENCES_A_DOC = 10
 # For a segmenter that is trained alone. Its steps are a share of the parser's.
 STEP_SHARE, MIN_STEPS, BATCH_SIZE, DROPOUT, LEARN_RATE = 0.3, 100, 1600, 0.2, 0.007
+# Entities alone take so many steps for so many words, and more by the square root.
+ENTITY_STEPS, ENTITY_WORDS, ENTITY_RATE = 1500, 100_000, 0.01
 
 
 @contextmanager
@@ -139,8 +140,7 @@ def train_segmenter(
     encoded = parser.trainer.encode(data.corpus, data.corpus.counts(data.is_used))
 
     def learn(runs: list[range], dropout: float) -> float:
-        gold = encoded.batch(runs)
-        return parser.trainer.learn(gold._replace(heads=numpy.full_like(gold.heads, NO_TREE)), 0.0)
+        return parser.trainer.learn(encoded.batch(runs).teaching_only("tags"), 0.0)
 
     n_steps = max(round(STEP_SHARE * parser_steps), MIN_STEPS)
     optimizer = muon_v1(warmup_linear(LEARN_RATE, n_steps // 30, n_steps), L2=0.1)
@@ -149,6 +149,22 @@ def train_segmenter(
         "Training the segmenter", checkpoint
     )
     return parameters.dump(parser.model)
+
+
+def train_entities(nlp: Language, data: DataSplit, max_steps: int, checkpoint: Saved) -> None:
+    """For a model that is being fine-tuned, whose gentle steps would hardly teach a new type."""
+    parser = trained_parsers(nlp)[0]
+    encoded = parser.trainer.encode(data.corpus, data.corpus.counts(data.is_used))
+    is_known = encoded.targets["entities"].any(axis=1)[encoded.columns["entities"]]
+
+    def learn(runs: list[range], dropout: float) -> float:
+        return parser.trainer.learn(encoded.batch(runs).teaching_only("entities"), dropout)
+
+    n_steps = max_steps or round(ENTITY_STEPS * (is_known.sum() / ENTITY_WORDS) ** 0.5 + MIN_STEPS)
+    optimizer = muon_v1(warmup_linear(ENTITY_RATE, n_steps // 30, n_steps))
+    runs = (run for run in data.mixed(2) if is_known[run.start : run.stop].any())
+    batches = ((0, own) for own in minibatch_by_words(runs, BATCH_SIZE))
+    Loop(nlp, Plan(batches, learn, None, optimizer, n_steps)).run("Learning entities", checkpoint)
 
 
 def lone_segmenter(window: WindowSettings, inventory: Inventory) -> TrainableModel:

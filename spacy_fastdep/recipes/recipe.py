@@ -96,6 +96,11 @@ class Recipe:
                 "there are no trees to learn from: give a treebank, --teacher and --text, "
                 "--silver, or --from and --entities",
             ),
+            (
+                self.lexicon + self.phrases + self.tokenized
+                and not (self.treebanks or self.is_distilled),
+                "--lexicon, --phrases and --tokenized need a treebank, --text or --silver",
+            ),
             (self.beam and not self.teacher, "--beam needs --teacher"),
             (
                 of_teacher and not self.text,

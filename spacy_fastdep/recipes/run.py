@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable
+from contextlib import ExitStack
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
@@ -14,32 +14,25 @@ from spacy.util import registry
 
 from ..errors import UserError
 from ..files.outputs import output_file, output_pipeline
-from ..model import parameters
 from ..pipeline.callbacks import trained_parsers
 from ..pipeline.devices import on_device
-from ..pipeline.last_parts import LastParts
-from ..pipeline.loading import load_pipeline, needs_tags, pipeline_language
-from ..pipeline.tokenizer import install
+from ..pipeline.loading import fast_parsers, load_pipeline, needs_tags, pipeline_language
 from ..progress import reported_faults, say
-from ..storage.folders import fingerprint
-from ..storage.parts import MORPHOLOGY, REPAIRS, TOKENIZER, Part
 from ..training.morphology.lexicon import read_lexicon
 from . import (
     common_teacher,
     configs,
     fine_tuning,
-    finishing,
     network,
     pipeline_teacher,
     report,
-    snapshots,
-    words,
 )
 from .loop import Loop
 from .material import Material
 from .recipe import Recipe
 from .recipe_file import read_options
-from .stages import Saved, Stages, digest
+from .stages import Stages
+from .student import Student
 
 PathLike = str | os.PathLike
 
@@ -80,6 +73,8 @@ class _Run:
         if self.base_parser:
             configs.set_architecture(self.config, self.base_parser.settings)
         self.blank = configs.checked_pipeline(self.config, recipe.max_steps, recipe.is_distilled)
+        if recipe.entities and not fast_parsers(self.blank)[0].settings.predicts_tags:
+            raise UserError("--entities needs a model that predicts tags, as they share a layer")
         if recipe.text and not recipe.teacher:
             common_teacher.check_installed()
         self.lexicon = read_lexicon(recipe.lexicon, lang if recipe.lookups else None)
@@ -91,95 +86,40 @@ class _Run:
                 self.material = material = Material(recipe, self.blank, self.base, faults)
                 claim.enter_context(self.stages.claimed())
                 material.prepare(self.stages)
-            data, gold = material.data, material.sources.gold
-            self.silver = data.sample
-            self.tokenizer = material.tokenizer(self.stages, "tokenizer", self.silver)
-            self.named = [sentence for own in material.sources.entities for sentence in own]
-            configs.fit_to_data(self.config, data.corpus.n_words, recipe, has_trees=bool(gold))
-            given = data, [*gold, *self.named, *self.silver], self.base_parser, recipe.gpu_id
-            with (
-                network.network_loop(self.config, *given, configs.is_packed(self.blank)) as loop,
-                self._kept_if_interrupted(loop),
-            ):
-                self._finish(loop.nlp, self._train(loop))
-            nlp = self._saved(loop.nlp, recipe.output, recipe.overwrite)
+            nlp = self._trained(Student(material, self.stages, self.base_parser))
+            nlp = self._saved(nlp, recipe.output, recipe.overwrite)
         say(f"Saved the model to {recipe.output}")
         return self._report(nlp)
 
-    def _train(self, loop: Loop) -> list[Any]:
-        """Gives what the network was made from."""
-        nlp, data, base = loop.nlp, self.material.data, self.recipe.base
-        inputs: list[Any] = [nlp.config.to_str(), data.digest.digest(), base and fingerprint(base)]
-        # As they start, which covers any vectors and sourced components.
-        inputs.append([array.tobytes() for array in snapshots.take(nlp)["params"]])
+    def _trained(self, student: Student) -> Language:
+        recipe, data, base = self.recipe, student.data, self.base_parser
+        if base and not (student.gold or student.silver):
+            fine_tuning.start_from(base, trained_parsers(self.blank)[0], data.corpus.counts())
+            student.add_entities(self.blank, recipe.max_steps)
+            student.finish(self.blank, recipe.bits, self.lexicon)
+            return self.blank
+        configs.fit_to_data(self.config, data.corpus.n_words, recipe)
+        given = data, [*student.gold, *student.named, *student.silver], base, recipe.gpu_id
+        with network.network_loop(self.config, *given, configs.is_packed(self.blank)) as loop:
+            try:
+                student.train(loop)
+                student.add_entities(loop.nlp, 0)
+                student.finish(loop.nlp, recipe.bits, self.lexicon)
+            except (KeyboardInterrupt, SystemExit):
+                say("Interrupted. The same command will go on from its last checkpoint.")
+                if loop.step or student.is_trained:
+                    self._save_interrupted(student, loop)
+                raise
+        return loop.nlp
 
-        def fit(checkpoint: Saved) -> dict[str, Any]:
-            loop.run("Training", checkpoint)
-            return {"weights": snapshots.take(nlp), "scores": nlp.meta["performance"]}
-
-        trained = self.stages.run("network", inputs, fit)
-        snapshots.restore(nlp, trained["weights"])
-        nlp.meta["performance"], loop.is_done = trained["scores"], True
-        parser = trained_parsers(nlp)[0]
-        if data.silver_parts and parser.settings.tags.source != "tagger":
-            # Alone, the segmenter learns nothing of the words that only the silver sentences have.
-            given = parser.settings.window, parser.trainable.inventory, data, loop.plan.max_steps
-            learned = self.stages.run("segmenter", inputs, partial(network.train_segmenter, *given))
-            own = {
-                name: one
-                for name, one in learned.items()
-                if name.startswith(("window.", "segmenter."))
-            }
-            parameters.load(parser.model, parameters.dump(parser.model) | own)
-            parser.trainable = parser.trainable
-        return [digest(inputs)]
-
-    def _finish(self, nlp: Language, inputs: list[Any]) -> None:
-        recipe, data, gold = self.recipe, self.material.data, self.material.sources.gold
-        self._add_tokenizer(nlp)
-        for parser in trained_parsers(nlp):
-            if self.base and self.base.lang != nlp.lang:
-                parser.trainable = parser.trainable.without_parts(MORPHOLOGY, REPAIRS)
-            parts = {name: part.meta for name, part in parser.trainable.parts.items()}
-            inputs += [
-                recipe.bits,
-                parts,
-                self.tokenizer and words.digest_of_tokenizer(self.tokenizer),
-            ]
-
-            def settle(_: Saved, parser: Any = parser) -> bytes:
-                sentences = [*gold, *self.named, *self.silver]
-                # A base model's threshold came from better data than its own guesses.
-                tunes_starts = bool(self.material.sources.dev or data.silver_parts)
-                finishing.settle(nlp, parser, sentences, data.dev, recipe.bits, tunes_starts)
-                return parser.to_bytes()
-
-            def add_last_parts(_: Saved, parser: Any = parser) -> bytes:
-                if gold or self.silver:
-                    LastParts(nlp, parser, gold or self.silver).add_repairs()
-                    last = LastParts(nlp, parser, [*gold, *self.silver])
-                    last.add_morphology(len(gold), self.lexicon, self.material.text.words)
-                return parser.to_bytes()
-
-            parser.from_bytes(self.stages.run(f"pruning of {parser.name}", inputs, settle))
-            inputs += [self.lexicon.digest, self.material.text.digest]
-            parser.from_bytes(
-                self.stages.run(f"morphology of {parser.name}", inputs, add_last_parts)
-            )
-
-    def _add_tokenizer(self, nlp: Language) -> None:
-        cutter = self.material.cutter
-        if cutter is self.material.teacher:
-            nlp.config["nlp"]["tokenizer"] = block = cutter.config["nlp"]["tokenizer"]
-            nlp.tokenizer = registry.resolve({"tokenizer": block})["tokenizer"](nlp)
-            nlp.tokenizer.from_bytes(cutter.tokenizer.to_bytes())  # type: ignore[union-attr]
-        if self.tokenizer and cutter is not self.base:
-            if not getattr(nlp.tokenizer, "has_learned", False):
-                install(nlp, self.tokenizer)
-            for parser in trained_parsers(nlp):
-                parser.trainable = parser.trainable.with_part(
-                    TOKENIZER, Part(*self.tokenizer.to_saved())
-                )
+    def _save_interrupted(self, student: Student, loop: Loop) -> None:
+        if not student.is_trained:
+            loop.keep_best()
+        student.add_tokenizer(loop.nlp)
+        names = chain(["interrupted"], (f"interrupted-{number}" for number in count(2)))
+        folder = next(path for path in map(self.recipe.beside_output, names) if not path.exists())
+        self._saved(loop.nlp, folder, overwrite=False)
+        say(f"Saved the best checkpoint so far to {folder}")
 
     def _saved(self, nlp: Language, folder: Path, overwrite: bool) -> Language:
         callback = nlp.config.interpolate()["training"]["before_to_disk"]
@@ -190,24 +130,6 @@ class _Run:
         with output_pipeline(folder, overwrite) as draft:
             nlp.to_disk(draft)
         return nlp
-
-    @contextmanager
-    def _kept_if_interrupted(self, loop: Loop) -> Iterator[None]:
-        try:
-            yield
-        except (KeyboardInterrupt, SystemExit):
-            say("Interrupted. The same command will go on from its last checkpoint.")
-            if loop.step or loop.is_done:
-                if not loop.is_done:
-                    loop.keep_best()
-                self._add_tokenizer(loop.nlp)
-                names = chain(["interrupted"], (f"interrupted-{number}" for number in count(2)))
-                folder = next(
-                    path for path in map(self.recipe.beside_output, names) if not path.exists()
-                )
-                self._saved(loop.nlp, folder, overwrite=False)
-                say(f"Saved the best checkpoint so far to {folder}")
-            raise
 
     def _report(self, nlp: Language) -> report.Report:
         recipe, material = self.recipe, self.material

@@ -10,7 +10,7 @@ import numpy
 from ..runtime.text.speller import Speller
 from ..runtime.text.words import N_FEATURES, OPENS_PARAGRAPH, SPACE_AFTER
 from .counts import CorpusCounts
-from .gold import GoldSentence
+from .gold import NO_TREE, GoldSentence
 
 # The type of each field of a `GoldSentence`, as `array` and NumPy both write it.
 _COLUMNS = {
@@ -40,6 +40,11 @@ class GoldBatch(NamedTuple):
     outside_tags: Sequence[str] = ()  # for a model that reads another component's tags
     tokens: numpy.ndarray | None = None  # as in the model's `Inputs`, for a tok2vec
     docs: Any = None  # which those tokens are counted through
+
+    def teaching_only(self, target: str) -> "GoldBatch":
+        """With no trees, and no other answers of `targets`."""
+        targets = {name: masks & (name == target) for name, masks in self.targets.items()}
+        return self._replace(heads=numpy.full_like(self.heads, NO_TREE), targets=targets)
 
     @property
     def firsts(self) -> numpy.ndarray:

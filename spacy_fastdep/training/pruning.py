@@ -14,6 +14,8 @@ from ..storage.model_files import SavedModel
 
 # The rows that are an item's own, and those that classes share.
 WORD_ROWS, AFFIX_ROWS = (4000, 3000), (1500, 1500)
+# Classes that must suit the trees as well as before, and new entities too, need more rows.
+ENTITY_FACTOR = 2
 # This share of the own rows goes not to the commonest items, but to those that fit a class worst.
 MISFIT_SHARE = 0.4
 N_PASSES = 8
@@ -22,19 +24,24 @@ N_PASSES = 8
 MAX_UNSEEN, MAX_LOST = 0.01, 0.0005
 
 
-def prune(saved: SavedModel, parsed: Outputs) -> Pruning:
-    """`parsed` is what the model's engine made of some text, the more the better."""
+def prune(saved: SavedModel, parsed: Outputs, earlier: Pruning | None = None) -> Pruning:
+    """`parsed` is what the model's engine made of some text, the more the better.
+
+    With an `earlier` pruning of the same trees, the model has since learned entities.
+    """
     inventory, exporter = saved.inventory, Exporter(saved)
     assert inventory
     weights, counts = exporter.weights(), numpy.array(inventory.word_counts, "float64")
-    words = _share(weights, exporter.tables["words"], counts + 1, *WORD_ROWS)
+    factor = 1 if earlier is None else ENTITY_FACTOR
+    sizes = [[factor * n_rows for n_rows in own] for own in (WORD_ROWS, AFFIX_ROWS)]
+    words = _share(weights, exporter.tables["words"], counts + 1, *sizes[0])
     # Only unknown words read affixes, and those are spelled most like the rare ones.
     uses = numpy.bincount(exporter.own_affixes.ravel(), minlength=len(inventory.affixes)) + 1.0
     # Shapes are read for every word. Affixes with marks tell of abbreviations, which few words are.
     uses[[affix[:1] == "#" or not affix[1:].isalnum() for affix in inventory.affixes]] = uses.max()
-    affixes = _share(weights, exporter.tables["affixes"], uses, *AFFIX_ROWS)
+    affixes = _share(weights, exporter.tables["affixes"], uses, *sizes[1])
     sets = _label_sets(inventory, parsed) if saved.settings.predicts_tags else None
-    return Pruning({"words": words, "affixes": affixes}, sets, True)
+    return Pruning({"words": words, "affixes": affixes}, earlier.label_sets if earlier else sets, True)
 
 
 def _share(

@@ -7,6 +7,7 @@ from ..model.arrays import on_device
 from ..model.loss import joint_loss
 from ..runtime.text.vocabulary import speller_of
 from ..storage.entities import OUTSIDE, class_names
+from . import entity_units
 from .batches import BatchMaker
 from .corpus import EncodedCorpus, GoldBatch, PackedCorpus
 from .counts import CorpusCounts
@@ -21,6 +22,7 @@ class Trainer:
         self.make_batch = BatchMaker(self.inventory, self.settings)
         self.oracle: StaticOracle | DynamicOracle = StaticOracle()
         self._speller, self._dropout = speller_of(self.inventory), -1.0
+        self._masks: dict = {}
 
     def encode(self, corpus: PackedCorpus, used: CorpusCounts | None = None) -> EncodedCorpus:
         """A label or tag that the model lacks is an error, unless it is missing from `used` too."""
@@ -41,11 +43,14 @@ class Trainer:
         return EncodedCorpus(corpus, features, numpy.array(label_rows, "int32"), targets)
 
     def learn(self, gold: GoldBatch, dropout: float) -> float:
-        """Add the batch's gradient to the model's, and return the loss a word."""
+        """Add the batch's gradient to the model's, and return the loss a word.
+
+        A batch that has only entities changes nothing but them.
+        """
         batch, xp = self.make_batch(gold, self.oracle), self.model.ops.xp
-        teaches = any(mask.any() for mask in batch.targets.values())
+        taught = {name for name, mask in batch.targets.items() if mask.any()}
         # Other components may be waiting for a listener's backward pass.
-        if not teaches and self.settings.encoder.kind != "tok2vec":
+        if not taught and self.settings.encoder.kind != "tok2vec":
             return 0.0
         inputs, targets, legal = on_device(xp, batch)
         if dropout != self._dropout:
@@ -55,6 +60,11 @@ class Trainer:
         smoothing = self.settings.classifier.smoothing
         loss, d_scores = joint_loss(xp, scores, targets, legal, len(inputs.words), smoothing)
         backprop(d_scores)
+        if taught - {"starts"} == {"entities"}:
+            self._masks = self._masks or entity_units.entity_masks(self.model)
+            entity_units.keep_gradients(self.model, self._masks)
+        else:
+            self._masks = {}
         return loss
 
 
