@@ -25,7 +25,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 CARDS = sorted(ROOT.glob("spacy_fastdep/pretrained/**/README.md"))
 COMMANDS = app.commands
 # These need a device, a cluster or a download. Their own tests run them.
-ONLY_CHECKED = re.compile("--gpu-id|--scheduler|--config teacher")
+ONLY_CHECKED = re.compile("--gpu-id|--scheduler|--config teacher|^train .*--text")
 
 
 def blocks(page, language):
@@ -83,6 +83,7 @@ def users_files(tmp_path, monkeypatch):
     for name, data in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_bytes(data)
+    Path("names.iob2").write_text("Ann B-PER\nswims O\n\n" * 2 + "Bo B-PER\ndives O\n")
     Path("trees").mkdir()
     Path("trees/a.mrg").write_text("( (S (NP-SBJ (NNS Otters)) (VP (VBP swim))) )")
     toy.write(Path("train.conllu"))

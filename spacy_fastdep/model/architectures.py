@@ -26,7 +26,7 @@ def build_main_v1(
     classifier: Block = None,
     tok2vec: Model | None = None,
 ) -> Model[Inputs, Scores]:
-    """Vacariu's Main model and its variants. `docs/training.md` explains the blocks."""
+    """Vacariu's Main model and its variants. `docs/model.md` explains the blocks."""
     blocks = {"words": words, "tags": tags, "window": window, "encoder": encoder}
     return build(Settings.from_json(blocks | {"classifier": classifier}), tok2vec)
 

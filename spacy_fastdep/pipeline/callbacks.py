@@ -1,4 +1,4 @@
-"""Callbacks for a config's [training] block. `docs/training.md` explains them."""
+"""Callbacks for a config's [training] block. `docs/model.md` explains them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache

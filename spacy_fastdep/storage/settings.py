@@ -1,6 +1,6 @@
 """The choices that make up a model, one class for each block of its config.
 
-`docs/training.md` explains them. The defaults are those of `fast.cfg`.
+`docs/model.md` explains them. The defaults are those of `fast.cfg`.
 """
 
 from collections.abc import Mapping
