@@ -41,7 +41,9 @@ def prune(saved: SavedModel, parsed: Outputs, earlier: Pruning | None = None) ->
     uses[[affix[:1] == "#" or not affix[1:].isalnum() for affix in inventory.affixes]] = uses.max()
     affixes = _share(weights, exporter.tables["affixes"], uses, *sizes[1])
     sets = _label_sets(inventory, parsed) if saved.settings.predicts_tags else None
-    return Pruning({"words": words, "affixes": affixes}, earlier.label_sets if earlier else sets, True)
+    return Pruning(
+        {"words": words, "affixes": affixes}, earlier.label_sets if earlier else sets, True
+    )
 
 
 def _share(

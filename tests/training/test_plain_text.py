@@ -46,6 +46,7 @@ def test_abbreviations_and_the_sides_of_quotes_are_found():
         ("Ask Capt. |Reed (or not. |) Then go.", "Ask Capt. Reed (or not. ) |Then go."),
         ("See vol. |3 now. |* |* |*", "See vol. 3 now. * * *"),
         ('"Why?" Reed asked.', '"Why?" Reed asked.'),
+        ("Who is it? |asked Reed.", "Who is it? asked Reed."),
         ("we left |it rained", "we left |it rained"),
         ("「帰ろう。|」兄は立った。", "「帰ろう。」|兄は立った。"),
     ],

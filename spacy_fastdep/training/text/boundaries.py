@@ -35,6 +35,8 @@ class Boundaries:
             for n, token in enumerate(tokens)
         ]
         found: list[bool | None] = [None]
+        letters = (one.form[0] for one in tokens if one.form[0].isalpha())
+        has_capitals = next(letters, "").isupper()
         for place, (before, token) in enumerate(pairwise(tokens), 1):
             if sides[place - 1] or sides[place] is False or token.form in _NEVER_FIRST:
                 found.append(False)
@@ -46,7 +48,11 @@ class Boundaries:
                     last -= 1
                 ahead = (one.form for one in tokens[place : place + _LOOK] if one.form[0].isalnum())
                 word = tokens[last - 1].form if last else ""
-                found.append(self._after(word, tokens[last], last + 1 < place, next(ahead, "")))
+                following = next(ahead, "")
+                verdict = self._after(word, tokens[last], last + 1 < place, following)
+                # Someone who starts one sentence with a capital would start the next so too.
+                goes_on = has_capitals and following[:1].islower() and tokens[last].form in "?!…"
+                found.append(False if goes_on else verdict)
         return found
 
     def _side(self, tokens: Text, place: int) -> bool | None:

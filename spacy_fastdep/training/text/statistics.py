@@ -29,6 +29,12 @@ class TextStatistics:
         return Counter(_WORD.findall(self._text.lower()))
 
     @cached_property
+    def compounds(self) -> list[str]:
+        """Words that have a hyphen or an apostrophe inside, the commonest first."""
+        found = Counter(regex.findall(r"\b\p{L}+(?:['-]\p{L}+)+", self._text))
+        return [compound for compound, _ in found.most_common()]
+
+    @cached_property
     def _inside(self) -> Counter[str]:
         return Counter(_INSIDE_SENTENCE.findall(self._text))
 

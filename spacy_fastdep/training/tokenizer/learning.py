@@ -46,8 +46,9 @@ def learn_from_treebanks(
     rows = (row for treebank in treebanks for sentence in treebank for row in sentence.words)
     words = {(row[FORM], row[UPOS]) for row in rows if row[FORM].isalpha() and row[FORM].islower()}
     patterns = [*phrases.patterns, *real_words, *map(str.capitalize, real_words)]
+    fillers = sorted(word for word in words if len(word[0]) > 2)
     examples = list(
-        Phrases(patterns=patterns).examples(sorted(one for one in words if len(one[0]) > 2))
+        Phrases(patterns=patterns).examples(fillers, text.compounds if patterns else ())
     )
     abbreviations = sorted({*phrases.abbreviations, *_if_kept_whole(text.abbreviations, tokens)})
     texts += synthetic_texts(tokens, abbreviations, examples)

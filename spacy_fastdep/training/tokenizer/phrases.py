@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
@@ -14,7 +15,9 @@ from ...runtime.text.normalizer import normalized
 from .texts import GoldToken, Text
 
 # Of a phrase that has a blank to fill, and of one that has none.
-N_EXAMPLES, N_COPIES = 12, 6
+N_EXAMPLES, N_COPIES = 60, 6
+# Stands for so many of the hyphenated words of a text that no other phrase fits.
+OTHER_COMPOUNDS, N_COMPOUNDS = "{compound}", 1500
 _BLANK = re.compile(r"\{(\w+)\}")
 _CHARACTERS = {"0": digits, "A": ascii_uppercase, "a": ascii_lowercase}
 
@@ -23,8 +26,13 @@ class Phrases(NamedTuple):
     abbreviations: Sequence[str] = ()
     patterns: Sequence[str] = ()
 
-    def examples(self, words: Sequence[tuple[str, str]]) -> Iterator[Text]:
-        """`words` are ordinary ones in lower case, each with its UPOS, to fill the blanks with."""
+    def examples(
+        self, words: Sequence[tuple[str, str]], compounds: Sequence[str] = ()
+    ) -> Iterator[Text]:
+        """`words` are ordinary ones in lower case, each with its UPOS, to fill the blanks with.
+
+        The `compounds` of a text that fit a phrase are examples of it too.
+        """
         chance, forms = random.Random(0), [form for form, _ in words] or ["word"]
         choices = {"word": forms, "Word": [form.capitalize() for form in forms]}
 
@@ -36,9 +44,28 @@ class Phrases(NamedTuple):
             # Of `random`'s methods, only this one gives the same numbers in every Python.
             return "".join(own[int(chance.random() * len(own))] for own in options)
 
+        yield from self._found_in(compounds)
+        for pattern in (one for one in self.patterns if one != OTHER_COMPOUNDS):
+            for number in range(N_EXAMPLES if _BLANK.search(pattern) else N_COPIES):
+                phrase = _BLANK.sub(fill, pattern)
+                # A word may also start a sentence.
+                is_first = number % 3 == 0 and re.match(r"\{(word|[A-Z]{3,})\}", pattern)
+                yield _tokens(phrase[0].upper() + phrase[1:] if is_first else phrase)
+
+    def _found_in(self, compounds: Sequence[str]) -> Iterator[Text]:
+        listed, taken = {pattern.lower() for pattern in self.patterns}, set[str]()
         for pattern in self.patterns:
-            for _ in range(N_EXAMPLES if _BLANK.search(pattern) else N_COPIES):
-                yield _tokens(_BLANK.sub(fill, pattern))
+            if blank := re.fullmatch(r"([^{]*)\{(?:word|[A-Z]{3,})\}([^{]*)", pattern):
+                before, after = (re.escape(part.replace("|", "")) for part in blank.groups())
+                fits = re.compile(rf"{before}(\w+){after}").fullmatch
+                found = [
+                    one for one in map(fits, compounds) if one and one[0].lower() not in listed
+                ]
+                yield from (_tokens(blank[1] + one[1] + blank[2]) for one in found[:N_EXAMPLES])
+                taken.update(filter(re.compile(rf"{before}\w+{after}\b").match, compounds))
+        if OTHER_COMPOUNDS in self.patterns:
+            others = (one for one in compounds if one not in taken and "'" not in one)
+            yield from map(_tokens, islice(others, N_COMPOUNDS))
 
 
 def _tokens(phrase: str) -> Text:
@@ -63,7 +90,7 @@ def read_phrases(paths: Iterable[Path], abbreviations: Iterable[str]) -> Phrases
             for phrase in filter(None, re.split(r"\t| {2,}", normalized(line).strip())):
                 if not all(token.form for token in _tokens(phrase)):
                     raise FileError(str(path), number, f"{phrase!r} has an empty token")
-                for name in _BLANK.findall(phrase):
+                for name in _BLANK.findall(phrase) if phrase != OTHER_COMPOUNDS else ():
                     if name not in ("word", "Word", *UD_TAGS) and name.strip("0Aa"):
                         cause = f"{{{name}}} is no blank: use word, Word, a UPOS, or 0, A and a"
                         raise FileError(str(path), number, cause)
