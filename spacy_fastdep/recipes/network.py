@@ -41,7 +41,7 @@ SENTENCES_A_DOC = 10
 # For a segmenter that is trained alone. Its steps are a share of the parser's.
 STEP_SHARE, MIN_STEPS, BATCH_SIZE, DROPOUT, LEARN_RATE = 0.3, 100, 1600, 0.2, 0.007
 # Entities alone take so many steps for so many words, and more by the square root.
-ENTITY_STEPS, ENTITY_WORDS, ENTITY_RATE = 1500, 100_000, 0.01
+ENTITY_STEPS, ENTITY_WORDS, ENTITY_RATE = 700, 100_000, 0.025
 
 
 @contextmanager
@@ -161,7 +161,7 @@ def train_entities(nlp: Language, data: DataSplit, max_steps: int, checkpoint: S
         return parser.trainer.learn(encoded.batch(runs).teaching_only("entities"), dropout)
 
     n_steps = max_steps or round(ENTITY_STEPS * (is_known.sum() / ENTITY_WORDS) ** 0.5 + MIN_STEPS)
-    optimizer = muon_v1(warmup_linear(ENTITY_RATE, n_steps // 30, n_steps))
+    optimizer = muon_v1(warmup_linear(ENTITY_RATE, n_steps // 30, n_steps), table_scale=0.5)
     runs = (run for run in data.mixed(2) if is_known[run.start : run.stop].any())
     batches = ((0, own) for own in minibatch_by_words(runs, BATCH_SIZE))
     Loop(nlp, Plan(batches, learn, None, optimizer, n_steps)).run("Learning entities", checkpoint)

@@ -51,15 +51,18 @@ def test_a_model_learns_none_if_they_are_turned_off_or_left_to_a_recognizer(way)
     assert "PET" not in parser.labels
 
 
-def test_update_learns_them_from_examples_that_have_nothing_else(toy_nlp):
-    examples = []
+@pytest.mark.parametrize("blocks", [{}, toy.SCAN | {"classifier": {"width": 64}}], ids=str)
+def test_update_learns_them_from_examples_that_have_nothing_else(blocks):
+    toy_nlp, examples = toy.trained(blocks=blocks), []
+    odd = "frog near grey the . likes otter of the pond pond sees"
+    before = [(token.tag_, token.head.i, token.dep_) for token in toy_nlp(odd)]
     for reference in (one.reference for one in toy.examples(toy_nlp, named.sentences(60))):
         spans = [(span.start_char, span.end_char, span.label_) for span in reference.ents]
         examples.append(Example.from_dict(toy.bare(reference), {"entities": spans}))
     toy.fit(toy_nlp, examples, steps=300, optimizer=Adam(0.003))
     assert entities(toy_nlp(TEXT)) == FOUND
     assert toy.scores(toy_nlp)["dep_las"] == 1
-    assert not examples[0].reference.has_annotation("DEP")
+    assert [(token.tag_, token.head.i, token.dep_) for token in toy_nlp(odd)] == before
 
 
 def test_a_new_type_is_added_and_the_old_ones_are_kept():
