@@ -1,84 +1,93 @@
 """Entities as a word and its tag on each line, as in CoNLL 2003 and Universal NER."""
 
-import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from typing import NamedTuple
 
 from ..errors import FileError
 from ..files.faults import Faults
 from ..files.lines import encoding_fault
 from .conllu.entities import add_entities
 from .conllu.sentence import BLANK, FORM, MISC, NO_SPACE, Sentence
+from .word_tables import SEPARATORS, Line, below_header, cells_of
 
 _TAG = re.compile(r"O|([BILUES])[-_](\S.*)", re.IGNORECASE)
 _HEADER = re.compile(r"(.*\W)?(word|token|form)s?\W(.*\W)?(tag|label|ner|entity|iob2?)s?\W*", re.I)
-_LINES_OF_TITLE = 5
-_Line = tuple[int, str]
+_LINES_TO_JUDGE = 500
+
+
+class _Layout(NamedTuple):
+    separator: str
+    word: int  # columns
+    tag: int
+    is_numbered: bool
 
 
 def parse_iob2(lines: Iterable[str], source: str, faults: Faults) -> Iterator[Sentence]:
     """The columns may be parted by tabs, spaces, commas or semicolons. BILOU and BIOES do too."""
-    numbered = list(enumerate(lines, 1))
-    headers = [n for n, line in numbered[:_LINES_OF_TITLE] if _HEADER.fullmatch(line)]
-    numbered = numbered[headers[0] if headers else 0 :]
-    # The separator that gives the most lines a tag.
-    separator = max(
-        "\t ,;", key=lambda one: sum(bool(_tag(_cells(line, one))) for _, line in numbered[:200])
-    )
-    for is_blank, block in groupby(numbered, lambda line: not line[1].strip(f" \t{separator}")):
+    numbered = below_header(lines, _HEADER)
+    layout = _layout([line for _, line in numbered[:_LINES_TO_JUDGE] if line[:2] != "# "])
+    for block in _blocks(numbered, layout):
         try:
-            if not is_blank and (sentence := _sentence(list(block), separator, source)):
+            if sentence := _sentence(block, layout, source):
                 yield sentence
         except FileError as error:
             faults.bad(error)
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    if separator == " ":
-        return line.split()
-    # A spreadsheet puts a quote in quotes. A lone one is a word.
-    is_quoted = separator != "\t" or '"""' in line or re.search(r'(^|\t)"[^\t"]+"\t', line)
-    if is_quoted and line.count('"') % 2 == 0 and len(line) < csv.field_size_limit():
-        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
-    return [cell.strip() for cell in line.split(separator)]
+def _layout(lines: list[str]) -> _Layout:
+    """The tags are in the last of the columns that hold the most."""
+    rows = {separator: [cells_of(line, separator) for line in lines] for separator in SEPARATORS}
+    counts = Counter(
+        (separator, column)
+        for separator, own in rows.items()
+        for cells in own
+        for column, cell in enumerate(cells)
+        if len(cells) > 1 and _TAG.fullmatch(cell)
+    )
+    separator, tag = max(counts, key=lambda place: (counts[place], place[1]), default=("\t", 1))
+    firsts = [cells[0] for cells in rows[separator] if any(cells)]
+    is_numbered = tag > 1 and sum(map(str.isdecimal, firsts)) > 0.8 * len(firsts)
+    return _Layout(separator, int(is_numbered or tag == 0), tag, is_numbered)
 
 
-def _tag(cells: list[str]) -> re.Match | None:
-    """Universal NER has it third of five columns, and the others have it last."""
-    filled = [cell for cell in cells if cell]
-    if len(cells) >= 5 and cells[0].isdigit() and (found := _TAG.fullmatch(cells[2])):
-        return found
-    return _TAG.fullmatch(filled[-1]) if len(filled) > 1 else None
+def _blocks(lines: list[Line], layout: _Layout) -> Iterator[list[Line]]:
+    block, is_ended = list[Line](), False
+    for number, line in lines:
+        if not line.strip(f" \t{layout.separator}"):
+            is_ended = True
+        elif not line.startswith("-DOCSTART-"):
+            first = cells_of(line, layout.separator)[0]
+            # The words' own numbers show a blank line that is only a slip.
+            if is_ended and not (layout.is_numbered and first.isdecimal() and int(first) > 1):
+                yield block
+                block = []
+            block.append((number, line))
+            is_ended = False
+    yield block
 
 
-def _sentence(block: list[_Line], separator: str, source: str) -> Sentence | None:
-    rows = [(number, line, _cells(line, separator)) for number, line in block]
-    for number, line, _ in rows:
+def _sentence(block: list[Line], layout: _Layout, source: str) -> Sentence | None:
+    sentence, tags = Sentence([], [], source, block[0][0] if block else 0), [""]
+    for number, line in block:
         if cause := encoding_fault(line):
             raise FileError(source, number, cause)
-    comments = []
-    # A hash sign may also be a word.
-    while (
-        rows
-        and rows[0][1].lstrip('"').startswith("#")
-        and ("=" in rows[0][1] or not _tag(rows[0][2]))
-    ):
-        _, line, cells = rows.pop(0)
-        comments.append(cells[0] if line.startswith('"') else line.rstrip(separator))
-    rows = [row for row in rows if not row[1].startswith("-DOCSTART-")]
-    is_numbered = all(len(row[2]) > 2 and row[2][0] == str(n) for n, row in enumerate(rows, 1))
-    sentence, tags = Sentence([], comments, source, block[0][0]), [""]
-    for number, line, cells in rows:
-        if not (tag := _tag(cells)) or not cells[is_numbered]:
+        cells = [*cells_of(line, layout.separator), *[""] * (layout.tag + 2)]
+        word, tag = cells[layout.word], _TAG.fullmatch(cells[layout.tag])
+        # A hash sign may also be a word.
+        if not sentence.rows and line.lstrip('"').startswith("#") and not (tag and "=" not in line):
+            sentence.comments.append(cells[0] if line[0] == '"' else line.rstrip(layout.separator))
+        elif word and tag:
+            sentence.rows.append([str(len(tags)), word, *[BLANK] * 8])
+            goes_on = tag[1] and tag[1] in "ILEile" and tags[-1][2:] == tag[2]
+            tags.append(f"{'I' if goes_on else 'B'}-{tag[2]}" if tag[1] else "")
+        else:
             cause = f"expected a word and a tag such as O, B-PER or I-PER, and found {line[:60]!r}"
             raise FileError(source, number, cause)
-        sentence.rows.append([str(len(tags)), cells[is_numbered], *[BLANK] * 8])
-        goes_on = tag[1] and tag[1] in "ILEile" and tags[-1][2:] == tag[2]
-        tags.append(f"{'I' if goes_on else 'B'}-{tag[2]}" if tag[1] else "")
     _add_spacing(sentence)
     add_entities(sentence, tags[1:], "given")
-    return sentence if rows else None
+    return sentence if sentence.rows else None
 
 
 def _add_spacing(sentence: Sentence) -> None:

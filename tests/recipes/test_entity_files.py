@@ -45,6 +45,7 @@ def entities(model):
         ("-DOCSTART- -X- -X- O\n\n", "{word} NN I-NP {tag}", ""),
         ("# sent_id = 1\n", "{n}\t{word}\t{tag}\t-\tann", ""),
         ("Our names,\nWord,Tag\n", "{quoted},{tag}", ","),
+        ("", "{tag}\t{word}\ta remark", ""),
         ("token;label\n", "{quoted};{tag}", ";\n;"),
     ],
 )
@@ -120,3 +121,16 @@ def test_fine_tuning_learns_those_of_a_treebank(tmp_path):
 def test_a_file_with_none_is_refused(name, text, cause, tmp_path):
     (path := tmp_path / name).write_text(text)
     assert cause in error_of("train", "--from", "en", "--entities", path, "-o", tmp_path / "out")
+
+
+def test_fine_tuning_a_model_with_multiword_tokens_gives_no_warning(tmp_path):
+    treebank = inflected.write(tmp_path / "a.conllu", named.sentences(40))
+    result = succeeds("train", treebank, "--from", "fr", "--max-steps", 1, "-o", tmp_path / "tuned")
+    assert "warning" not in result.stderr and "PET" in result.stdout
+
+
+def test_a_stray_blank_line_among_numbered_words_ends_no_sentence():
+    assert read("1 Ann B-PER -\n\n2 ran O -\n\n1 Go O -") == [
+        [("Ann", "B-PER"), ("ran", "")],
+        [("Go", "")],
+    ]

@@ -13,12 +13,14 @@ from spacy.util import load_language_data, registry
 from ...errors import FileError, UserError
 from ...files.lines import checked_lines, read_lines
 from ...formats.conllu.sentence import UD_TAGS
+from ...formats.word_tables import SEPARATORS, below_header, cells_of
 from ...runtime.morphology.readings import normalized
 from .lemmas import TaggedText, derive
 from .words import GoldWord, Tag
 
 # The lexicon is followed for a UPOS only if it gives so many of the treebank's own lemmas.
 MIN_AGREEMENT = 0.9
+_HEADER = re.compile(r"\W*(form|word)s?\W+lemmas?\b.*", re.IGNORECASE)
 
 
 class Lexicon(NamedTuple):
@@ -97,22 +99,21 @@ def read_lexicon(paths: Iterable[Path], lookups_lang: str | None) -> Lexicon:
 
 
 def _entries(path: Path) -> Iterator[list[str]]:
-    for number, line in enumerate(checked_lines(read_lines(path), str(path)), 1):
-        parts = re.split(
-            "\t" if "\t" in line else "[,;]" if re.search("[,;]", line) else " +", line
-        )
-        cells = [normalized(cell) for cell in (part.strip(' "') for part in parts) if cell]
+    lines = below_header(checked_lines(read_lines(path), str(path)), _HEADER)
+    lines = [line for line in lines if line[1].strip(SEPARATORS) and not line[1].startswith("# ")]
+    # Spaces come last, as a form may hold one.
+    separator = max("\t,; ", key=lambda one: sum(one in line for _, line in lines[:100]))
+    for number, line in lines:
+        form, *cells = map(normalized, cells_of(line.rstrip(separator), separator))
+        cells[1:2] = [cell.upper() for cell in cells[1:2]]
         if (
-            not cells
-            or cells[0].startswith("#")
-            or [one.lower() for one in cells[:2]] == ["form", "lemma"]
+            not (form and 1 <= len(cells) <= 3 and cells[0])
+            or cells[0] in UD_TAGS - {"X"}
+            or set(cells[1:2]) - UD_TAGS
         ):
-            continue
-        cells[2:3] = [cell.upper() for cell in cells[2:3]]
-        if not 2 <= len(cells) <= 4 or not set(cells[2:3]) <= UD_TAGS:
             cause = "expected a form and its lemma, and then perhaps a UPOS and an XPOS"
             raise FileError(str(path), number, cause)
-        yield cells
+        yield [form, *cells]
 
 
 def _lookups(lang: str) -> dict[str, list[str]]:
