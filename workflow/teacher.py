@@ -48,6 +48,7 @@ def train_teacher(recipe: Path, output: Path, gpu_id: int) -> None:
             options,
             lambda at: learning.learn_entities(encoder, named, None, for_names, at),
         )
+    entities["types"] = options["names"]["types"]
     bundled.write({"encoder": options["encoder"], "syntax": syntax, "entities": entities}, output)
 
 

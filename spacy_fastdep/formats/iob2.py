@@ -13,6 +13,7 @@ from .conllu.sentence import BLANK, FORM, MISC, NO_SPACE, Sentence
 from .word_tables import SEPARATORS, Line, below_header, cells_of
 
 _TAG = re.compile(r"O|([BILUES])[-_](\S.*)", re.IGNORECASE)
+_NUMBER = re.compile(r"\d[\d.E+]*")
 _HEADER = re.compile(r"(.*\W)?(word|token|form)s?\W(.*\W)?(tag|label|ner|entity|iob2?)s?\W*", re.I)
 _LINES_TO_JUDGE = 500
 
@@ -48,7 +49,7 @@ def _layout(lines: list[str]) -> _Layout:
     )
     separator, tag = max(counts, key=lambda place: (counts[place], place[1]), default=("\t", 1))
     firsts = [cells[0] for cells in rows[separator] if any(cells)]
-    is_numbered = tag > 1 and sum(map(str.isdecimal, firsts)) > 0.8 * len(firsts)
+    is_numbered = tag > 1 and sum(bool(_NUMBER.fullmatch(one)) for one in firsts) > 0.8 * len(firsts)
     return _Layout(separator, int(is_numbered or tag == 0), tag, is_numbered)
 
 

@@ -20,7 +20,7 @@ WORDS_AT_ONCE = 2000
 
 class Annotator:
     def __init__(self, encoder: Encoder, syntax: dict[str, Any], entities: dict[str, Any]) -> None:
-        self.encoder = encoder
+        self.encoder, self.types = encoder, entities["types"]
         self.syntax = SyntaxHead(syntax["classes"], encoder.width)
         self.entities = EntityHead(entities["classes"], encoder.width)
         for head, saved in (self.syntax, syntax), (self.entities, entities):
@@ -77,7 +77,7 @@ class Annotator:
 
     @torch.no_grad()
     def add_entities(self, sentences: Sequence[Sentence], vectors: Sequence[Tensor]) -> None:
-        names = self.entities.classes["entities"]
+        names = [one if one[2:] in self.types else "" for one in self.entities.classes["entities"]]
         for chosen, batch in self._batches(sentences, vectors):
             with fastest_floats(self.encoder.device):
                 scores = self.entities(batch).cpu().numpy()

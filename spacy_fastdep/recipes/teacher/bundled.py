@@ -9,7 +9,8 @@ import numpy
 from ...files.outputs import output_folder
 
 FOLDER = Path(__file__).parent / "weights"
-HEADS = ("syntax", "entities")
+# What describes each. An entity head gives only those of its classes that are of its "types".
+HEADS = {"syntax": ["classes"], "entities": ["classes", "types"]}
 
 
 def read() -> dict[str, Any]:
@@ -30,7 +31,7 @@ def write(teacher: dict[str, Any], folder: Path) -> None:
     description = {"encoder": teacher["encoder"]}
     with output_folder(folder) as draft:
         for head in HEADS:
-            description[head], arrays = {"classes": teacher[head]["classes"]}, {}
+            description[head], arrays = {key: teacher[head][key] for key in HEADS[head]}, {}
             for name, array in teacher[head]["arrays"].items():
                 if array.ndim == 2:
                     arrays[f"{name}/step"] = step = abs(array).max(1, keepdims=True) / 127 + 1e-12

@@ -113,7 +113,7 @@ def learn_entities(
     torch.manual_seed(0)
     head = EntityHead({"entities": names}, encoder.width)
     _fit(head, start, encoder, sentences, [0] * len(sentences), answers, schedule, checkpoint)
-    return head.to_saved()
+    return head.to_saved() | {"types": types}
 
 
 def _fits(sentence: Sentence) -> bool:

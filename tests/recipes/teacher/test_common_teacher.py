@@ -88,11 +88,7 @@ def test_the_bundled_weights_fit_the_heads():
     for head, kind in zip(bundled.HEADS, (heads.SyntaxHead, heads.EntityHead), strict=True):
         arrays = {name: torch.tensor(one) for name, one in teacher[head]["arrays"].items()}
         kind(teacher[head]["classes"], 768).load_state_dict(arrays)
-    assert {name[2:] for name in teacher["entities"]["classes"]["entities"]} >= {
-        "PER",
-        "ORG",
-        "LOC",
-    }
+    assert teacher["entities"]["types"] == ["LOC", "ORG", "PER"]
 
 
 def test_a_token_that_its_words_do_not_spell_is_read_as_it_stands():
