@@ -11,6 +11,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 from importlib.metadata import requires
 from pathlib import Path
@@ -24,7 +25,7 @@ PLATFORMS += [f"manylinux{year}_x86_64" for year in (1, 2010, 2014)]
 UNWANTED = ["numpy", "numpy-*", "numpy.libs", "bin", "*/tests", "**/*.cpp", "**/*.pyx"]
 
 
-def pack_libraries(archive: Path) -> None:
+def pack_libraries(archive: Path, dev: Path) -> None:
     """As they are published, the wheels alone would nearly fill the limit."""
     wanted = [line for line in requires("spacy-fastdep") or () if "extra ==" not in line]
     with tempfile.TemporaryDirectory() as folder:
@@ -36,7 +37,11 @@ def pack_libraries(archive: Path) -> None:
             for path in list(Path(folder).glob(pattern)):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
         subprocess.run(["strip", "--strip-debug", *Path(folder).rglob("*.so")], check=True)
-        shutil.make_archive(str(archive), "xztar", folder)
+        Path(folder, "data", DEV).parent.mkdir(parents=True)
+        shutil.copyfile(dev, Path(folder, "data", DEV))
+        # BLIS holds the same code twice, which only the largest dictionary can see.
+        with tarfile.open(f"{archive}.tar.xz", "w:xz", preset=9) as packed:
+            packed.add(folder, ".")
 
 
 def mebibytes_with_checkout(bundle: Path) -> float:
@@ -51,10 +56,10 @@ def main() -> None:
     dev, bundle = (arguments.parse_args().data or Path()) / DEV, ROOT / "gpu-bundle"
     if not dev.is_file():
         raise SystemExit(f"error: {dev} is missing: set FASTDEP_DATA to the folder of ud/")
-    (bundle / "data" / DEV).parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(dev, bundle / "data" / DEV)
+    shutil.rmtree(bundle, ignore_errors=True)
+    bundle.mkdir()
     shutil.copyfile(ROOT / "benchmarks" / "gpu_run.sh", bundle / "run.sh")
-    pack_libraries(bundle / "libraries")
+    pack_libraries(bundle / "libraries", dev)
     if (size := mebibytes_with_checkout(bundle)) >= MAX_MIB:
         raise SystemExit(
             f"error: it takes {size:.1f} MiB with the checkout, and not under {MAX_MIB}"

@@ -23,5 +23,5 @@ mv "$work/source/configs" "$work/source/spacy_fastdep/"
 
 # The whole run stays under 8 minutes.
 seconds=$((460 - $(date +%s) + started))
-"$python" "$checkout/benchmarks/gpu_check.py" "$checkout/gpu-bundle/data" \
+"$python" "$checkout/benchmarks/gpu_check.py" "$work/libraries/data" \
     --report "$report" --seconds "$seconds" "$@"
