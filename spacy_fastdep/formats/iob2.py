@@ -49,7 +49,9 @@ def _layout(lines: list[str]) -> _Layout:
     )
     separator, tag = max(counts, key=lambda place: (counts[place], place[1]), default=("\t", 1))
     firsts = [cells[0] for cells in rows[separator] if any(cells)]
-    is_numbered = tag > 1 and sum(bool(_NUMBER.fullmatch(one)) for one in firsts) > 0.8 * len(firsts)
+    is_numbered = tag > 1 and sum(bool(_NUMBER.fullmatch(one)) for one in firsts) > 0.8 * len(
+        firsts
+    )
     return _Layout(separator, int(is_numbered or tag == 0), tag, is_numbered)
 
 
