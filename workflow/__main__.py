@@ -163,6 +163,8 @@ def distill(
         if teacher_config and not teacher:
             folder = Path("training", "teacher" if corpus == "ud" else f"{corpus}-teacher")
             options |= distillation.own_teacher(own, folder, teacher_config, teacher_steps, gpu_id)
+        if not (with_gold or options["teacher"]):
+            raise UserError("with_gold 0 needs --vars.teacher or --vars.teacher_config")
         # Students of one teacher share its work.
         shared = Path("corpus", "silver", f"{Path(options['teacher'] or 'common').name}.conllu")
         labelled = shared if corpus == "ud" else own.file("silver.conllu")

@@ -83,8 +83,7 @@ def _sentence(block: list[Line], layout: _Layout, source: str) -> Sentence | Non
             sentence.comments.append(cells[0] if line[0] == '"' else line.rstrip(layout.separator))
         elif word and tag:
             sentence.rows.append([str(len(tags)), word, *[BLANK] * 8])
-            goes_on = tag[1] and tag[1] in "ILEile" and tags[-1][2:] == tag[2]
-            tags.append(f"{'I' if goes_on else 'B'}-{tag[2]}" if tag[1] else "")
+            tags.append(f"{tag[1]}-{tag[2]}" if tag[1] else "")
         else:
             cause = f"expected a word and a tag such as O, B-PER or I-PER, and found {line[:60]!r}"
             raise FileError(source, number, cause)

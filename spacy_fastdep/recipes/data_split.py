@@ -82,6 +82,7 @@ class DataSplit:
         """They are drawn `weight` times in each pass over the silver sentences."""
         first, before = len(self.corpus), None
         self._n_sources += 1
+        self.digest.update(f"silver {weight}".encode())
         for sentence in sentences:
             key = key_of(words := bare_words(sentence))
             if self._overlap.holds(words):
@@ -108,7 +109,7 @@ class DataSplit:
         if not teaches_starts:
             gold = gold._replace(start_is_known=self.rules.confirmed(sentence, before))
         self.corpus.add(self.rules.requoted(gold, len(self.corpus)), self._n_sources)
-        self.digest.update(f"{self._n_sources}{sentence.to_conllu()}".encode())
+        self.digest.update(f"{self._n_sources} {teaches_starts}{sentence.to_conllu()}".encode())
 
     @property
     def sample(self) -> list[Sentence]:

@@ -89,7 +89,8 @@ class Recipe:
             (self.teacher and not self.text, "--teacher needs --text for it to label"),
             (
                 self.text and not (self.teacher or self.treebanks),
-                "--text needs a treebank to adapt the common teacher to, or else --teacher",
+                "--text needs a treebank to adapt the common teacher to, or else --teacher. Name the "
+                "treebank before --text, as every file that follows that option is text",
             ),
             (
                 not has_trees,
@@ -97,9 +98,13 @@ class Recipe:
                 "--silver, or --from and --entities",
             ),
             (
-                self.lexicon + self.phrases + self.tokenized
-                and not (self.treebanks or self.is_distilled),
-                "--lexicon, --phrases and --tokenized need a treebank, --text or --silver",
+                self.base and (self.lexicon or self.lookups or self.phrases),
+                "--from keeps the model's tokenizer and its ways of finding lemmas, so it takes no "
+                "--lexicon, --lookups or --phrases",
+            ),
+            (
+                self.tokenized and not (self.treebanks or self.is_distilled),
+                "--tokenized needs a treebank, --text or --silver",
             ),
             (self.beam and not self.teacher, "--beam needs --teacher"),
             (

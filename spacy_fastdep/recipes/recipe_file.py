@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ PATHS |= {"tokenized", "output", "labelled"}
 NAMES = {"config", "base", "teacher"}
 
 
-def read_options(path: Path) -> dict[str, Any]:
+def read_options(path: Path, overridden: Container[str] = ()) -> dict[str, Any]:
     """A relative path starts from the recipe's folder. An entry is a path, or a path and a hash."""
     try:
         options = tomllib.loads("\n".join(checked_lines(read_lines(path), str(path))))
@@ -49,6 +50,7 @@ def read_options(path: Path) -> dict[str, Any]:
             f"{path}: expected a path, or {{path = …, sha256 = …}}, and found {entry!r}"
         )
 
+    options = {name: value for name, value in options.items() if name not in overridden}
     for name, value in options.items():
         if name in PATHS or (name in NAMES and str(value).startswith((".", f"${DATA}"))):
             options[name] = located(value)

@@ -51,8 +51,8 @@ def train(
     those in the file `recipe`. `docs/training.md` lists them.
     """
     given = options | {"treebanks": treebanks or None, "lang": lang, "output": output}
-    from_file = {} if recipe is None else read_options(Path(recipe))
-    chosen = Recipe.of(from_file | {name: one for name, one in given.items() if one is not None})
+    given = {name: value for name, value in given.items() if value is not None}
+    chosen = Recipe.of(given if recipe is None else read_options(Path(recipe), given) | given)
     chosen.check()
     with on_device(chosen.gpu_id):
         return _Run(chosen).make()
@@ -78,6 +78,8 @@ class _Run:
         if recipe.text and not recipe.teacher:
             common_teacher.check_installed()
         self.lexicon = read_lexicon(recipe.lexicon, lang if recipe.lookups else None)
+        if self.lexicon.lemmas and not recipe.is_distilled:
+            raise UserError("a lexicon with no tags is matched to tagged text, so it needs --text")
 
     def make(self) -> report.Report:
         recipe = self.recipe
@@ -87,9 +89,16 @@ class _Run:
                 claim.enter_context(self.stages.claimed())
                 material.prepare(self.stages)
             nlp = self._trained(Student(material, self.stages, self.base_parser))
-            nlp = self._saved(nlp, recipe.output, recipe.overwrite)
-        say(f"Saved the model to {recipe.output}")
-        return self._report(nlp)
+            # It is scored first, since a run that has saved its output can't be given again.
+            with output_pipeline(recipe.output, recipe.overwrite) as draft:
+                found = self._report(self._save(nlp, draft), draft)
+        if held_out := material.data.held_out:
+            with output_file(file := recipe.beside_output("held-out.conllu"), True) as out:
+                out.writelines(sentence.to_conllu().encode() for sentence in held_out)
+            say(f"The held-out sentences are in {file}")
+        path = json.dumps(str(recipe.output.absolute()), ensure_ascii=False)
+        say(f"Saved the model to {recipe.output}\nLoad it with: nlp = spacy.load({path})")
+        return found
 
     def _trained(self, student: Student) -> Language:
         recipe, data, base = self.recipe, student.data, self.base_parser
@@ -103,7 +112,7 @@ class _Run:
         with network.network_loop(self.config, *given, configs.is_packed(self.blank)) as loop:
             try:
                 student.train(loop)
-                student.add_entities(loop.nlp, 0)
+                student.add_entities(loop.nlp, recipe.max_steps)
                 student.finish(loop.nlp, recipe.bits, self.lexicon)
             except (KeyboardInterrupt, SystemExit):
                 say("Interrupted. The same command will go on from its last checkpoint.")
@@ -118,37 +127,30 @@ class _Run:
         student.add_tokenizer(loop.nlp)
         names = chain(["interrupted"], (f"interrupted-{number}" for number in count(2)))
         folder = next(path for path in map(self.recipe.beside_output, names) if not path.exists())
-        self._saved(loop.nlp, folder, overwrite=False)
+        with output_pipeline(folder, overwrite=False) as draft:
+            self._save(loop.nlp, draft)
         say(f"Saved the best checkpoint so far to {folder}")
 
-    def _saved(self, nlp: Language, folder: Path, overwrite: bool) -> Language:
+    def _save(self, nlp: Language, folder: Path) -> Language:
         callback = nlp.config.interpolate()["training"]["before_to_disk"]
         # Ours only do what the stages have done.
         if callback and not callback.get("@callbacks", "").startswith("spacy_fastdep."):
             nlp = registry.resolve({"own": callback})["own"](nlp)
         nlp = fine_tuning.put_back(nlp, self.base) if self.base else nlp
-        with output_pipeline(folder, overwrite) as draft:
-            nlp.to_disk(draft)
+        nlp.to_disk(folder)
         return nlp
 
-    def _report(self, nlp: Language) -> report.Report:
+    def _report(self, nlp: Language, folder: Path) -> report.Report:
         recipe, material = self.recipe, self.material
         sources, held_out = material.sources, material.data.held_out
-        scores = partial(report.scores_of, nlp, recipe.output, gpu_id=recipe.gpu_id)
+        scores = partial(report.scores_of, nlp, folder, gpu_id=recipe.gpu_id)
         found = report.Report(recipe.output, report.parts_of(nlp), not needs_tags(nlp))
         found.dev = scores(material.data.dev if sources.dev or held_out else [], True)
         found.dev |= report.entity_scores(nlp, sources.entities_dev)
         found.test, found.agreement = scores(sources.test, True), scores(held_out, False)
         if held_out:
-            with output_file(
-                file := recipe.beside_output("held-out.conllu"), overwrite=True
-            ) as out:
-                out.writelines(sentence.to_conllu().encode() for sentence in held_out)
-            say(f"The held-out sentences are in {file}")
             texts = material.passages or [sentence.text() for sentence in held_out]
             for name, timed in {"student": nlp, "teacher": material.teacher}.items():
                 if timed:
                     found.words_a_second[name] = pipeline_teacher.words_a_second(timed, texts)
-        path = json.dumps(str(recipe.output.absolute()), ensure_ascii=False)
-        say(f"Load it with: nlp = spacy.load({path})")
         return found

@@ -74,7 +74,7 @@ def _treebank(path: Path, faults: Faults) -> list[Sentence]:
 
 
 def _entities(path: Path, faults: Faults) -> list[Sentence]:
-    """The sentences whose entities are known."""
+    """The sentences whose entities are known, and nothing else of them."""
     if path.suffix.lower() == ".spacy":
         read = _docs(path)
     else:
@@ -82,7 +82,11 @@ def _entities(path: Path, faults: Faults) -> list[Sentence]:
         given = lines, source_name(path), faults
         is_conllu = looks_like_conllu(head)
         read = with_entity_comments(parse_conllu(*given)) if is_conllu else parse_iob2(*given)
-    sentences = [sentence for sentence in read if entity_tags(sentence) is not None]
+    sentences = []
+    for sentence in read:
+        if (tags := entity_tags(sentence)) is not None:
+            sentences.append(sentence.unannotated())
+            add_entities(sentences[-1], tags, "given")
     starts = [tag[2:] for one in sentences for tag in entity_tags(one) or () if tag[:1] == "B"]
     if not starts or len(sentences) < 2:
         raise UserError(f"{path} needs two sentences or more, and an entity in one of them")

@@ -9,6 +9,7 @@ from ..formats.conllu.entities import add_entities, entity_tags
 from ..formats.conllu.sentence import Sentence
 from ..pipeline.spacy_tokens import SpacySplitter, rule_tokenizer
 from ..progress import say
+from ..runtime.text.normalizer import normalized
 from ..runtime.text.tokenizer.model import Tokenizer
 from ..training.text.statistics import TextStatistics
 from ..training.tokenizer import imitation
@@ -79,16 +80,11 @@ def retokenized(sentences: Sequence[Sentence], tokenizer: Tokenizer) -> list[Sen
     """Sentences that have only entities, in the words that the model will meet."""
     result = []
     for sentence, tokens in zip(sentences, typeset(sentences), strict=True):
-        if any(sentence.heads):
-            result.append(sentence)
-            continue
         # The tag of each character, as both ways of cutting the text have the same ones.
         tags, by_character = iter(entity_tags(sentence) or ()), list[str]()
-        for token in tokens:
-            tag, size = (
-                [next(tags) for _ in token.words or "1"][-1],
-                len("".join(token.form.split())),
-            )
+        for given in sentence.tokens():
+            tag, *_ = (next(tags) for _ in given.words)
+            size = len("".join(normalized(given.form).split()))
             by_character += [tag, *[tag and f"I{tag[1:]}"] * size][:size]
         text = "".join(token.form + " " * token.space_after for token in tokens)
         new, new_tags, at = tokens_in(tokenizer, text), [""], 0

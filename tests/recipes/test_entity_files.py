@@ -134,3 +134,16 @@ def test_a_stray_blank_line_among_numbered_words_ends_no_sentence():
         [("Ann", "B-PER"), ("ran", "")],
         [("Go", "")],
     ]
+
+
+def test_a_conllu_file_teaches_its_entities_and_not_its_trees(tmp_path):
+    sentences = named.sentences(40)
+    for row in (row for sentence in sentences for row in sentence.rows):
+        row[4], row[7], row[9] = "ODD", row[7].upper(), row[9].replace("B-", "I-")
+    given = "--entities", inflected.write(tmp_path / "iob1.conllu", sentences), "--max-steps", 2
+    succeeds(
+        "train", toy.write(tmp_path / "a.conllu"), "--lang", "xx", *given, "-o", tmp_path / "m"
+    )
+    learned = spacy.load(tmp_path / "m").get_pipe("fast_dep").label_data
+    assert sorted(learned["entity_types"]) == ["PET", "PLACE"]
+    assert "ODD" not in str(learned["tags"]) and "NSUBJ" not in str(learned["labels"])

@@ -73,6 +73,7 @@ def test_a_recipe_s_paths_hashes_and_overrides(tmp_path, monkeypatch):
     toy.write(tmp_path / "data" / "a.conllu", seed=2)
     assert "a.conllu does not have the hash" in error_of(*again)
     monkeypatch.delenv("FASTDEP_DATA")
+    succeeds("train", tmp_path / "data" / "a.conllu", "--recipe", recipe, "-o", tmp_path / "third")
     assert "set FASTDEP_DATA" in error_of(*again)
 
 
@@ -85,6 +86,7 @@ def test_a_recipe_s_paths_hashes_and_overrides(tmp_path, monkeypatch):
         ("int8 = 1", "true or false"),
         ("dev = 3", "expected a path"),
         ('text = "a.txt"', "needs a treebank"),
+        ('base = "fr"\ntreebanks = "a"\nlookups = true', "takes no --lexicon, --lookups"),
         ('lang = "fr"', "no trees to learn from"),
     ],
 )

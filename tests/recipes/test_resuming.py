@@ -14,7 +14,7 @@ from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.locations import Location
 from spacy_fastdep.files.outputs import output_file, output_folder
 from spacy_fastdep.pipeline import callbacks
-from spacy_fastdep.recipes import stages
+from spacy_fastdep.recipes import report, stages
 from spacy_fastdep.recipes.configs import read_config
 from spacy_fastdep.training.trainer import Trainer
 
@@ -91,6 +91,20 @@ def test_only_the_stages_whose_inputs_changed_run_again(options, tmp_path, capsy
     inflected.write(options["treebanks"], inflected.sentences(81))
     assert reused(max_steps=29) == []
     assert len(list(tmp_path.glob(".model.fastdep-stages/*/*"))) == 4
+
+
+def test_the_weight_of_silver_is_an_input_of_the_network(options, tmp_path, capsys):
+    options |= {"silver": toy.write(tmp_path / "silver.conllu", 200, seed=4), "max_steps": 2}
+    for weight in (1, 20):
+        train(output=tmp_path / "model", silver_weight=weight, overwrite=True, **options)
+    assert "Using the network" not in capsys.readouterr().err
+
+
+def test_a_crash_while_scoring_needs_no_overwrite(options, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(report, "scores_of", lambda *_, **__: 1 / 0)
+        train(output=tmp_path / "model", **options)
+    assert train(output=tmp_path / "model", **options).dev["LAS"] > 0
 
 
 def test_two_runs_can_t_share_an_output(options, tmp_path):

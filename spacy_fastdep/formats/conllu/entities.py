@@ -18,7 +18,11 @@ def entity_tags(sentence: Sentence) -> list[str] | None:
     found = list(_matches(sentence))
     if not any(found) and not _is_marked(sentence):
         return None
-    return [f"{'B' if tag[1] in 'BUSbus' else 'I'}-{tag[2]}" if tag else "" for tag in found]
+    tags = [""]
+    for tag in found:
+        goes_on = tag and tag[1] in "ILEile" and tags[-1][2:] == tag[2]
+        tags.append(f"{'I' if goes_on else 'B'}-{tag[2]}" if tag else "")
+    return tags[1:]
 
 
 def _matches(sentence: Sentence) -> Iterator[re.Match | None]:
