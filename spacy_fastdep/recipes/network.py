@@ -155,7 +155,7 @@ def train_entities(nlp: Language, data: DataSplit, max_steps: int, checkpoint: S
     """For a model that is being fine-tuned, whose gentle steps would hardly teach a new type."""
     parser = trained_parsers(nlp)[0]
     encoded = parser.trainer.encode(data.corpus, data.corpus.counts(data.is_used))
-    is_known = encoded.targets["entities"].any(axis=1)[encoded.columns["entities"]]
+    is_known = encoded.targets["entities"].max(axis=1)[encoded.columns["entities"]]
 
     def learn(runs: list[range], dropout: float) -> float:
         return parser.trainer.learn(encoded.batch(runs).teaching_only("entities"), dropout)

@@ -89,8 +89,8 @@ class Recipe:
             (self.teacher and not self.text, "--teacher needs --text for it to label"),
             (
                 self.text and not (self.teacher or self.treebanks),
-                "--text needs a treebank to adapt the common teacher to, or else --teacher. Name the "
-                "treebank before --text, as every file that follows that option is text",
+                "--text needs a treebank to adapt the common teacher to, or else --teacher. "
+                "Name the treebank before --text, as all that follows that option is text",
             ),
             (
                 not has_trees,

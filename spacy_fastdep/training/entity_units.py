@@ -60,7 +60,8 @@ def entity_masks(model: Model) -> dict[str, Any]:
     is_read = numpy.zeros(2 * width, bool)
     for name, n_others in _readers(settings).items():
         weights = arrays[name][:, ~is_free] if name == "tagger.hidden.W" else arrays[name]
-        is_read |= weights.any(axis=1).reshape(-1, 2 * width + n_others).any(axis=0)[: 2 * width]
+        places = weights.reshape(-1, 2 * width + n_others, weights.shape[1])
+        is_read |= places[:, : 2 * width].any(axis=(0, 2))
     found = dict.fromkeys(_UNITS, is_free) | dict(
         zip(_TABLES, ~is_read.reshape(2, -1), strict=True)
     )
@@ -81,7 +82,7 @@ def keep_gradients(model: Model, masks: dict[str, Any]) -> None:
 
 def _free_units(arrays: dict[str, numpy.ndarray]) -> numpy.ndarray:
     read = [arrays[name] for name in ("tagger.output.W", "scan.feedback.W") if name in arrays]
-    return ~numpy.hstack(read).any(axis=1)
+    return numpy.count_nonzero(numpy.hstack(read), axis=1) == 0
 
 
 def _readers(settings: Settings) -> dict[str, int]:
