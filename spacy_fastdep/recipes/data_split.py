@@ -109,7 +109,7 @@ class DataSplit:
         if not teaches_starts:
             gold = gold._replace(start_is_known=self.rules.confirmed(sentence, before))
         self.corpus.add(self.rules.requoted(gold, len(self.corpus)), self._n_sources)
-        self.digest.update(f"{self._n_sources} {teaches_starts}{sentence.to_conllu()}".encode())
+        self.digest.update(f"{self._n_sources}{sentence.to_conllu()}".encode())
 
     @property
     def sample(self) -> list[Sentence]:

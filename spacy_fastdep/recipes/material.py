@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import chain, islice
 
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer as Rules
 
 from ..errors import UserError
 from ..files.faults import Faults
@@ -100,15 +101,15 @@ class Material:
         own, lang = self.cutter.tokenizer, self.cutter.lang or "xx"
         if isinstance(own, DocTokenizer) and own.has_learned:
             return own.saved.tokenizer
+        if self.cutter is self.teacher and type(own) is Rules and not self.sources.treebanks:
+            return words.imitate_rules(
+                stages, own, passages.first(self.passages, COUNTED_CHARACTERS)
+            )
         is_open = isinstance(own, DocTokenizer) or words.has_stock_rules(own, lang)
         if self.cutter is self.base or not is_open:
             return None
         if self.sources.treebanks:
             return self._learn(stages, name, silver)
-        if self.cutter is self.teacher:
-            return words.imitate_rules(
-                stages, lang, passages.first(self.passages, COUNTED_CHARACTERS)
-            )
         return (
             words.learn_tokenizer(stages, name, [silver], self.phrases, self.text)
             if silver

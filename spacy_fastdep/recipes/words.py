@@ -55,9 +55,8 @@ def learn_tokenizer(
     )
 
 
-def imitate_rules(stages: Stages, lang: str, passages: Sequence[str]) -> Tokenizer:
+def imitate_rules(stages: Stages, rules: Any, passages: Sequence[str]) -> Tokenizer:
     """One that gives the tokens of spaCy's rules, many times as fast."""
-    rules: Any = rule_tokenizer(lang)
 
     def learn(_: object) -> Any:
         say("Learning the tokenizer.")

@@ -27,7 +27,7 @@ SUFFIX_WEIGHT, WORD_WEIGHT = 4.0, 1.5
 # A word's second lemma is left to its context if the treebank has it this often.
 MIN_LEMMA_COUNT = 5
 N_FOLDS, N_EPOCHS, LEARN_RATE = 5, 3, 0.1
-ROW_LIMITS, EXAMPLES_A_ROW = (1 << 8, 1 << 16), 8
+ROW_LIMITS, EXAMPLES_A_ROW = (1 << 8, 1 << 15), 8
 
 
 class Classes(NamedTuple):

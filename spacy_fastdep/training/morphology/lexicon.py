@@ -3,8 +3,8 @@
 import hashlib
 import json
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,11 +15,11 @@ from ...files.lines import checked_lines, read_lines
 from ...formats.conllu.sentence import UD_TAGS
 from ...formats.word_tables import SEPARATORS, below_header, cells_of
 from ...runtime.morphology.readings import normalized
-from .lemmas import TaggedText, derive
-from .words import GoldWord, Tag
+from .lemmas import TaggedText
+from .words import GoldWord
 
 # The lexicon is followed for a UPOS only if it gives so many of the treebank's own lemmas.
-MIN_AGREEMENT = 0.9
+MIN_AGREEMENT = 0.97
 _HEADER = re.compile(r"\W*(form|word)s?\W+lemmas?\b.*", re.IGNORECASE)
 
 
@@ -32,59 +32,64 @@ class Lexicon(NamedTuple):
         return hashlib.sha256(json.dumps(self).encode()).hexdigest()
 
     def listed(self, gold: Sequence[GoldWord], text: TaggedText) -> list[GoldWord]:
-        """The tagged entries, and those that suit the tagged words of a text."""
-        choose, types = self._chooser(gold, text), {word[:3] for word in gold if word.lemma}
-        tried, right = Counter[str](), Counter[str]()
-        for form, tag, lemma in types:
-            if found := choose(form, tag):
-                tried[tag[0]] += 1
-                right[tag[0]] += found.lower() == lemma.lower()
+        """The tagged entries, and the others with each tag that suits them."""
+        types, tags = {word[:3] for word in gold if word.lemma}, sorted({word.tag for word in gold})
+        matcher, tried, right = _Matcher(self.lemmas, gold, text), Counter[str](), Counter[str]()
+        for form, (upos, _), lemma in types:
+            if found := matcher.lemma_of(form, upos):
+                tried[upos] += 1
+                right[upos] += found.lower() == lemma.lower()
         trusted = {upos for upos, n in tried.items() if right[upos] >= MIN_AGREEMENT * n}
-        known, tags = (
-            {(form.lower(), tag[0]) for form, tag, _ in types},
-            {word.tag for word in gold},
-        )
+        wanted = dict.fromkeys(text)
+        # Where a UPOS has no XPOS to choose from, the text need not show the form, only its lemma.
+        n_tags = Counter(upos for upos, _ in tags)
+        lone = {tag[0]: tag for tag in tags if n_tags[tag[0]] == 1}
+        for form, lemmas in self.lemmas.items():
+            if (uses := matcher.classes.get(lemmas[0].lower())) and uses.most_common(1)[0][
+                0
+            ] in lone:
+                wanted[form, lone[uses.most_common(1)[0][0]]] = None
         entries = [
             word._replace(tag=tag)
             for word in self.tagged
-            for tag in sorted(tags)
+            for tag in tags
             if tag[0] == word.tag[0] and word.tag[1] in ("", tag[1])
         ]
-        entries += [
-            GoldWord(form, tag, choose(form, tag), None) for form, tag in text if tag[0] in trusted
-        ]
-        return [one for one in entries if one.lemma and (one.form.lower(), one.tag[0]) not in known]
+        for form, tag in wanted:
+            if tag[0] in trusted and (lemma := matcher.lemma_of(form, tag[0])):
+                entries.append(GoldWord(form, tag, lemma, None))
+        known = {(form.lower(), tag[0]) for form, tag, _ in types}
+        return [word for word in entries if (word.form.lower(), word.tag[0]) not in known]
 
-    def _chooser(self, gold: Sequence[GoldWord], text: TaggedText) -> Callable[[str, Tag], str]:
-        """An entry has no tag, so it must give a word of the right class, or change as one does."""
-        attested = Counter((word.lemma.lower(), word.tag[0]) for word in gold)
+
+class _Matcher:
+    """An entry has no tag, so its lemma must look like those of the UPOS, and be used as one."""
+
+    def __init__(
+        self, lemmas: dict[str, list[str]], gold: Sequence[GoldWord], text: TaggedText
+    ) -> None:
+        self.lemmas = lemmas
+        self.classes: dict[str, Counter[str]] = defaultdict(Counter)
+        for word in gold:
+            self.classes[word.lemma.lower()][word.tag[0]] += 1
         for (form, tag), count in text.items():
-            attested[form.lower(), tag[0]] += count
-        types = {
-            (word.form.lower(), word.lemma.lower(), word.tag[0]) for word in gold if word.lemma
-        }
-        edits = Counter((derive(form, lemma)[0], upos) for form, lemma, upos in types)
-        classes: dict[str, Counter[str]] = {}
-        for (lemma, upos), count in attested.items():
-            classes.setdefault(lemma, Counter())[upos] += count
+            self.classes[form.lower()][tag[0]] += count
+        self.endings = {(word.lemma.lower()[-2:], word.tag[0]) for word in gold}
 
-        def choose(form: str, tag: Tag) -> str:
-            def evidence(lemma: str) -> int:
-                uses = classes.get(lemma.lower(), Counter())
-                # A word that is nearly always of another class has only been mistagged.
-                if uses and uses[tag[0]] < 0.1 * uses.total():
-                    return 0
-                return 2 * uses[tag[0]] + (
-                    edits[derive(form.lower(), lemma.lower())[0], tag[0]] > 1
-                )
-
-            is_name = tag[0] == "PROPN"
-            options = self.lemmas.get(form) or (
-                [] if is_name else self.lemmas.get(form.lower(), [])
+    def lemma_of(self, form: str, upos: str) -> str:
+        def evidence(lemma: str) -> int:
+            uses = self.classes.get(lemma.lower(), Counter())
+            # A table gives a form itself where the form is ambiguous.
+            is_plausible = (
+                lemma.lower() != form.lower() and (lemma.lower()[-2:], upos) in self.endings
             )
-            return max(filter(evidence, options), key=evidence, default="")
+            # A word that is nearly always of another class has only been mistagged.
+            return 1 + uses[upos] if is_plausible and uses[upos] >= 0.1 * uses.total() else 0
 
-        return choose
+        options = self.lemmas.get(form) or (
+            [] if upos == "PROPN" else self.lemmas.get(form.lower(), [])
+        )
+        return max(filter(evidence, options), key=evidence, default="")
 
 
 def read_lexicon(paths: Iterable[Path], lookups_lang: str | None) -> Lexicon:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from ...annotations import encoded
 from ...runtime.text.normalizer import normalized
-from ...runtime.text.tokenizer.model import Tokenizer
+from ...runtime.text.tokenizer.model import MAX_CASE, Tokenizer
 from ...runtime.text.tokenizer.tokens import AnyTokenizer
 from .learning import learn_tokenizer
 from .texts import GoldToken, Text
@@ -20,7 +20,8 @@ _AROUND_A_CASE = "{}", "{},", "{}.", "{}?", "({}", '"{}', '{}"'
 def learn(rules: AnyTokenizer, cases: Iterable[str], paragraphs: Iterable[str]) -> Tokenizer:
     """`cases` are the rules' special cases."""
     counts = Counter(chunk for paragraph in paragraphs for chunk in normalized(paragraph).split())
-    for case in filter(str.strip, map(normalized, cases)):
+    cases = [case for case in map(normalized, cases) if case.split() == [case]]
+    for case in cases:
         counts.update({frame.format(case): 2**MAX_COPIES for frame in _AROUND_A_CASE})
     data, ends = encoded(counts)
     spans, _, bounds, _ = rules.split(data, ends)
@@ -35,4 +36,14 @@ def learn(rules: AnyTokenizer, cases: Iterable[str], paragraphs: Iterable[str]) 
         [token for chunk in chunks[first : first + CHUNKS_A_TEXT] for token in chunk]
         for first in range(0, len(chunks), CHUNKS_A_TEXT)
     ]
-    return learn_tokenizer(texts, from_rules=True)
+    learned = learn_tokenizer(texts, from_rules=True)
+    # Only the cases that it would get wrong are kept, as each one slows it down.
+    wanted = {case: _cuts(rules, case) for case in cases if len(case) <= MAX_CASE}
+    return learned.with_special_cases(
+        {case: own for case, own in wanted.items() if own != _cuts(learned, case)}
+    )
+
+
+def _cuts(tokenizer: AnyTokenizer, text: str) -> list[str]:
+    data, ends = encoded([text])
+    return [data[start:end].decode() for start, end in tokenizer.split(data, ends).spans.tolist()]
