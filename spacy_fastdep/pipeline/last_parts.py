@@ -61,7 +61,7 @@ class LastParts:
         gold = [word for sentence in self.treebank[:n_gold] for word in gold_words(sentence)]
         silver = [word for sentence in self.treebank[n_gold:] for word in gold_words(sentence)]
         # The treebank's lemma is never outvoted.
-        given = {(word.form, word.tag) for word in gold if word.lemma}
+        given = {(word.form, word.tag) for word in gold if word.lemma and not word.is_typo}
         words = gold + [word._replace(lemma="") if word[:2] in given else word for word in silver]
         if not self.parser.settings.predicts_tags or not (columns := learning.columns_of(words)):
             return

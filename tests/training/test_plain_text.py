@@ -47,6 +47,7 @@ def test_abbreviations_and_the_sides_of_quotes_are_found():
         ("See vol. |3 now. |* |* |*", "See vol. 3 now. * * *"),
         ('"Why?" Reed asked.', '"Why?" Reed asked.'),
         ("Who is it? |asked Reed.", "Who is it? asked Reed."),
+        ("He said: |« Go. »", "He said: « Go. »"),
         ("we left |it rained", "we left |it rained"),
         ("「帰ろう。|」兄は立った。", "「帰ろう。」|兄は立った。"),
     ],
@@ -116,6 +117,7 @@ def test_a_lexicon_is_followed_where_its_lemma_suits_the_tag(tmp_path):
     (path := tmp_path / "lexicon.csv").write_text("\n".join(lines))
     noun, verb = ("NOUN", ""), ("VERB", "")
     gold = [GoldWord("va", verb, "aller", None), GoldWord("chats", noun, "chat", None)]
+    gold.append(GoldWord("vont", verb, "aller", "Typo=Yes"))
     text = {("vont", verb): 3, ("porte", noun): 5, ("porte", verb): 2, ("porter", verb): 4}
     listed = {word[:3] for word in read_lexicon([path], None).listed(gold, text)}
     assert listed == {("vont", verb, "aller"), ("porte", verb, "porter"), ("yeux", noun, "œil")}

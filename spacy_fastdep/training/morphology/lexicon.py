@@ -33,7 +33,10 @@ class Lexicon(NamedTuple):
 
     def listed(self, gold: Sequence[GoldWord], text: TaggedText) -> list[GoldWord]:
         """The tagged entries, and the others with each tag that suits them."""
-        types, tags = {word[:3] for word in gold if word.lemma}, sorted({word.tag for word in gold})
+        types, tags = (
+            {word[:3] for word in gold if word.lemma and not word.is_typo},
+            sorted({word.tag for word in gold}),
+        )
         matcher, tried, right = _Matcher(self.lemmas, gold, text), Counter[str](), Counter[str]()
         for form, (upos, _), lemma in types:
             if found := matcher.lemma_of(form, upos):

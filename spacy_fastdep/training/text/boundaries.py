@@ -40,6 +40,9 @@ class Boundaries:
         for place, (before, token) in enumerate(pairwise(tokens), 1):
             if sides[place - 1] or sides[place] is False or token.form in _NEVER_FIRST:
                 found.append(False)
+            elif before.form in ":：" and sides[place]:
+                # A quotation belongs to the sentence that introduces it.
+                found.append(False)
             elif before.form[-1].isalnum():
                 found.append(None)
             else:
