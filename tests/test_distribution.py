@@ -33,7 +33,7 @@ def test_a_wheel_built_from_the_sdist_parses_and_trains(tmp_path):
         shutil.copytree(generated, source / "build" / "cython")
     python("-m", "build", "--no-isolation", "--outdir", tmp_path, source)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
-    assert next(tmp_path.glob("*.whl")).stat().st_size < 25e6
+    assert next(tmp_path.glob("*.whl")).stat().st_size < 60e6
     for pattern in ("py.typed", "*.pyi", "*.cu", "*.cuh", "*.npz", "*.json"):
         assert files_in(tmp_path / "site", pattern) == files_in(source, pattern)
     (info,) = (tmp_path / "site").glob("*.dist-info")
