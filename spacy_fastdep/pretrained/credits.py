@@ -41,7 +41,7 @@ _GUM = _source(
     "Amir Zeldes and the students of Georgetown University",
 )
 _WEB_TRF = _source("en_core_web_trf 3.8.0", "https://spacy.io/models/en", "MIT", "Explosion")
-_NORMS = _source(
+_LOOKUPS = _source(
     "spacy-lookups-data", "https://github.com/explosion/spacy-lookups-data", "MIT", "Explosion"
 )
 _SEQUOIA = _treebank(
@@ -62,8 +62,8 @@ _GSD = _treebank(
 _MODELS = {
     "en_ewt_fast": (_BY_SA, [_EWT, _GUM]),
     "en_ewt_accurate": (_BY_SA, [_EWT, _GUM]),
-    "en_web_fast": (_BY_SA, [_WEB_TRF, _EWT, _GUM, _NORMS]),
-    "fr_sequoia_fast": (_LGPL, [_SEQUOIA]),
+    "en_web_fast": (_BY_SA, [_WEB_TRF, _EWT, _GUM, _LOOKUPS]),
+    "fr_sequoia_fast": (_LGPL, [_SEQUOIA, _LOOKUPS]),
     "pt_bosque_fast": (_BY_SA, [_BOSQUE]),
     "ja_gsd_fast": (_BY_SA, [_GSD]),
 }

@@ -13,7 +13,8 @@ from spacy_fastdep import pretrained
 from spacy_fastdep.pretrained.credits import of_bundled
 
 FRENCH = {"pretrained": "fr_sequoia_fast"}
-SEQUOIA = "LGPLLR", ["fr_sequoia_fast, from spacy-fastdep", "UD French Sequoia r2.16"]
+SOURCES = ["fr_sequoia_fast, from spacy-fastdep", "UD French Sequoia r2.16", "spacy-lookups-data"]
+SEQUOIA = "LGPLLR", SOURCES
 
 
 def credits_in(folder):
@@ -50,7 +51,7 @@ def test_the_users_own_licence_is_kept(tmp_path):
     assert nlp.meta["license"] == "MIT AND LGPLLR"
     nlp.meta["license"] = "LGPL-LR"
     nlp.to_disk(tmp_path)
-    assert saved(spacy.load(tmp_path), tmp_path) == ("LGPL-LR", SEQUOIA[1])
+    assert saved(spacy.load(tmp_path), tmp_path) == ("LGPL-LR", SOURCES)
 
 
 def test_they_go_with_the_weights(tmp_path):
