@@ -23,6 +23,9 @@ PLATFORMS = [f"manylinux_2_{minor}_x86_64" for minor in range(17, 36)]
 PLATFORMS += [f"manylinux{year}_x86_64" for year in (1, 2010, 2014)]
 # The machine has its own NumPy, which CuPy was built for. The rest is never read.
 UNWANTED = ["numpy", "numpy-*", "numpy.libs", "bin", "*/tests", "**/*.cpp", "**/*.pyx"]
+UNWANTED += ["*/sboms", "**/*.exe", "**/*.pyi", "**/__pycache__"]
+# Of Pygments' lexers, pytest and Rich need only the index and those for Python and diffs.
+LEXERS = {"__init__", "_mapping", "python", "diff", "special"}
 
 
 def pack_libraries(archive: Path, dev: Path) -> None:
@@ -36,6 +39,9 @@ def pack_libraries(archive: Path, dev: Path) -> None:
         for pattern in UNWANTED:
             for path in list(Path(folder).glob(pattern)):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
+        for path in list(Path(folder).glob("pygments/lexers/*.py")):
+            if path.stem not in LEXERS:
+                path.unlink()
         subprocess.run(["strip", "--strip-debug", *Path(folder).rglob("*.so")], check=True)
         Path(folder, "data", DEV).parent.mkdir(parents=True)
         shutil.copyfile(dev, Path(folder, "data", DEV))
