@@ -27,8 +27,8 @@ cdef enum:
 cdef class Speller:
     """Gives a word its row of `Words.features`. Threads may share it.
 
-    A quote's own shape, or a key `by_script`, that the model lacks gives way to the plain one, which
-    is all that some saved models have.
+    A quote's own shape, or a key `by_script`, that the model lacks gives way to the plain one,
+    which is all that some saved models have.
     """
 
     def __cinit__(self, dict word_rows not None, dict affix_rows not None):
