@@ -35,7 +35,7 @@ CASES = {
 }
 # Each model's treebank, and the LAS from raw text that it must keep.
 TREEBANKS = {
-    "fr": ("UD_French-Sequoia", 86.0),
+    "fr": ("UD_French-Sequoia", 89.0),
     "pt": ("UD_Portuguese-Bosque", 83.0),
     "ja": ("UD_Japanese-GSD", 84.0),
 }

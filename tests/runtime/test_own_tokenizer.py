@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import toy
 from support.commands import assert_valid_ud, error_of, python, succeeds
-from support.tokenizers import any_text, french, japanese, tokenizer
+from support.tokenizers import any_text, french, japanese, sentence, tokenizer
 
 from spacy_fastdep import Parser
 from spacy_fastdep.errors import UserError
@@ -151,7 +151,10 @@ def test_training_learns_it(command, lang, treebank, text, words, tmp_path):
     gold.write_text("".join(one.to_conllu() for one in treebank()), "utf-8")
     data = [gold, "--dev", gold]
     if command == "distill":
-        data = ["--gold", gold, "--silver", toy.write(tmp_path / "silver.conllu", 200, seed=3)]
+        silver = tmp_path / "silver.conllu"
+        others = (sentence(f"On compte {number} pommes|.") for number in range(200))
+        silver.write_text("".join(one.to_conllu() for one in others), "utf-8")
+        data = ["--gold", gold, "--silver", silver]
     options = "--lang", lang, "--config", toy.small_config(tmp_path), "--max-steps", 30
     succeeds(command, *data, *options, "-o", model)
     succeeds("parse", "-", "-m", model, "-o", output, "--input-format", "sentences", stdin=text)
