@@ -23,7 +23,7 @@ def web(tmp_path_factory):
 
 def test_the_package_lists_its_public_names():
     names = [name for name in dir(spacy_fastdep) if not name.startswith("_")]
-    assert names == ["ParseResult", "Parser", "load"]
+    assert names == ["ParseResult", "Parser", "load", "train"]
 
 
 def test_a_component_can_be_disabled_or_excluded(web):
