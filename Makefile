@@ -28,12 +28,12 @@ test-slow: install
 # In a folder of their own, because Thinc imports PyTorch wherever it can, which is slow.
 test-teacher: install
 	test -d $(VENV)/teacher || $(BIN)/python -m pip install --quiet --target $(VENV)/teacher $(TEACHER)
-	PYTHONPATH=$(VENV)/teacher FASTDEP_REQUIRE_TEACHER=1 $(BIN)/python -m pytest tests/recipes/teacher
+	PYTHONPATH=$(abspath $(VENV))/teacher FASTDEP_REQUIRE_TEACHER=1 $(BIN)/python -m pytest tests/recipes/teacher
 
 # Apart too, because they are large and pin libraries that we share with them.
 test-integrations: install
 	test -d $(VENV)/integrations || $(BIN)/python -m pip install --quiet --target $(VENV)/integrations datasets 'pyspark>=4'
-	PYTHONPATH=$(VENV)/integrations FASTDEP_REQUIRE_INTEGRATIONS=1 $(BIN)/python -m pytest \
+	PYTHONPATH=$(abspath $(VENV))/integrations FASTDEP_REQUIRE_INTEGRATIONS=1 $(BIN)/python -m pytest \
 		tests/test_docs.py tests/test_api.py tests/jobs/test_output_folders.py -k integration
 
 # Runs the modules that `install` built against the newest spaCy, as a released wheel is.
