@@ -45,6 +45,7 @@ class Material:
         self.teacher = None
         if recipe.teacher:
             self.teacher = pipeline_teacher.open_teacher(recipe.teacher, recipe.beam)
+            words.keep_whole(self.teacher.tokenizer, self.phrases)
         # The pipeline whose way of cutting text is followed.
         self.cutter = next(
             one for one in (base, self.teacher, blank) if one and one.lang == blank.lang

@@ -5,6 +5,7 @@ import heapq
 import re
 import sys
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 from itertools import accumulate, chain
 from pathlib import Path
@@ -31,11 +32,15 @@ def sample(
     known_openings: Set[int],
     max_file_words: int | None = None,
 ) -> list[str]:
-    """Distinct passages, up to a total size. A greater size only adds to the end of the list."""
+    """Distinct passages, up to a total size. A greater size only adds to the end of the list.
+
+    A file may give `max_file_words` for each time that it is named.
+    """
+    limits = {path: max_file_words and n * max_file_words for path, n in Counter(paths).items()}
     heap: list[tuple[int, str]] = []
     held: set[str] = set()
     size = 0
-    for text in chain.from_iterable(_of_file(path, max_file_words) for path in paths):
+    for text in chain.from_iterable(map(_of_file, limits, limits.values())):
         if text in held or opening(text) in known_openings:
             continue
         heapq.heappush(heap, (-_rank(text), text))

@@ -15,7 +15,7 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-DATA = "FASTDEP_DATA"
+DATA, MAX_WEIGHT = "FASTDEP_DATA", 100
 PATHS = {"treebanks", "dev", "test", "text", "silver", "entities", "phrases", "lexicon"}
 PATHS |= {"tokenized", "output", "labelled"}
 # These are paths only if they start with a dot or with DATA, as they may be names.
@@ -51,7 +51,18 @@ def read_options(path: Path, overridden: Container[str] = ()) -> dict[str, Any]:
         )
 
     options = {name: value for name, value in options.items() if name not in overridden}
+    if isinstance(options.get("text"), list):
+        options["text"] = [one for entry in options["text"] for one in _repeated(entry, path)]
     for name, value in options.items():
         if name in PATHS or (name in NAMES and str(value).startswith((".", f"${DATA}"))):
             options[name] = located(value)
     return options
+
+
+def _repeated(entry: Any, recipe: Path) -> list[Any]:
+    """A text with a weight counts as named that many times."""
+    if not isinstance(entry, dict) or "weight" not in entry:
+        return [entry]
+    if type(weight := entry.pop("weight")) is not int or not 1 <= weight <= MAX_WEIGHT:
+        raise UserError(f"{recipe}: a weight is from 1 to {MAX_WEIGHT}, and not {weight!r}")
+    return [entry["path"] if entry.keys() == {"path"} else entry] * weight

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from spacy.language import Language
+from spacy.tokenizer import Tokenizer as Rules
 
 from ..formats.conllu.entities import add_entities, entity_tags
 from ..formats.conllu.sentence import Sentence
@@ -34,6 +35,12 @@ def listed_abbreviations(nlp: Language) -> list[str]:
         for case, tokens in nlp.Defaults.tokenizer_exceptions.items()
         if len(tokens) == 1 and len(case) > 2 and case[-1] == "." and case[:-1].isalpha()
     )
+
+
+def keep_whole(tokenizer: Any, phrases: Phrases) -> None:
+    """Drops the special cases that cut a listed word, as spaCy's cut "Wed" for "We'd"."""
+    if type(tokenizer) is Rules and (cut := tokenizer.rules.keys() & set(phrases.patterns)):
+        tokenizer.rules = {case: own for case, own in tokenizer.rules.items() if case not in cut}
 
 
 def learn_tokenizer(
