@@ -13,7 +13,7 @@ from ..formats.conllu.sentence import Sentence
 from ..storage.parts import PRUNING, Part
 from ..training.gold import GoldSentence
 from ..training.oracles import DynamicOracle, StaticOracle
-from ..training.segmenter import best_start_shift
+from ..training.segmenter.threshold import best_start_shift
 from .component import FastDependencyParser
 from .devices import gpu_id_of
 from .docs.conllu import sentences_of

@@ -65,7 +65,7 @@ def left_to_others(nlp: Language, pipe: object) -> set[str]:
 
 def warn_of_other_tokens(nlp: Language, name: str, own: Mapping[str, Any]) -> None:
     """`own` describes the model's tokenizer. spaCy's gives only words that the text spells."""
-    rules = [(text, words) for text, is_ending, words in own["expansions"] if not is_ending]
+    rules = [(text, words) for text, is_ending, words, *_ in own["expansions"] if not is_ending]
     if rules and type(nlp.tokenizer) is Tokenizer:
         text, words = min(rules, key=lambda rule: len(rule[0]))
         warnings.warn(

@@ -1,6 +1,5 @@
 """What is learned from a trained network's own parses: pruning, repairs and morphology."""
 
-from collections import Counter
 from collections.abc import Container, Sequence
 from functools import cached_property
 
@@ -16,6 +15,7 @@ from ..storage.parts import MORPHOLOGY, PRUNING, REPAIRS, Part
 from ..training import repairs
 from ..training.morphology import learning
 from ..training.morphology.features import Parses
+from ..training.morphology.lemmas import TaggedText
 from ..training.morphology.lexicon import Lexicon
 from ..training.morphology.words import gold_words
 from ..training.pruning import prune
@@ -51,9 +51,15 @@ class LastParts:
         self._add(REPAIRS, Part(*to_saved(found)))
 
     def add_morphology(
-        self, n_gold: int | None = None, lexicon: Lexicon | None = None, text: Container[str] = ()
+        self,
+        n_gold: int | None = None,
+        lexicon: Lexicon | None = None,
+        text: Container[str] = (),
+        tagged: TaggedText | None = None,
     ) -> None:
         """The sentences after the first `n_gold` are model-labelled. `text` holds plain words.
+
+        `tagged` counts the words of all the model-labelled text, of which those are a sample.
 
         A fine-tuned model keeps what it knew, and follows the treebank where that differs.
         """
@@ -68,8 +74,7 @@ class LastParts:
         say(f"Learning {' and '.join(columns).replace('feats', 'features')}.")
         known = self.parser.core.morphology
         if not (model := known and learning.adapt(known, gold)):
-            tagged = Counter(word[:2] for word in silver if word.form.isalpha())
-            listed = lexicon.listed(gold, tagged)
+            listed = lexicon.listed(gold, tagged or {})
             others = {one for form, own in lexicon.lemmas.items() if form in text for one in own}
             model = learning.learn(words, self.parses(), tagged, listed, sorted(others))
         self._add(MORPHOLOGY, Part(*model.to_saved()))

@@ -23,6 +23,7 @@ MIN_STEPS, MAX_DECAY_FACTOR = 200, 4
 FINE_TUNING_SHARE = 0.25
 # A warm-up may take this share of a shortened run, even if it took less of the whole one.
 WARM_UP_SHARE = 0.1
+SEGMENTER_WIDTH = 24
 
 
 def read_config(name: str) -> Config:
@@ -173,8 +174,12 @@ def _scale_to_silver(config: Config, ratio: float) -> None:
     training["max_steps"] = int(round(training["max_steps"] * ratio**0.25, -2))
     training["batcher"]["size"] = int(round(training["batcher"]["size"] * ratio**0.25, -2))
     training["optimizer"]["L2"] = round(training["optimizer"]["L2"] / ratio**0.5, 4)
-    blocks = config["components"][parser_name(config)]["model"].values()
-    for block in [training, *(block for block in blocks if isinstance(block, dict))]:
+    model = config["components"][parser_name(config)]["model"]
+    if model.get("tags", {}).get("source", "tagger") == "tagger":
+        # With embeddings of its own, the segmenter can go on learning after the rest has stopped.
+        window = model.setdefault("window", {})
+        window["segmenter_embed_width"] = window.get("segmenter_embed_width") or SEGMENTER_WIDTH
+    for block in [training, *(block for block in model.values() if isinstance(block, dict))]:
         for rate in ("dropout", "recurrent_dropout", "dropout_floor"):
             if rate in block:
                 block[rate] = round(block[rate] / ratio**0.7, 2)

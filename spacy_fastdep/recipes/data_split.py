@@ -8,8 +8,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy
 
 from ..errors import UserError
-from ..formats.conllu.sentence import DEPREL, Sentence, base_relation
+from ..formats.conllu.sentence import DEPREL, Sentence, base_relation, value_of
 from ..progress import count
+from ..runtime.morphology.readings import normalized
 from ..training.corpus import PackedCorpus, shuffled
 from ..training.gold import from_conllu
 from ..training.text.boundaries import Boundaries
@@ -18,6 +19,8 @@ from .overlap import Overlap, bare_words, key_of
 # Each part that is held out takes this share of the silver sentences, up to a limit.
 HELD_OUT_SHARE, MAX_HELD_OUT = 0.05, 2000
 FOREIGN_SHARE = 0.15
+# In sentences, for a file that marks no paragraphs.
+MAX_PARAGRAPH = 20
 # The silver words that the tokenizer, lemmas and features learn from. More would only be slower.
 SAMPLE_WORDS = 600_000
 # Gold sentences are drawn this many times as often as silver ones, and never make up less
@@ -37,6 +40,7 @@ class DataSplit:
         self.n_gold = self.n_in_dev = self.n_repeated = self._n_trees = self._n_sampled = 0
         self.is_used = numpy.zeros(0, bool)
         self.silver_parts: list[range] = []  # of the corpus's sentences
+        self.silver_paragraphs: list[int] = []  # the first sentence of each
         self.digest = hashlib.sha256("".join(one.to_conllu() for one in dev).encode())
         self.digest.update(self.rules.digest.encode())
         self._overlap = Overlap([*dev, *unseen])
@@ -83,7 +87,9 @@ class DataSplit:
         first, before = len(self.corpus), None
         self._n_sources += 1
         self.digest.update(f"silver {weight}".encode())
+        opens = True
         for sentence in sentences:
+            opens |= sentence.opens_paragraph
             key = key_of(words := bare_words(sentence))
             if self._overlap.holds(words):
                 self.n_in_dev += 1
@@ -91,6 +97,9 @@ class DataSplit:
                 self.n_repeated += 1
             else:
                 self._seen.add(key)
+                if opens or len(self.corpus) - self.silver_paragraphs[-1] >= MAX_PARAGRAPH:
+                    self.silver_paragraphs.append(len(self.corpus))
+                    opens = False
                 if any(sentence.heads):
                     is_full = len(self._candidates) == 2 * MAX_HELD_OUT
                     push = heapq.heappushpop if is_full else heapq.heappush
@@ -115,6 +124,18 @@ class DataSplit:
     def sample(self) -> list[Sentence]:
         """Some of the silver sentences that are trained on."""
         return [sentence for number, sentence in self._sample.items() if self.is_used[number]]
+
+    def tagged_silver(self) -> Counter[tuple[str, tuple[str, str]]]:
+        """The silver words of letters, each with its UPOS and XPOS."""
+        corpus, found = self.corpus, Counter[tuple[str, tuple[str, str]]]()
+        texts, tags = (list(corpus.numberings[name]) for name in ("texts", "tags"))
+        pairs = corpus.column("texts").astype("int64") * len(tags) + corpus.column("tags")
+        pairs, counts = numpy.unique(pairs[corpus.bounds[self.n_gold] :], return_counts=True)
+        for pair, n_uses in zip(pairs.tolist(), counts.tolist(), strict=True):
+            form, ((upos, xpos), _) = normalized(texts[pair // len(tags)]), tags[pair % len(tags)]
+            if form.isalpha():
+                found[form, (upos, value_of(xpos))] += n_uses
+        return found
 
     def hold_out(self) -> None:
         """Set silver sentences aside to measure agreement on, and as dev data if there is none."""

@@ -1,45 +1,37 @@
-"""The stage that trains the network, and those that train its segmenter or its entities alone."""
+"""The stage that trains the network, and the one that trains its entities alone."""
 
 import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy
-import spacy
 from spacy.language import Language
 from spacy.schemas import ConfigSchemaTraining
 from spacy.tokens import DocBin
 from spacy.training.batchers import minibatch_by_words
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import create_evaluation_callback, create_train_batches, subdivide_batch
-from spacy.util import fix_random_seed, registry, resolve_dot_names
+from spacy.util import registry, resolve_dot_names
 from spacy.vocab import Vocab
 from thinc.api import Config, warmup_linear
 
 from ..formats.conllu.sentence import Sentence
-from ..model import parameters
 from ..model.optimizers.muon import muon_v1
 from ..pipeline.callbacks import trained_parsers
 from ..pipeline.component import FastDependencyParser
 from ..pipeline.docs.conllu import gold_docs
 from ..pipeline.registered_callbacks import dynamic_oracle_v1
-from ..storage.inventory import Inventory
-from ..storage.settings import Settings, WindowSettings
-from ..training.weights import TrainableModel, random_model
 from . import configs, fine_tuning
 from .data_split import DataSplit
 from .loop import Loop, Plan
 from .stages import Saved
 
 SENTENCES_A_DOC = 10
-# For a segmenter that is trained alone. Its steps are a share of the parser's.
-STEP_SHARE, MIN_STEPS, BATCH_SIZE, DROPOUT, LEARN_RATE = 0.3, 100, 1600, 0.2, 0.007
+MIN_STEPS, BATCH_SIZE = 100, 1600
 # Entities alone take so many steps for so many words, and more by the square root.
 ENTITY_STEPS, ENTITY_WORDS, ENTITY_RATE = 700, 100_000, 0.025
 
@@ -122,35 +114,6 @@ def _logger(nlp: Language, training: dict[str, Any]) -> tuple[Callable, Callable
     return training["logger"](nlp, sys.stderr, sys.stderr)
 
 
-def train_segmenter(
-    window: WindowSettings,
-    inventory: Inventory,
-    data: DataSplit,
-    parser_steps: int,
-    checkpoint: Saved,
-) -> dict[str, numpy.ndarray]:
-    """The weights of a `lone_segmenter`.
-
-    Its tagger teaches it the many words that never stand near a boundary in the data.
-    """
-    fix_random_seed(0)
-    nlp = spacy.blank("xx")
-    parser: Any = nlp.add_pipe("fast_dep", config={"pretrained": None})
-    parser.trainable = lone_segmenter(window, inventory)
-    encoded = parser.trainer.encode(data.corpus, data.corpus.counts(data.is_used))
-
-    def learn(runs: list[range], dropout: float) -> float:
-        return parser.trainer.learn(encoded.batch(runs).teaching_only("tags"), 0.0)
-
-    n_steps = max(round(STEP_SHARE * parser_steps), MIN_STEPS)
-    optimizer = muon_v1(warmup_linear(LEARN_RATE, n_steps // 30, n_steps), L2=0.1)
-    batches = ((0, runs) for runs in minibatch_by_words(data.mixed(2), BATCH_SIZE))
-    Loop(nlp, Plan(batches, learn, None, optimizer, n_steps)).run(
-        "Training the segmenter", checkpoint
-    )
-    return parameters.dump(parser.model)
-
-
 def train_entities(nlp: Language, data: DataSplit, max_steps: int, checkpoint: Saved) -> None:
     """For a model that is being fine-tuned, whose gentle steps would hardly teach a new type."""
     parser = trained_parsers(nlp)[0]
@@ -165,10 +128,3 @@ def train_entities(nlp: Language, data: DataSplit, max_steps: int, checkpoint: S
     runs = (run for run in data.mixed(2) if is_known[run.start : run.stop].any())
     batches = ((0, own) for own in minibatch_by_words(runs, BATCH_SIZE))
     Loop(nlp, Plan(batches, learn, None, optimizer, n_steps)).run("Learning entities", checkpoint)
-
-
-def lone_segmenter(window: WindowSettings, inventory: Inventory) -> TrainableModel:
-    """It is shown no trees, so its parser is as small as can be."""
-    blocks = {"words": {"width": 1}, "classifier": {"width": 1}}
-    own = asdict(replace(window, dropout=DROPOUT))
-    return random_model(Settings.from_json(blocks | {"window": own}), inventory)

@@ -11,13 +11,17 @@ from ..model import parameters
 from ..pipeline.callbacks import trained_parsers
 from ..pipeline.component import FastDependencyParser
 from ..pipeline.last_parts import LastParts
+from ..pipeline.spacy_tokens import SpacySplitter, rule_tokenizer
 from ..pipeline.tokenizer import install
+from ..runtime.text.tokenizer.tokens import AnyTokenizer
 from ..storage.parts import MORPHOLOGY, REPAIRS, TOKENIZER, Part
 from ..training import entity_units
 from ..training.morphology.lexicon import Lexicon
+from ..training.segmenter.learning import own_prefixes
 from . import finishing, network, snapshots, words
 from .loop import Loop
 from .material import Material
+from .sentences import train_own
 from .stages import Saved, Stages, digest
 
 
@@ -58,18 +62,20 @@ class Student:
         trained = self._run("network", [nlp.config.to_str(), start], fit)
         snapshots.restore(nlp, trained["weights"])
         nlp.meta["performance"], self.is_trained = trained["scores"], True
-        if self.data.silver_parts and parser.settings.tags.source != "tagger":
-            # Alone, the segmenter learns nothing of the words that only the silver sentences have.
-            given = (
-                parser.settings.window,
-                parser.trainable.inventory,
-                self.data,
-                loop.plan.max_steps,
-            )
-            learned = self._run("segmenter", None, partial(network.train_segmenter, *given)).items()
-            own = {name: one for name, one in learned if name.startswith(("window.", "segmenter."))}
-            parameters.load(parser.model, parameters.dump(parser.model) | own)
-            parser.trainable = parser.trainable
+        if self.data.silver_parts and own_prefixes(parser.trainable) and not self.base:
+            self._train_segmenter(parser, nlp.lang or "xx", loop.plan.max_steps)
+
+    def _train_segmenter(self, parser: FastDependencyParser, lang: str, n_steps: int) -> None:
+        templates = self.material.phrases.templates
+        # With `add_pipe`, it is given spaCy's tokens.
+        tokenizers: list[AnyTokenizer] = [self.tokenizer] if self.tokenizer else []
+        if not (self.tokenizer and self.tokenizer.matches_words):
+            tokenizers.append(SpacySplitter(rule_tokenizer(lang)))
+        given = parser.trainable, self.material.sources, self.data, templates, tokenizers, n_steps
+        inputs = templates, self.tokenizer and words.digest_of_tokenizer(self.tokenizer)
+        learned = self._run("segmenter", inputs, partial(train_own, *given))
+        parameters.load(parser.model, parameters.dump(parser.model) | learned)
+        parser.trainable = parser.trainable
 
     def add_entities(self, nlp: Language, max_steps: int) -> None:
         """If a base model has been given any more."""
@@ -100,7 +106,7 @@ class Student:
         def add_last_parts(parser: FastDependencyParser, _: Saved) -> None:
             LastParts(nlp, parser, self.gold or self.silver).add_repairs()
             LastParts(nlp, parser, sentences).add_morphology(
-                len(self.gold), lexicon, material.text.words
+                len(self.gold), lexicon, material.text.words, self.data.tagged_silver()
             )
 
         for parser in trained_parsers(nlp):

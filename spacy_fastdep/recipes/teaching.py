@@ -14,7 +14,7 @@ from ..runtime.text.tokenizer.model import Tokenizer
 from ..storage.folders import fingerprint
 from ..storage.settings import WindowSettings
 from ..training.weights import choose_inventory
-from . import configs, network, pipeline_teacher
+from . import configs, pipeline_teacher, sentences
 from .common_teacher import CommonTeacher, with_entities
 from .data_split import DataSplit
 from .labelling import Labelling, labelling_recipe
@@ -47,19 +47,19 @@ def common(
     named = with_entities([*sources.gold, *(one for own in sources.entities for one in own)])
     teacher = CommonTeacher(stages, sources.gold, named, recipe.int8, recipe.gpu_id)
     gold = DataSplit([], rules=data.rules)
-    for sentences in sources.treebanks:
-        gold.add_gold(sentences)
-    for sentences in sources.tokenized:
-        gold.add_gold(sentence.unannotated() for sentence in sentences)
+    for own in sources.treebanks:
+        gold.add_gold(own)
+    for own in sources.tokenized:
+        gold.add_gold(sentence.unannotated() for sentence in own)
     gold.hold_out()
 
     @cache
     def draft() -> CoreAnnotator:
         counts = gold.corpus.counts()
-        window, inventory = WindowSettings(), choose_inventory(counts, None, False, None)
+        inventory = choose_inventory(counts, None, False, None)
         steps = configs.scaled_steps(configs.read_config("fast"), gold.corpus.n_words)
-        train = partial(network.train_segmenter, window, inventory, gold, steps)
-        segmenter = network.lone_segmenter(window, inventory)
+        train = partial(sentences.train_first, inventory, gold, steps)
+        segmenter = sentences.lone_segmenter(WindowSettings(), inventory)
         parameters.load(segmenter.model, stages.run("first segmenter", gold.digest.digest(), train))
         return CoreAnnotator(ParserCore(segmenter.to_saved()), tokenizer, 1)
 

@@ -58,7 +58,9 @@ def learn_tokenizer(
         ).to_saved()
 
     return Tokenizer.from_saved(
-        *stages.run(name, [list(map(digest_of, [*treebanks, silver])), phrases, text.digest], learn)
+        *stages.run(
+            name, [list(map(digest_of, [*treebanks, silver])), phrases[:2], text.digest], learn
+        )
     )
 
 

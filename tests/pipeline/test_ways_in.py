@@ -43,10 +43,10 @@ def letters(text):
 def is_explained(token, words, rules):
     if "".join("".join(words).split()) == "".join(token.split()):
         return True
-    for text, is_ending, own in rules:
+    for text, is_ending, own, stem_end in rules:
         stem = token[: -len(text)] if is_ending else ""
         is_for_token = letters(stem + text) == letters(token) and bool(stem) == is_ending
-        if is_for_token and letters(stem + "".join(own)) == letters("".join(words)):
+        if is_for_token and letters(stem + stem_end + "".join(own)) == letters("".join(words)):
             return True
     return False
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from os.path import commonprefix
 
 import numpy
 
@@ -16,7 +17,7 @@ from .texts import GoldToken
 
 MIN_JOINS = 3
 # The different tokens that must show an ending before it is a rule.
-MIN_STEMS = 2
+MIN_STEMS, MIN_ENDING = 2, 5
 JOIN_COST, EXPANSION_COST = 0.3, 0.05
 _INNER_SPACE = re.compile(r"\s+")
 
@@ -64,10 +65,14 @@ def find_expansions(folds: Sequence[Gold]) -> list[Expansion]:
 
 
 def _endings(wholes: list[Expansion]) -> Iterator[Expansion]:
-    for text, _, words in wholes:
-        stem, _, ending = text.rpartition("-")
-        if stem == words[0] and ending:
-            yield Expansion(f"-{ending}", True, words[1:])
+    for text, _, words, _ in wholes:
+        size = len(commonprefix([text, words[0]]))
+        ending = text[size:]
+        # Plain letters are too weak a sign: Italian "cavallo" is no "cava lo".
+        if size > 1 and (
+            ending[:1] == "-" or (len(ending) >= MIN_ENDING and not ending[0].isascii())
+        ):
+            yield Expansion(ending, True, words[1:], words[0][size:])
 
 
 def learn_expansions(native: NativeTokenizer, folds: Sequence[Gold]) -> Weights:

@@ -3,7 +3,7 @@
 import random
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice, product
 from pathlib import Path
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import NamedTuple
@@ -12,19 +12,22 @@ from ...errors import FileError
 from ...files.lines import checked_lines, read_lines
 from ...formats.conllu.sentence import UD_TAGS
 from ...runtime.text.normalizer import normalized
+from ..segmenter.templates import BLANK, KINDS, START
 from .texts import GoldToken, Text
 
 # Of a phrase that has a blank to fill, and of one that has none.
 N_EXAMPLES, N_COPIES = 60, 6
 # Stands for so many of the hyphenated words of a text that no other phrase fits.
 OTHER_COMPOUNDS, N_COMPOUNDS = "{compound}", 1500
-_BLANK = re.compile(r"\{(\w+)\}")
+_BLANK, _LIST = re.compile(r"\{(\w+)\}"), re.compile(r"\{[^{}]*,[^{}]*\}")
+MAX_CHOICES = 1000
 _CHARACTERS = {"0": digits, "A": ascii_uppercase, "a": ascii_lowercase}
 
 
 class Phrases(NamedTuple):
     abbreviations: Sequence[str] = ()
     patterns: Sequence[str] = ()
+    templates: Sequence[str] = ()  # which teach the segmenter
 
     def examples(
         self, words: Sequence[tuple[str, str]], compounds: Sequence[str] = ()
@@ -46,10 +49,18 @@ class Phrases(NamedTuple):
 
         yield from self._found_in(compounds)
         for pattern in (one for one in self.patterns if one != OTHER_COMPOUNDS):
-            for number in range(N_EXAMPLES if _BLANK.search(pattern) else N_COPIES):
-                phrase = _BLANK.sub(fill, pattern)
+            is_expansion = " = " in pattern
+            for number in range(
+                N_EXAMPLES if _BLANK.search(pattern) and not is_expansion else N_COPIES
+            ):
+                if is_expansion and (blank := _BLANK.search(pattern)):
+                    # The token and its words must have the same stem.
+                    phrase = pattern.replace(blank[0], fill(blank))
+                else:
+                    phrase = _BLANK.sub(fill, pattern)
                 # A word may also start a sentence.
                 is_first = number % 3 == 0 and re.match(r"\{(word|[A-Z]{3,})\}", pattern)
+                is_first = is_first and not is_expansion
                 yield _tokens(phrase[0].upper() + phrase[1:] if is_first else phrase)
 
     def _found_in(self, compounds: Sequence[str]) -> Iterator[Text]:
@@ -82,12 +93,16 @@ def _tokens(phrase: str) -> Text:
 
 
 def read_phrases(paths: Iterable[Path], abbreviations: Iterable[str]) -> Phrases:
-    listed, patterns = set(abbreviations), []
+    listed, patterns, templates = set(abbreviations), [], []
     for path in paths:
         for number, line in enumerate(checked_lines(read_lines(path), str(path)), 1):
             if re.match(r"\s*(#\s|#$|$)", line):
                 continue
-            for phrase in filter(None, re.split(r"\t| {2,}", normalized(line).strip())):
+            if line.lstrip().startswith(START):
+                templates.append(_template(normalized(line).strip(), path, number))
+                continue
+            given = filter(None, re.split(r"\t| {2,}", normalized(line).strip()))
+            for phrase in chain.from_iterable(map(_spelled_out, given)):
                 if not all(token.form for token in _tokens(phrase)):
                     raise FileError(str(path), number, f"{phrase!r} has an empty token")
                 for name in _BLANK.findall(phrase) if phrase != OTHER_COMPOUNDS else ():
@@ -98,4 +113,24 @@ def read_phrases(paths: Iterable[Path], abbreviations: Iterable[str]) -> Phrases
                     listed.add(phrase)
                 else:
                     patterns.append(phrase)
-    return Phrases(sorted(listed), patterns)
+    return Phrases(sorted(listed), patterns, templates)
+
+
+def _spelled_out(phrase: str) -> Iterator[str]:
+    """One phrase for each choice of each list, such as {me,te}. A repeated list takes the same."""
+    lists = list(dict.fromkeys(_LIST.findall(phrase)))
+    for choices in islice(product(*(one[1:-1].split(",") for one in lists)), MAX_CHOICES):
+        own = phrase
+        for listed, choice in zip(lists, choices, strict=True):
+            own = own.replace(listed, choice)
+        yield own
+
+
+def _template(line: str, path: Path, number: int) -> str:
+    for name in BLANK.findall(line):
+        if name not in KINDS and "," not in name:
+            cause = f"{{{name}}} is no blank of a sentence: use a list, or {', '.join(KINDS)}"
+            raise FileError(str(path), number, cause)
+    if not line.replace(START, "").strip():
+        raise FileError(str(path), number, f"nothing follows the {START}")
+    return line

@@ -28,6 +28,8 @@ cdef extern from "tokenizer.h" nogil:
         const int32_t* characters
         const uint8_t* pairs
         Table weights, lexicon, expansions
+        uint8_t starts_ending[256]
+        int32_t longest_ending
         bint matches_words
         uint64_t powers[MAX_HASHED + 1]
 

@@ -14,6 +14,7 @@ class Expansion(NamedTuple):
     text: str
     is_ending: bool
     words: tuple[str, ...]
+    stem_end: str = ""  # is added to the rest, as the "á" of "realizar-se-á" is
 
     def apply(self, token: str) -> list[str]:
         """The words, in the token's case, or none if the rule is not for this token.
@@ -33,6 +34,7 @@ class Expansion(NamedTuple):
             words = own.translate(_PLAIN_HYPHENS).removeprefix("-").split("-")
         else:
             words = self._in_case_of(token)
+        stem += self.stem_end.upper() if token.isupper() else self.stem_end
         return [stem, *words] if self.is_ending else words
 
     def _in_case_of(self, token: str) -> list[str]:

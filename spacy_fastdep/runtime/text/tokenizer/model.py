@@ -49,7 +49,7 @@ class Tokenizer:
         """Raises a ValueError that says what is wrong with the arrays."""
         self.arrays, self.matches_words = _checked(arrays), matches_words
         self.expansions = tuple(expansions)
-        rule_keys = [(rule.text.encode(), rule.is_ending) for rule in self.expansions]
+        rule_keys = [(rule.text, rule.is_ending) for rule in self.expansions]
         self.native = NativeTokenizer(self.arrays, rule_keys, matches_words)
         self._lexicons = Lexicons()
         self.special_cases: dict[str, list[str]] = {}
@@ -69,7 +69,7 @@ class Tokenizer:
         description = {
             "features": FEATURES,
             "matches_words": self.matches_words,
-            "expansions": [[text, ending, list(words)] for text, ending, words in self.expansions],
+            "expansions": list(map(_saved_expansion, self.expansions)),
             "special_cases": self.special_cases,
         }
         return description, self.arrays
@@ -152,12 +152,19 @@ def _case_spans(text: Any, tokens: Any) -> tuple[bytes, tuple[tuple[int, int], .
     return whole.decode().strip().encode(), tuple(spans)
 
 
+def _saved_expansion(rule: Expansion) -> list[Any]:
+    saved = [rule.text, rule.is_ending, list(rule.words)]
+    return [*saved, rule.stem_end] if rule.stem_end else saved
+
+
 def _expansion(saved: Any) -> Expansion:
     match saved:
         case [str(text), bool(is_ending), list(words)] if len(words) + is_ending > 1 and all(
             isinstance(word, str) and word and word == " ".join(word.split()) for word in words
         ):
             return Expansion(text, is_ending, tuple(words))
+        case [str(), True, list(), str(stem_end)] if stem_end.split() == [stem_end]:
+            return _expansion(saved[:3])._replace(stem_end=stem_end)
     raise ValueError(f"the tokenizer's expansions cannot hold {saved!r:.60}")
 
 

@@ -8,7 +8,7 @@ class NativeTokenizer:
     def __new__(
         cls,
         arrays: Mapping[str, numpy.ndarray],
-        rule_keys: list[tuple[bytes, bool]],
+        rule_keys: list[tuple[str, bool]],
         matches_words: bool,
     ) -> NativeTokenizer: ...
     def neighbour_keys(

@@ -43,10 +43,13 @@ cdef class NativeTokenizer:
             self.model.powers[length + 1] = self.model.powers[length] * HASH_BASE
         self.model.weights = self._table(arrays["weight_keys"], arrays["weights"])
         self.model.lexicon = self._table(arrays["lexicon_keys"], arrays["lexicon"][:, None])
-        keys = [
-            fd_expansion_key(&self.model, text, len(text), is_ending)
-            for text, is_ending in rule_keys
-        ]
+        keys = []
+        for text, is_ending in rule_keys:
+            data = text.encode()
+            keys.append(fd_expansion_key(&self.model, data, len(data), is_ending))
+            for spelling in (text.encode(), text.upper().encode()) if is_ending and text else ():
+                self.model.starts_ending[spelling[0]] = True
+                self.model.longest_ending = max(self.model.longest_ending, len(spelling))
         numbers = numpy.arange(1, len(keys) + 1)[:, None]
         self.model.expansions = self._table(numpy.array(keys, "uint32"), numbers)
 

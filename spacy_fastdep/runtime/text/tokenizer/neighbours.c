@@ -73,13 +73,14 @@ uint32_t fd_expansion_key(const TokenizerModel *model, const uint8_t *text, int3
     return fd_key(hash);
 }
 
-/* A rule is for a whole token or, as with Portuguese "-se", for what its last hyphen starts. */
+/* A rule is for a whole token or, as with Portuguese "-se", for its longest ending that has one. */
 static int32_t rule_for(const TokenizerModel *model, const uint8_t *text, int32_t size) {
     int32_t rule = (int32_t)fd_find(&model->expansions, fd_expansion_key(model, text, size, 0));
-    for (int32_t at = size - 2; !rule && at > 0; at--) {
-        if (text[at] != '-') continue;
+    int32_t at = size > model->longest_ending ? size - model->longest_ending : 1;
+    for (; !rule && at < size - 1; at++) {
+        if (!model->starts_ending[text[at]]) continue;
         uint32_t key = fd_expansion_key(model, text + at, size - at, 1);
-        return (int32_t)fd_find(&model->expansions, key);
+        rule = (int32_t)fd_find(&model->expansions, key);
     }
     return rule;
 }

@@ -44,6 +44,8 @@ typedef struct {
     const int32_t *characters; /* each is 256 * (folded - own code) + 16 * role + kind */
     const uint8_t *pairs;      /* N_KINDS by N_KINDS */
     Table weights, lexicon, expansions;
+    uint8_t starts_ending[256]; /* whether a byte is the first of some rule's ending */
+    int32_t longest_ending;     /* in bytes */
     int matches_words; /* for a language written without spaces */
     uint64_t powers[MAX_HASHED + 1];
 } TokenizerModel;

@@ -6,14 +6,14 @@ from itertools import chain, islice, pairwise
 import numpy
 from thinc.api import to_numpy
 
-from ..model.arrays import on_device
-from ..runtime.text.vocabulary import speller_of
-from ..runtime.text.words import OPENS_PARAGRAPH
-from .batches import spaced_words, word_inputs
-from .corpus import PackedCorpus
-from .gold import GoldSentence
-from .layouts import RunningText
-from .weights import TrainableModel
+from ...model.arrays import on_device
+from ...runtime.text.vocabulary import speller_of
+from ...runtime.text.words import OPENS_PARAGRAPH
+from ..batches import spaced_words, word_inputs
+from ..corpus import PackedCorpus
+from ..gold import GoldSentence
+from ..layouts import RunningText
+from ..weights import TrainableModel
 
 # In logits. A missed start spoils two sentences and a false one only one, so even odds are too
 # strict a threshold for the F-score. A model that was tuned before may need shifting back.

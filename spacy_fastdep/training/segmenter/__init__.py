@@ -1,0 +1,1 @@
+"""Learning where sentences start, once the rest of the network is trained."""
