@@ -9,7 +9,9 @@ from pathlib import Path
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.pipeline.loading import fast_parsers, load_pipeline, needs_tags
 from spacy_fastdep.progress import say
-from spacy_fastdep.storage import compaction, model_files
+from spacy_fastdep.storage import compaction, model_files, trimming
+from spacy_fastdep.storage.parts import PRUNING
+from spacy_fastdep.training.pruning import needed_rows
 
 from .corpus import Corpus
 
@@ -66,5 +68,7 @@ def bundle(corpus: Corpus, name: str, bits: int) -> None:
     saved = fast_parsers(nlp)[0].trainable.to_saved()
     if bits < 8:
         saved = saved._replace(arrays=compaction.rounded(saved.arrays, bits))
-    model_files.write_folder(saved, folder)
+    if PRUNING in saved.parts:
+        saved = saved._replace(arrays=trimming.trimmed(saved.arrays, needed_rows(saved)))
+    model_files.write_folder(saved, folder, compress=True)
     say(f"Wrote {folder}. Bring its model card up to date.")

@@ -35,12 +35,12 @@ class LastParts:
     ) -> None:
         self.nlp, self.parser, self.treebank = nlp, parser, treebank
 
-    def add_pruning(self, earlier: Pruning | None = None) -> None:
+    def add_pruning(self, bits: int = 8, earlier: Pruning | None = None) -> None:
         """This changes the words' rows, so any other part needs a new `LastParts`."""
         core = self.parser.core
         # One version alone, or no label would seem to have been seen only once.
         parsed = core.engine.parse(self._versions()[-1])
-        self._add(PRUNING, prune(core.saved, parsed, earlier).to_part())
+        self._add(PRUNING, prune(core.saved, parsed, earlier, bits).to_part())
 
     def add_repairs(self) -> None:
         """A fine-tuned model keeps those of its own that the treebank agrees with."""

@@ -1,4 +1,4 @@
-"""Noun chunks on Universal Dependencies trees, which spaCy's English rule can't read."""
+"""Noun chunks on Universal Dependencies trees, which spaCy's rules read poorly or not at all."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
@@ -10,6 +10,7 @@ from spacy.vocab import Vocab
 
 Chunks = Iterator[tuple[int, int, int]]
 
+_NOUNS = NOUN, PROPN, PRON
 # Versions 2 and 1.
 UD_RELATIONS = frozenset(
     """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
@@ -27,8 +28,10 @@ _MODIFIERS = frozenset(
 )
 # Right dependents that go on with the same name or word.
 _CONTINUATIONS = frozenset(["flat", "fixed", "goeswith", "name", "mwe"])
-# spaCy's rules for other languages already read UD trees. The Japanese one doesn't know `obj`.
-_NON_UD_RULES = ("spacy.lang.en.", "spacy.lang.de.", "spacy.lang.ja.")
+# Outside English, these belong to the chunk on its right too, as in "la maison rouge".
+_RIGHT_MODIFIERS = frozenset(["amod", "compound", "det", "nummod", "nmod:poss"])
+# And so does a name after its title, as in "M. Macron".
+_NAMES = frozenset(["appos", "nmod"])
 
 
 def is_universal(relations: Collection[str]) -> bool:
@@ -65,7 +68,7 @@ def follow_labels(vocab: Vocab, universal: bool) -> None:
     if isinstance(rule, UniversalChunker):
         if not universal:
             vocab.get_noun_chunks = rule.replaced  # type: ignore[assignment]
-    elif universal and (rule is None or getattr(rule, "__module__", "").startswith(_NON_UD_RULES)):
+    elif universal and (rule is None or getattr(rule, "__module__", "").startswith("spacy.lang.")):
         vocab.get_noun_chunks = UniversalChunker(rule)  # type: ignore[assignment]
 
 
@@ -83,6 +86,26 @@ def _is_in(dep: str, relations: frozenset[str]) -> bool:
     return dep in relations or dep.partition(":")[0] in relations
 
 
+def _right_ends(
+    doc: Doc, lefts: list[list[int]], offsets: list[int], deps: list[str], pos: list[int]
+) -> dict[int, int]:
+    """For each noun that modifiers follow without a break, where the last of them ends."""
+    ends: dict[int, int] = {}
+    nouns: dict[int, int] = {}  # of each such modifier
+    for word, offset in enumerate(offsets):
+        if offset >= 0 or pos[noun := nouns.get(word + offset, word + offset)] not in _NOUNS:
+            continue
+        if any(deps[child] != "advmod" or lefts[child] for child in lefts[word]):
+            continue
+        between = doc[ends.get(noun, noun + 1) : min(lefts[word], default=word)]
+        is_name = pos[word] == PROPN and _is_in(deps[word], _NAMES)
+        is_name = is_name and "Case=Gen" not in doc[word].morph
+        belongs = is_name or _is_in(deps[word], _RIGHT_MODIFIERS | _CONTINUATIONS)
+        if belongs and all(token.is_space for token in between):
+            ends[noun], nouns[word] = word + 1, noun
+    return ends
+
+
 def _find(doc: Doc, offsets: list[int], deps: list[str], pos: list[int]) -> list[tuple[int, int]]:
     lefts: list[list[int]] = [[] for _ in deps]
     rights: list[list[int]] = [[] for _ in deps]
@@ -90,12 +113,14 @@ def _find(doc: Doc, offsets: list[int], deps: list[str], pos: list[int]) -> list
         if offset:
             (lefts if offset > 0 else rights)[word + offset].append(word)
 
+    ends = _right_ends(doc, lefts, offsets, deps, pos) if doc.lang_ != "en" else {}
+    absorbed = {inner for word, end in ends.items() for inner in range(word + 1, end)}
     chunks = []
     limit = len(deps)
     # From the right, so that a chunk wins over the nouns inside it.
     for word in reversed(range(len(deps))):
         is_inner = offsets[word] > 0 and _is_in(deps[word], _MODIFIERS)
-        if word >= limit or pos[word] not in (NOUN, PROPN, PRON):
+        if word >= limit or word in absorbed or pos[word] not in _NOUNS:
             continue
         if is_inner or (offsets[word] < 0 and _is_in(deps[word], _CONTINUATIONS)):
             continue
@@ -110,6 +135,7 @@ def _find(doc: Doc, offsets: list[int], deps: list[str], pos: list[int]) -> list
                 end = child + 1
             elif deps[child] != "punct" and not doc[child].is_space:
                 break
+        end = max(end, ends.get(word, 0))
         # A modifier's subtree may begin with a bracket, a quote or a line break.
         while start < word and (doc[start].is_space or deps[start] == "punct"):
             start += 1

@@ -41,10 +41,12 @@ def settle(
             parser.trainable = lowering
     if parser.settings.encoder.kind != "tok2vec":
         whole, before = parser.trainable, _las(nlp, dev)
-        LastParts(nlp, parser, train).add_pruning()
+        LastParts(nlp, parser, train).add_pruning(bits)
         if (loss := before - _las(nlp, dev)) > MAX_PRUNING_LOSS:
             say(f"The model is left unpruned, since pruning would cost {loss:.2f} dev LAS.")
             parser.trainable = whole
+        else:
+            say(f"Pruning changes dev LAS by {-loss:+.2f}.")
 
 
 def settle_entities(
@@ -54,7 +56,7 @@ def settle_entities(
     parser = trained_parsers(nlp)[0]
     parser.trainable = parser.trainable.rounded(bits)
     if base.core.pruning:
-        LastParts(nlp, parser, sentences).add_pruning(base.core.pruning)
+        LastParts(nlp, parser, sentences).add_pruning(bits, base.core.pruning)
 
 
 def _las(nlp: Language, dev: list[Sentence]) -> float:

@@ -92,6 +92,15 @@ class Unpacked(Mapping[str, numpy.ndarray]):
             return self[name][rows]
         return _from_steps(self._arrays[name][rows], exponents[rows])
 
+    def fill_blank_rows(self, name: str, vectors: numpy.ndarray, choices: numpy.ndarray) -> None:
+        """Each row of zeros takes the vector that it has chosen, unless its choice is negative."""
+        array, exponents = self._arrays[name], self._exponents[name]
+        rows = numpy.flatnonzero(~array.any(axis=1) & (choices >= 0))
+        if exponents is None:
+            array[rows] = vectors[choices[rows]]
+        elif len(rows):
+            array[rows], exponents[rows] = (own[choices[rows]] for own in _to_steps(vectors))
+
     def shape(self, name: str) -> tuple[int, ...]:
         return self._arrays[name].shape
 

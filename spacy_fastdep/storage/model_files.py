@@ -11,9 +11,19 @@ from typing import Any, NamedTuple
 import numpy
 
 from ..errors import UserError
-from . import stamps
+from . import stamps, trimming
 from .inventory import Inventory
-from .parts import TOKENIZER, Part, damaged, decode_part, encode_part, read_json, read_packed
+from .parts import (
+    PRUNING,
+    TOKENIZER,
+    Part,
+    damaged,
+    decode_part,
+    encode_part,
+    read_description,
+    read_json,
+    read_packed,
+)
 from .settings import MAIN_V1, Settings
 
 FORMAT_VERSION = 3
@@ -43,12 +53,13 @@ class SavedModel(NamedTuple):
         return damaged(self.prefix + _file_name(file, self.version), cause)
 
 
-def write_folder(saved: SavedModel, folder: Path) -> None:
+def write_folder(saved: SavedModel, folder: Path, compress: bool = False) -> None:
     from ..files.outputs import output_folder  # loading a model has no need of it
 
     tokenizer = _pipeline_tokenizer(folder)
     with output_folder(folder) as draft:
-        for name, data in encode(saved, stamps.of_file(tokenizer) if tokenizer else None).items():
+        stamp = stamps.of_file(tokenizer) if tokenizer else None
+        for name, data in encode(saved, stamp, compress).items():
             (draft / name).write_bytes(data)
     (folder / _FORMAT_1_NAMES[WEIGHTS]).unlink(missing_ok=True)
 
@@ -88,7 +99,9 @@ def _check_tokenizer(file: Path, recorded: object, saved: SavedModel) -> None:
         raise damaged(str(file), _MIXED.format(saved.prefix + CONTENTS))
 
 
-def encode(saved: SavedModel, pipeline_tokenizer: str | None = None) -> dict[str, bytes]:
+def encode(
+    saved: SavedModel, pipeline_tokenizer: str | None = None, compress: bool = False
+) -> dict[str, bytes]:
     description: dict[str, Any] = {
         "architecture": MAIN_V1,
         "settings": saved.settings.to_json(),
@@ -102,7 +115,7 @@ def encode(saved: SavedModel, pipeline_tokenizer: str | None = None) -> dict[str
     contents = {"format_version": FORMAT_VERSION, "parts": sorted(parts)}
     files = {CONTENTS: json.dumps(contents | {_BESIDE: pipeline_tokenizer}).encode()}
     for name, part in parts.items():
-        files |= encode_part(name, part)
+        files |= encode_part(name, part, compress)
     stamp = stamps.hash_of(files)
     for name, data in files.items():
         add = stamps.stamped_json if name.endswith(".json") else stamps.stamped_zip
@@ -114,7 +127,7 @@ def decode(files: Mapping[str, bytes], prefix: str = "") -> SavedModel:
     """The arrays' shapes are checked later, by whatever reads each part."""
     version, names = _read_contents(files[CONTENTS], prefix + CONTENTS)
     meta, weights = (_file_name(name, version) for name in (DESCRIPTION, WEIGHTS))
-    description = read_json(files.get(meta, b""), prefix + meta)
+    description = read_description(files, meta, weights, prefix)
     try:
         saved = _described(description)
     except KeyError as error:
@@ -150,6 +163,8 @@ def _with_weights(
     for name in arrays:
         if not arrays.is_float32(name):
             raise saved.damaged(WEIGHTS, f"{name} is not an array of float32")
+    if PRUNING in saved.parts:
+        trimming.restore(arrays, saved.parts[PRUNING])
     return saved._replace(arrays=arrays)
 
 

@@ -15,6 +15,7 @@ CREDITS, MORPHOLOGY, PRUNING = "credits", "morphology", "pruning"
 REPAIRS, TOKENIZER = "repairs", "tokenizer"
 # The tokenizer's name in a pipeline's config.
 TOKENIZER_V1 = "spacy_fastdep.Tokenizer.v1"
+_IS_COMPRESSED, _DESCRIPTION = "is_compressed", "description.json"
 
 
 class Part(NamedTuple):
@@ -22,19 +23,39 @@ class Part(NamedTuple):
     arrays: Mapping[str, numpy.ndarray]  # saved as NAME.npz
 
 
-def encode_part(name: str, part: Part) -> dict[str, bytes]:
-    arrays = io.BytesIO()
-    numpy.savez(arrays, **compaction.packed(part.arrays))  # type: ignore[arg-type]
-    meta = json.dumps(part.meta, separators=(",", ":")).encode()
-    return {f"{name}.json": meta, f"{name}.npz": arrays.getvalue()}
+def encode_part(name: str, part: Part, compress: bool = False) -> dict[str, bytes]:
+    """With `compress`, the description joins the arrays, and NAME.json only says so."""
+    meta, file = json.dumps(part.meta, separators=(",", ":")).encode(), io.BytesIO()
+    save = numpy.savez_compressed if compress else numpy.savez
+    save(file, **compaction.packed(part.arrays))  # type: ignore[arg-type]
+    if compress:
+        with zipfile.ZipFile(file, "a") as archive:
+            archive.writestr(zipfile.ZipInfo(_DESCRIPTION), meta, zipfile.ZIP_DEFLATED, 9)
+        meta = json.dumps({_IS_COMPRESSED: True}).encode()
+    return {f"{name}.json": meta, f"{name}.npz": file.getvalue()}
 
 
 def decode_part(name: str, files: Mapping[str, bytes], prefix: str) -> Part:
-    meta, arrays = f"{name}.json", f"{name}.npz"
+    arrays = f"{name}.npz"
     return Part(
-        read_json(files.get(meta, b""), prefix + meta),
+        read_description(files, f"{name}.json", arrays, prefix),
         read_arrays(files.get(arrays, b""), prefix + arrays),
     )
+
+
+def read_description(
+    files: Mapping[str, bytes], meta: str, arrays: str, prefix: str
+) -> dict[str, Any]:
+    """From the file `meta`, and from the file `arrays` if the part is compressed."""
+    description = read_json(files.get(meta, b""), prefix + meta)
+    if not description.pop(_IS_COMPRESSED, False):
+        return description
+    try:
+        with zipfile.ZipFile(io.BytesIO(files.get(arrays, b""))) as archive:
+            data = archive.read(_DESCRIPTION)
+    except Exception as error:  # zipfile and zlib raise many kinds between them
+        raise damaged(prefix + arrays, f"it is cut short or corrupt ({error})") from None
+    return read_json(data, prefix + arrays) | description
 
 
 def read_json(data: bytes, source: str) -> dict[str, Any]:
@@ -59,6 +80,7 @@ def read_packed(data: bytes, source: str) -> compaction.Unpacked:
                     io.BytesIO(archive.read(name)), allow_pickle=False
                 )
                 for name in archive.namelist()
+                if name != _DESCRIPTION
             }
     except Exception as error:  # zipfile and numpy raise a dozen kinds between them
         raise damaged(source, f"it is cut short or corrupt ({error})") from None

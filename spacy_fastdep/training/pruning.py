@@ -11,6 +11,7 @@ from ..runtime.weights import Exporter
 from ..storage import compaction
 from ..storage.inventory import Inventory
 from ..storage.model_files import SavedModel
+from ..storage.parts import PRUNING
 
 # The rows that are an item's own, and those that classes share.
 WORD_ROWS, AFFIX_ROWS = (4000, 3000), (1500, 1500)
@@ -24,7 +25,9 @@ N_PASSES = 8
 MAX_UNSEEN, MAX_LOST = 0.01, 0.0005
 
 
-def prune(saved: SavedModel, parsed: Outputs, earlier: Pruning | None = None) -> Pruning:
+def prune(
+    saved: SavedModel, parsed: Outputs, earlier: Pruning | None = None, bits: int = 8
+) -> Pruning:
     """`parsed` is what the model's engine made of some text, the more the better.
 
     With an `earlier` pruning of the same trees, the model has since learned entities.
@@ -34,16 +37,27 @@ def prune(saved: SavedModel, parsed: Outputs, earlier: Pruning | None = None) ->
     weights, counts = exporter.weights(), numpy.array(inventory.word_counts, "float64")
     factor = 1 if earlier is None else ENTITY_FACTOR
     sizes = [[factor * n_rows for n_rows in own] for own in (WORD_ROWS, AFFIX_ROWS)]
-    words = _share(weights, exporter.tables["words"], counts + 1, *sizes[0])
+    words = _share(weights, exporter.tables["words"], counts + 1, *sizes[0], bits)
     # Only unknown words read affixes, and those are spelled most like the rare ones.
     uses = numpy.bincount(exporter.own_affixes.ravel(), minlength=len(inventory.affixes)) + 1.0
     # Shapes are read for every word. Affixes with marks tell of abbreviations, which few words are.
     uses[[affix[:1] == "#" or not affix[1:].isalnum() for affix in inventory.affixes]] = uses.max()
-    affixes = _share(weights, exporter.tables["affixes"], uses, *sizes[1])
+    affixes = _share(weights, exporter.tables["affixes"], uses, *sizes[1], bits)
     sets = _label_sets(inventory, parsed) if saved.settings.predicts_tags else None
     return Pruning(
         {"words": words, "affixes": affixes}, earlier.label_sets if earlier else sets, True
     )
+
+
+def needed_rows(saved: SavedModel) -> dict[str, numpy.ndarray]:
+    """Those of the network's tables of words and affixes that a pruned model still reads."""
+    assert saved.inventory
+    pruning = Pruning.from_saved(saved.inventory, *saved.parts[PRUNING])
+    exporter = Exporter(saved, pruning)
+    return {
+        "words": numpy.union1d(exporter.own, saved.inventory.trained_rows[exporter.own]),
+        "affixes": numpy.union1d(pruning.shared["affixes"].own, exporter.own_affixes),
+    }
 
 
 def _share(
@@ -52,6 +66,7 @@ def _share(
     counts: numpy.ndarray,
     n_own: int,
     n_classes: int,
+    bits: int,
 ) -> SharedRows:
     rows = numpy.arange(len(counts))
     if len(counts) <= n_own + n_classes:
@@ -71,7 +86,7 @@ def _share(
     classes = numpy.unique(classes[~is_misfit], return_inverse=True)[1]
     rows[own], rows[rare] = numpy.arange(n_own), n_own + classes
     means = {name: _means(table[rare], counts[rare], classes) for name, table in tables.items()}
-    rounded = compaction.rounded({f"{name}.E": table for name, table in means.items()})
+    rounded = compaction.rounded({f"{name}.E": table for name, table in means.items()}, bits)
     return SharedRows(rows, n_own, dict(zip(means, rounded.values(), strict=True)))
 
 

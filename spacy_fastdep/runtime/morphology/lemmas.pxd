@@ -24,6 +24,7 @@ cdef struct Lemmatizer:
     # Part p of edit e lies from offsets[N_PARTS * e + p] to the next offset.
     const uint8_t* parts
     const int32_t* offsets
+    bint keeps_known_forms
 
 
 cdef inline int32_t choose_lemma(
@@ -31,14 +32,16 @@ cdef inline int32_t choose_lemma(
 ) noexcept nogil:
     # Returns its size.
     cdef uint32_t edits = find_first(&model.edits, form.keys, SHAPE)
-    if not edits:
+    cdef bint is_guess = not edits
+    if is_guess:
         edits = find_first(&model.edits, form.keys + LONGEST_SUFFIX, N_LEVELS - LONGEST_SUFFIX)
     cdef uint32_t casings = find(&model.casings, form.keys[EXACT])
     if not casings:
         casings = find(&model.casings, form.keys[SHAPE])
     cdef uint8_t[MAX_LEMMA] candidate
     cdef int32_t size, score, edit_score, best_size = form.sizes[UNCHANGED], best = INT32_MIN
-    cdef int i, j, casing
+    cdef int i, j, casing, best_casing = UNCHANGED
+    cdef int32_t best_edit = 0
     cdef uint32_t edit
     cdef uint64_t hashed
     cdef uint64_t[MAX_CANDIDATES][2] keys
@@ -66,8 +69,19 @@ cdef inline int32_t choose_lemma(
                 score += _bonus(&model.known, key_of(hash_bytes(candidate, size), EXACT, upos))
             if score > best:
                 best, best_size = score, size
+                best_edit, best_casing = model.edits.classes[edit], casing
                 memcpy(lemma, candidate, size)
+    # An adjective that is mistagged as a verb must not be given an infinitive.
+    if best_edit and is_guess and model.keeps_known_forms:
+        size = _edited(model, best_edit, form, LOWER, candidate)
+        if not _exists(model, candidate, size):
+            if _exists(model, form.cased[LOWER], form.sizes[LOWER]):
+                return _edited(model, 0, form, best_casing, lemma)
     return best_size
+
+
+cdef inline bint _exists(const Lemmatizer* model, const uint8_t* lower, int32_t size) noexcept nogil:
+    return find(&model.known, key_of(hash_bytes(lower, size), CASELESS, 0))
 
 
 cdef inline int _bonus(const Table* known, uint64_t key) noexcept nogil:

@@ -98,9 +98,12 @@ class Morphology(NamedTuple):
     tables: Mapping[str, Table]
     columns: numpy.ndarray  # uint32: for each analysis, a bit for each of its columns of `weights`
     weights: numpy.ndarray  # int8 (a power of two, N_COLUMNS)
+    # Whether a form that is known as a lemma is preferred to a guess that is not.
+    keeps_known_forms: bool = False
 
     def to_saved(self) -> tuple[dict[str, Any], dict[str, numpy.ndarray]]:
-        meta = {name: list(getattr(self, name)) for name in _LISTS}
+        meta: dict[str, Any] = {name: list(getattr(self, name)) for name in _LISTS}
+        meta["keeps_known_forms"] = self.keeps_known_forms
         arrays = {"columns": self.columns, "weights": self.weights}
         for name, table in self.tables.items():
             arrays |= {f"{name}.{field}": array for field, array in table._asdict().items()}
@@ -133,7 +136,7 @@ class Morphology(NamedTuple):
             raise ValueError("its weights have the wrong shape or type")
         tags, relations = ([tuple(pair) for pair in meta[name]] for name in ("tags", "relations"))
         lists = meta["gives"], tags, meta["upos"], meta["cases"], relations, edits, analyses
-        return cls(*lists, tables, columns, weights)
+        return cls(*lists, tables, columns, weights, meta.get("keeps_known_forms") is True)
 
 
 def tag_ids(model: Morphology, tags: Sequence[tuple[str, str, str]]) -> numpy.ndarray:

@@ -80,6 +80,7 @@ cdef class Readings:
             indexed(model.tables["known"], self.kept),
             <bytes>parts.data,
             &offsets[0],
+            model.keeps_known_forms,
         )
 
     def of_forms(self, forms, all_tags):

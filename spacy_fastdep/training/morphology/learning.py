@@ -59,7 +59,8 @@ def learn(
     if text:
         # So that no irregular form in the text passes for a lemma.
         known = lemmas.with_known(lemmas.with_exceptions(model, by_type), by_type, text, others)
-        model = model._replace(tables={**model.tables, "known": known.tables["known"]})
+        tables = {**model.tables, "known": known.tables["known"]}
+        model = model._replace(tables=tables, keeps_known_forms=True)
     else:
         model = lemmas.with_known(model, by_type, {}, others)
     model, classes = features.with_analyses(lemmas.with_exceptions(model, by_type), words)
