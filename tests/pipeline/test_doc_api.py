@@ -83,6 +83,30 @@ def test_noun_chunks_on_given_trees(english, analysis, expected):
     assert chunks(doc) == expected
 
 
+@pytest.mark.parametrize(
+    ("analysis", "expected"),
+    [
+        ("M./NOUN/2/nsubj Macron/PROPN/0/nmod parle/VERB/2/ROOT", ["M. Macron"]),
+        (
+            "le/DET/1/det maire/NOUN/1/ROOT Luc/PROPN/1/appos Roy/PROPN/2/flat:name "
+            "et/CCONJ/5/cc elle/PRON/1/conj",
+            ["le maire Luc Roy", "elle"],
+        ),
+        (
+            "une/DET/1/det maison/NOUN/1/ROOT très/ADV/3/advmod rouge/ADJ/1/amod de/ADP/5/case "
+            "Paul/PROPN/1/nmod ,/PUNCT/7/punct vide/ADJ/1/amod",
+            ["une maison très rouge", "Paul"],
+        ),
+    ],
+)
+def test_outside_english_a_chunk_takes_what_directly_follows_its_noun(analysis, expected):
+    nlp = spacy.blank("fr")
+    nlp.add_pipe("fast_dep")
+    words, pos, heads, deps = map(list, zip(*(w.split("/") for w in analysis.split()), strict=True))
+    doc = Doc(nlp.vocab, words, pos=pos, heads=list(map(int, heads)), deps=deps)
+    assert chunks(doc) == expected
+
+
 def test_a_label_of_ones_own_keeps_the_rule():
     nlp = spacy.blank("en")
     nlp.add_pipe("fast_dep").add_label("dosage")

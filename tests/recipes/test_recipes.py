@@ -1,6 +1,7 @@
 """The options of `train`, from Python and from a file."""
 
 import hashlib
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from support.commands import error_of, figures, succeeds
 from spacy_fastdep import pretrained, train
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.formats.conllu.entities import add_entities
+from spacy_fastdep.recipes.passages import sample
 from spacy_fastdep.recipes.recipe import Recipe
 from spacy_fastdep.recipes.recipe_file import read_options
 from spacy_fastdep.training.tokenizer.phrases import read_phrases
@@ -85,6 +87,7 @@ def test_a_recipe_s_paths_hashes_and_overrides(tmp_path, monkeypatch):
         ("max_steps = -1", "max_steps must be a whole number"),
         ("int8 = 1", "true or false"),
         ("dev = 3", "expected a path"),
+        ('text = [{ path = "a.txt", weight = 0 }]', "a weight is from 1 to 100"),
         ('text = "a.txt"', "needs a treebank"),
         ('base = "fr"\ntreebanks = "a"\nlookups = true', "takes no --lexicon, --lookups"),
         ('lang = "fr"', "no trees to learn from"),
@@ -94,6 +97,14 @@ def test_a_bad_recipe_is_refused(text, cause, tmp_path):
     (recipe := tmp_path / "bad.toml").write_text(text)
     assert cause in error_of("train", "--recipe", recipe, "-o", tmp_path / "model")
     assert list(tmp_path.iterdir()) == [recipe]
+
+
+def test_a_text_with_a_weight_gives_more_words(tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.txt").write_text("".join(f"{name} {n}\n" for n in range(100)))
+    (recipe := tmp_path / "toy.toml").write_text('text = ["a.txt", { path = "b.txt", weight = 3 }]')
+    found = sample(map(Path, read_options(recipe)["text"]), 10_000, set(), max_file_words=20)
+    assert Counter(passage[0] for passage in found) == {"a": 10, "b": 30}
 
 
 @pytest.mark.parametrize("name", pretrained.LANGUAGES)

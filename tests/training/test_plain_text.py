@@ -3,16 +3,19 @@
 import re
 
 import pytest
+import spacy
 from support.tokenizers import french, shown
 
 from spacy_fastdep.errors import FileError
+from spacy_fastdep.recipes.words import keep_whole
+from spacy_fastdep.runtime.text.tokenizer.model import Tokenizer
 from spacy_fastdep.training.gold import from_conllu
 from spacy_fastdep.training.morphology.lexicon import read_lexicon
 from spacy_fastdep.training.morphology.words import GoldWord
 from spacy_fastdep.training.text.boundaries import Boundaries
 from spacy_fastdep.training.text.statistics import TextStatistics
 from spacy_fastdep.training.tokenizer.learning import learn_from_treebanks
-from spacy_fastdep.training.tokenizer.phrases import read_phrases
+from spacy_fastdep.training.tokenizer.phrases import Phrases, read_phrases
 from spacy_fastdep.training.tokenizer.texts import GoldToken, sentence_of
 
 PASSAGES = [
@@ -88,7 +91,30 @@ def test_phrases_teach_a_pattern_and_an_expansion(tmp_path):
     ]
 
 
-@pytest.mark.parametrize(("line", "cause"), [("a||b", "empty token"), ("{verb}", "is no blank")])
+def test_an_ending_may_change_its_stem(tmp_path):
+    (path := tmp_path / "phrases.txt").write_text(
+        "{word}-{se,me}-{á,ia} = {word}{á,ia} + {se,me}\n{word}ándolo = {word}ando + lo\n"
+    )
+    learned = learn_from_treebanks(french(), phrases=read_phrases([path], []))
+    tokenizer = Tokenizer.from_saved(*learned.to_saved())
+    assert [words for _, words in tokenizer.tokens("Falar-me-ia DÁNDOLO ver-se-á ándolo")] == [
+        ["Falaria", "me"],
+        ["DANDO", "LO"],
+        ["verá", "se"],
+        ["ándolo"],
+    ]
+
+
+def test_a_listed_word_is_not_cut_by_a_teacher_s_rules():
+    tokenizer = spacy.blank("en").tokenizer
+    keep_whole(tokenizer, Phrases(patterns=["Wed"]))
+    assert [token.text for token in tokenizer("Wed dont")] == ["Wed", "do", "nt"]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("a||b", "empty token"), ("{verb}", "is no blank"), ("¶{verb}", "no blank"), ("¶", "nothing")],
+)
 def test_a_bad_phrase_is_named(line, cause, tmp_path):
     (path := tmp_path / "phrases.txt").write_text(f"ok.\n{line}")
     with pytest.raises(FileError, match=f"line 2: .*{cause}"):
