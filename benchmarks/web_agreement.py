@@ -2,9 +2,8 @@
 
     python benchmarks/web_agreement.py DATA --peer en_core_web_sm --teacher en_core_web_trf
 
-DATA holds trees/gum/dep, text-more/ntrex_news.txt.xz and entities/UNER_English-EWT. The first two
-are scored against the teacher's output, which is kept in --labelled. The third has gold persons,
-places and organisations. --dev uses other documents, which are the ones to tune on.
+DATA holds trees/gum/dep and text-more/ntrex_news.txt.xz. Both are scored against the teacher's
+output, which is kept in --labelled. --dev uses other documents, which are the ones to tune on.
 """
 
 import argparse
@@ -13,7 +12,6 @@ from pathlib import Path
 
 import spacy
 from common import read_gold
-from spacy.language import Language
 from spacy.matcher import DependencyMatcher
 from spacy.scorer import PRFScore, Scorer
 from spacy.tokens import Doc, DocBin
@@ -26,7 +24,6 @@ from spacy_fastdep.recipes.pipeline_teacher import batches_by_length
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
 BEAM = 4
-UNER_TYPES = {"PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
 Finder = Callable[[Doc], Iterable[tuple]]
 
 
@@ -96,29 +93,6 @@ def teachers_docs(teacher: str, texts: list[str], path: Path) -> list[Doc]:
     return docs
 
 
-def gold_entities(path: Path) -> Iterator[tuple[str, list[tuple]]]:
-    """Each sentence's text, and its entities."""
-    for block in "\n".join(read_lines(path)).strip().split("\n\n"):
-        lines = block.splitlines()
-        text = next(line for line in lines if line.startswith("# text = ")).partition(" = ")[2]
-        spans, end = [], 0
-        for _, form, tag, *_ in (line.split("\t") for line in lines if line[0] != "#"):
-            start = text.index(form, end)
-            end = start + len(form)
-            if tag != "O":
-                spans.append((spans.pop()[0] if tag[0] == "I" else start, end, tag[2:]))
-        yield text, spans
-
-
-def gold_f_score(nlp: Language, path: Path) -> float:
-    texts, wanted = zip(*gold_entities(path), strict=True)
-    found = (
-        [(*ends, UNER_TYPES[kind]) for *ends, kind in entities(doc) if kind in UNER_TYPES]
-        for doc in nlp.pipe(texts)
-    )
-    return f_score(found, wanted)
-
-
 def text_sets(data: Path, is_dev: bool) -> dict[str, list[str]]:
     documents = enumerate(sorted((data / "trees" / "gum" / "dep").glob("*.conllu")))
     chosen = [path for number, path in documents if bool(number % 3) == is_dev]
@@ -148,11 +122,6 @@ def main() -> None:
         report("  ours against the teacher", own, teachers)
         report(f"  with a beam of {BEAM}", list(with_beam.pipe(texts)), teachers)
         report("  ours against the peer", own, peers)
-    split = "dev" if args.dev else "test"
-    gold = args.data / "entities" / "UNER_English-EWT" / f"en_ewt-ud-{split}.iob2.xz"
-    print(
-        f"Gold entities: peer {gold_f_score(peer, gold):.2f}, ours {gold_f_score(ours, gold):.2f}"
-    )
 
 
 if __name__ == "__main__":
