@@ -4,7 +4,8 @@
 
 Each NAME is a bundled model's, and its recipe gives its language and its text. The news is NTREX,
 below FASTDEP_DATA, with five sentences to a paragraph. A lemma is a word of the language if the
-recipe's text, treebanks or table of lookups hold it, or simplemma's lexicon does.
+recipe's text, treebanks or table of lookups hold it, or simplemma's lexicon does, or
+Sudachi's for Japanese.
 """
 
 import argparse
@@ -19,6 +20,7 @@ from pathlib import Path
 from unicodedata import category
 
 import simplemma
+import sudachipy
 from common import read_gold
 
 from spacy_fastdep import Parser, pretrained
@@ -45,17 +47,19 @@ def news(lang: str) -> list[str]:
     return [joint.join(lines[start : start + LINES_A_PARAGRAPH]) for start in starts]
 
 
-def word_test(recipe: Recipe, lines: list[str], text: TextStatistics) -> Callable[[str], bool]:
+def word_test(recipe: Recipe, text: TextStatistics) -> Callable[[str], bool]:
     known = {*text.words, *map(str.lower, text.compounds)}
     gold = (sentence for path in recipe.treebanks for sentence in read_gold(path))
     known |= {row[LEMMA].lower() for sentence in gold for row in sentence.words}
     listed = read_lexicon([], recipe.lang if recipe.lookups else None).lemmas
     known |= {lemma.lower() for lemmas in listed.values() for lemma in lemmas}
-    whole = "\n".join(lines) if recipe.lang in UNSPACED else ""
+    japanese = sudachipy.Dictionary() if recipe.lang == "ja" else None
 
     def is_word(lemma: str) -> bool:
-        if lemma.lower() in known or lemma in whole:
+        if lemma.lower() in known:
             return True
+        if japanese:
+            return any(one.dictionary_form() == lemma for one in japanese.lookup(lemma))
         with suppress(ValueError):  # it lacks some languages
             return simplemma.is_known(lemma, lang=recipe.lang)
         return False
@@ -103,7 +107,7 @@ def report(name: str, model: str, n_shown: int, n_read: int) -> None:
     conllu = Parser.load(model).parse(news(lang)).to_conllu()
     sentences = list(parse_conllu(conllu.split("\n"), model, Faults()))
     lines = [line for path in set(recipe.text) for line in read_lines(path)]
-    is_word = word_test(recipe, lines, text := TextStatistics(lines))
+    is_word = word_test(recipe, text := TextStatistics(lines))
     verbs = [row for sentence in sentences for row in sentence.words if row[UPOS] == "VERB"]
     unknown = {lemma for lemma in {row[LEMMA] for row in verbs} if not is_word(lemma)}
 

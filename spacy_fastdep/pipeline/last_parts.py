@@ -1,6 +1,6 @@
 """What is learned from a trained network's own parses: pruning, repairs and morphology."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Sequence, Set
 from functools import cached_property
 
 import numpy
@@ -17,7 +17,7 @@ from ..training.morphology import learning
 from ..training.morphology.features import Parses
 from ..training.morphology.lemmas import TaggedText
 from ..training.morphology.lexicon import Lexicon
-from ..training.morphology.words import gold_words
+from ..training.morphology.words import gold_words, silver_words
 from ..training.pruning import prune
 from .component import FastDependencyParser
 from .docs.conllu import unparsed_doc
@@ -35,12 +35,14 @@ class LastParts:
     ) -> None:
         self.nlp, self.parser, self.treebank = nlp, parser, treebank
 
-    def add_pruning(self, bits: int = 8, earlier: Pruning | None = None) -> None:
+    def add_pruning(
+        self, bits: int = 8, earlier: Pruning | None = None, kept: Set[str] = frozenset()
+    ) -> None:
         """This changes the words' rows, so any other part needs a new `LastParts`."""
         core = self.parser.core
         # One version alone, or no label would seem to have been seen only once.
         parsed = core.engine.parse(self._versions()[-1])
-        self._add(PRUNING, prune(core.saved, parsed, earlier, bits).to_part())
+        self._add(PRUNING, prune(core.saved, parsed, earlier, bits, kept).to_part())
 
     def add_repairs(self) -> None:
         """A fine-tuned model keeps those of its own that the treebank agrees with."""
@@ -65,7 +67,7 @@ class LastParts:
         """
         n_gold, lexicon = n_gold or len(self.treebank), lexicon or Lexicon()
         gold = [word for sentence in self.treebank[:n_gold] for word in gold_words(sentence)]
-        silver = [word for sentence in self.treebank[n_gold:] for word in gold_words(sentence)]
+        silver = [word for sentence in self.treebank[n_gold:] for word in silver_words(sentence)]
         # The treebank's lemma is never outvoted.
         given = {(word.form, word.tag) for word in gold if word.lemma and not word.is_typo}
         words = gold + [word._replace(lemma="") if word[:2] in given else word for word in silver]
@@ -75,8 +77,9 @@ class LastParts:
         known = self.parser.core.morphology
         if not (model := known and learning.adapt(known, gold)):
             listed = lexicon.listed(gold, tagged or {})
+            strays = lexicon.strays(gold, tagged or {})
             others = {one for form, own in lexicon.lemmas.items() if form in text for one in own}
-            model = learning.learn(words, self.parses(), tagged, listed, sorted(others))
+            model = learning.learn(words, self.parses(), tagged, listed, sorted(others), strays)
         self._add(MORPHOLOGY, Part(*model.to_saved()))
 
     def parses(self) -> Parses:

@@ -1,20 +1,28 @@
 """What is settled on the dev data once the network is trained."""
 
+from collections.abc import Set
 from copy import deepcopy
 
 from spacy.language import Language
 
+from ..annotations import Document
+from ..formats.conllu.conversion import to_sentences
 from ..formats.conllu.sentence import Sentence
 from ..pipeline.callbacks import trained_parsers, tune_thresholds
 from ..pipeline.component import FastDependencyParser
 from ..pipeline.last_parts import LastParts
 from ..pipeline.sentences import parse_sentences
 from ..progress import say
+from ..runtime.annotator import CoreAnnotator
 from ..storage.parts import PRUNING
 from ..training.gold import GoldSentence, from_conllu
+from ..training.segmenter.learning import own_prefixes
+from ..treebanks.raw_text import raw_paragraphs
 from ..treebanks.scoring import score
 
 MAX_PRUNING_LOSS = 0.3
+# In logits. The first wins a tie.
+THRESHOLD_CHANGES = 0.0, -0.5, 0.5, -1.0
 
 
 def settle(
@@ -23,8 +31,12 @@ def settle(
     train: list[Sentence],
     dev: list[Sentence],
     bits: int,
+    kept: Set[str],
 ) -> None:
-    """Rounds and prunes the weights, and chooses the threshold and whether to lower arcs."""
+    """Rounds and prunes the weights, and chooses the threshold and whether to lower arcs.
+
+    Pruning spares the words in `kept`.
+    """
     paragraphs: list[list[GoldSentence]] = []
     for sentence in dev:
         if sentence.opens_paragraph or not paragraphs:
@@ -41,12 +53,29 @@ def settle(
             parser.trainable = lowering
     if parser.settings.encoder.kind != "tok2vec":
         whole, before = parser.trainable, _las(nlp, dev)
-        LastParts(nlp, parser, train).add_pruning(bits)
+        LastParts(nlp, parser, train).add_pruning(bits, kept=kept)
         if (loss := before - _las(nlp, dev)) > MAX_PRUNING_LOSS:
             say(f"The model is left unpruned, since pruning would cost {loss:.2f} dev LAS.")
             parser.trainable = whole
         else:
             say(f"Pruning changes dev LAS by {-loss:+.2f}.")
+
+
+def retune_threshold(parser: FastDependencyParser, dev: list[Sentence]) -> None:
+    """Pruning moves the scores of a segmenter that has embeddings of its own.
+
+    So nearby thresholds are tried on the raw text of a treebank's `dev` data.
+    """
+    tuned, tokenizer = parser.trainable, parser.core.tokenizer
+    if not (dev and tokenizer and PRUNING in tuned.parts and own_prefixes(tuned)):
+        return
+    texts, merits = list(map(Document, raw_paragraphs(dev))), {}
+    for change in THRESHOLD_CHANGES:
+        parser.trainable = tuned._replace(start_shift=tuned.start_shift + change)
+        parsed = CoreAnnotator(parser.core, tokenizer, 1).parse_text(texts, "lines")
+        merits[change] = score(dev, list(to_sentences(parsed))).metrics["Sentences"].f1
+    best = max(merits, key=merits.__getitem__)
+    parser.trainable = tuned._replace(start_shift=tuned.start_shift + best)
 
 
 def settle_entities(

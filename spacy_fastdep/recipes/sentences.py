@@ -32,12 +32,12 @@ from .loop import Loop, Plan
 from .sources import Sources
 from .stages import Saved
 
-MIN_STEPS, DROPOUT = 100, 0.2
+MIN_STEPS, FIRST_DROPOUT, OWN_DROPOUT = 100, 0.2, 0.25
 # The steps of each are a share of the network's.
 FIRST_SHARE, FIRST_BATCH_SIZE, FIRST_RATE = 0.3, 1600, 0.007
-OWN_SHARE, MAX_OWN_STEPS, OWN_RATE = 0.4, 6000, 0.006
-# Shares of the words. A gold word is drawn as often as this many silver ones, up to the limit.
-TEMPLATE_SHARE, MAX_GOLD_SHARE, GOLD_WEIGHT = 0.12, 0.5, 10
+OWN_SHARE, MIN_OWN_STEPS, MAX_OWN_STEPS, OWN_RATE = 0.5, 300, 7000, 0.003
+# Shares of the words. A treebank of under so many words gets less, by the square root.
+TEMPLATE_SHARE, GOLD_SHARE, GOLD_WORDS = 0.12, 0.58, 200_000
 PASSAGES_A_STEP = 5
 
 
@@ -46,8 +46,7 @@ def lone_segmenter(
 ) -> TrainableModel:
     """It is shown no trees, so its parser is as small as can be."""
     blocks = {"words": {"width": 1}, "classifier": {"width": 1}, "tags": {"source": tags}}
-    own = asdict(replace(window, dropout=DROPOUT))
-    return random_model(Settings.from_json(blocks | {"window": own}), inventory)
+    return random_model(Settings.from_json(blocks | {"window": asdict(window)}), inventory)
 
 
 def _pipeline(trainable: TrainableModel) -> tuple[Language, Any]:
@@ -62,7 +61,7 @@ def train_first(
 ) -> dict[str, numpy.ndarray]:
     """Its tagger teaches it the many words that never stand near a boundary in the data."""
     fix_random_seed(0)
-    nlp, parser = _pipeline(lone_segmenter(WindowSettings(), inventory))
+    nlp, parser = _pipeline(lone_segmenter(WindowSettings(dropout=FIRST_DROPOUT), inventory))
     encoded = parser.trainer.encode(data.corpus, data.corpus.counts(data.is_used))
 
     def learn(runs: list[range], dropout: float) -> float:
@@ -87,8 +86,9 @@ def train_own(
 ) -> dict[str, numpy.ndarray]:
     """New weights for the network's segmenter. It may be given the words of any of `tokenizers`."""
     fix_random_seed(0)
-    n_steps = min(max(round(OWN_SHARE * network_steps), MIN_STEPS), MAX_OWN_STEPS)
-    segmenter = lone_segmenter(network.settings.window, network.inventory, "none")
+    n_steps = min(max(round(OWN_SHARE * network_steps), MIN_OWN_STEPS), MAX_OWN_STEPS)
+    window = replace(network.settings.window, dropout=OWN_DROPOUT)
+    segmenter = lone_segmenter(window, network.inventory, "none")
     start_from(network, segmenter)
     speller = speller_of(network.inventory)
     mixture = _real_text(sources, data, speller)
@@ -119,5 +119,5 @@ def _real_text(
     sentences = enumerate(from_conllu(one.unannotated()) for own in paragraphs for one in own)
     corpus = PackedCorpus(data.rules.requoted(one, number) for number, one in sentences)
     gold = Paragraphs.of_corpus(corpus, [0, *accumulate(map(len, paragraphs[:-1]))], speller)
-    share = min(GOLD_WEIGHT * len(gold) / (GOLD_WEIGHT * len(gold) + len(silver)), MAX_GOLD_SHARE)
+    share = GOLD_SHARE * min(len(gold) / GOLD_WORDS, 1) ** 0.5
     return [(gold, share), (silver, 1 - TEMPLATE_SHARE - share)]

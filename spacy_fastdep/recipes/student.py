@@ -18,6 +18,7 @@ from ..storage.parts import MORPHOLOGY, REPAIRS, TOKENIZER, Part
 from ..training import entity_units
 from ..training.morphology.lexicon import Lexicon
 from ..training.segmenter.learning import own_prefixes
+from ..training.segmenter.templates import telling_words
 from . import finishing, network, snapshots, words
 from .loop import Loop
 from .material import Material
@@ -94,6 +95,7 @@ class Student:
         self.add_tokenizer(nlp)
         tokenizer = self.tokenizer and words.digest_of_tokenizer(self.tokenizer)
         sentences, material = [*self.gold, *self.silver], self.material
+        kept = telling_words(self.data.rules.abbreviations, material.phrases.templates)
 
         def settle(parser: FastDependencyParser, _: Saved) -> None:
             if material.base and material.base.lang != nlp.lang:
@@ -101,7 +103,8 @@ class Student:
             if self.base and not sentences:
                 finishing.settle_entities(nlp, self.base, self.named, bits)
             else:
-                finishing.settle(nlp, parser, sentences, self.data.dev, bits)
+                finishing.settle(nlp, parser, sentences, self.data.dev, bits, kept)
+                finishing.retune_threshold(parser, material.sources.dev)
 
         def add_last_parts(parser: FastDependencyParser, _: Saved) -> None:
             LastParts(nlp, parser, self.gold or self.silver).add_repairs()
@@ -110,7 +113,12 @@ class Student:
             )
 
         for parser in trained_parsers(nlp):
-            self._change("pruning", parser, [bits, tokenizer, nlp.lang], partial(settle, parser))
+            self._change(
+                "pruning",
+                parser,
+                [bits, tokenizer, nlp.lang, sorted(kept)],
+                partial(settle, parser),
+            )
             if sentences:
                 self._change("morphology", parser, lexicon.digest, partial(add_last_parts, parser))
 

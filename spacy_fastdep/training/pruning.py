@@ -1,6 +1,6 @@
 """Choosing what a finished model can do without: the rows of rare words, and unlikely labels."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 
 import numpy
 
@@ -26,15 +26,21 @@ MAX_UNSEEN, MAX_LOST = 0.01, 0.0005
 
 
 def prune(
-    saved: SavedModel, parsed: Outputs, earlier: Pruning | None = None, bits: int = 8
+    saved: SavedModel,
+    parsed: Outputs,
+    earlier: Pruning | None = None,
+    bits: int = 8,
+    kept: Set[str] = frozenset(),
 ) -> Pruning:
     """`parsed` is what the model's engine made of some text, the more the better.
 
-    With an `earlier` pruning of the same trees, the model has since learned entities.
+    With an `earlier` pruning of the same trees, the model has since learned entities. The
+    words in `kept` have rows of their own, however rare they are.
     """
     inventory, exporter = saved.inventory, Exporter(saved)
     assert inventory
     weights, counts = exporter.weights(), numpy.array(inventory.word_counts, "float64")
+    counts[[word in kept for word in inventory.words]] = counts.max()
     factor = 1 if earlier is None else ENTITY_FACTOR
     sizes = [[factor * n_rows for n_rows in own] for own in (WORD_ROWS, AFFIX_ROWS)]
     words = _share(weights, exporter.tables["words"], counts + 1, *sizes[0], bits)

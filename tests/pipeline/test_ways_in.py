@@ -37,7 +37,11 @@ def near_rules(rules):
 def letters(text):
     """Without case, spaces, hyphens and quotes."""
     marks = ("Pd", "Pi", "Pf")
-    return [c.lower()[0] for c in "".join(text.split()) if unicodedata.category(c) not in marks]
+    return [
+        c.lower()[0]
+        for c in "".join(unicodedata.normalize("NFC", text).split())
+        if unicodedata.category(c) not in marks
+    ]
 
 
 def is_explained(token, words, rules):

@@ -11,7 +11,7 @@ from spacy_fastdep.model import parameters
 from spacy_fastdep.pipeline.callbacks import tune_thresholds
 from spacy_fastdep.pipeline.registered_callbacks import dynamic_oracle_v1
 from spacy_fastdep.recipes.configs import read_config
-from spacy_fastdep.training import batches, segmenter
+from spacy_fastdep.training import batches
 from spacy_fastdep.training.gold import from_conllu
 
 
@@ -45,7 +45,7 @@ def explored(monkeypatch):
 
 @pytest.mark.parametrize("way", ["spacy train", "train", "distill"])
 def test_each_way_explores_and_tunes_the_threshold(way, explored, tmp_path, monkeypatch):
-    monkeypatch.setattr(segmenter, "SHIFTS", (100.0,))
+    monkeypatch.setattr(threshold, "SHIFTS", (100.0,))
     nlp = run(way, toy.small_config(tmp_path), tmp_path)
     assert explored
     assert len(list(nlp("the otter sees the frog").sents)) == 5
@@ -67,7 +67,7 @@ def test_a_model_that_explores_from_the_start_still_fits(blocks, explored):
 
 
 def test_a_tuned_threshold_is_saved_and_leaves_the_weights_in_training_alone(toy_nlp, monkeypatch):
-    monkeypatch.setattr(segmenter, "SHIFTS", (0.0, 100.0, 200.0))
+    monkeypatch.setattr(threshold, "SHIFTS", (0.0, 100.0, 200.0))
     parser = toy_nlp.get_pipe("fast_dep")
     shy = parameters.dump(parser.model)
     shy["segmenter.output.b"][1] -= 100

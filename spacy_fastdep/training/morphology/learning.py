@@ -38,8 +38,12 @@ def learn(
     text: TaggedText | None = None,
     listed: Sequence[GoldWord] = (),
     others: Iterable[str] = (),
+    strays: Sequence[GoldWord] = (),
 ) -> Morphology:
-    """The last three only help with lemmas. `others` are lemmas that exist, of any class."""
+    """All after `parses` only help with lemmas.
+
+    `others` are lemmas that exist, of any class. `strays` are mistagged, and so teach no rule.
+    """
     tags = [tag for tag, _ in Counter(word.tag for word in words).most_common()]
     roles = [_ROLES.get(name, _ROLES.get(base_relation(name), 0)) for name in parses.relations]
     model = Morphology(
@@ -63,7 +67,9 @@ def learn(
         model = model._replace(tables=tables, keeps_known_forms=True)
     else:
         model = lemmas.with_known(model, by_type, {}, others)
-    model, classes = features.with_analyses(lemmas.with_exceptions(model, by_type), words)
+    mistagged = lemmas.misconjugated(lemmas.with_exceptions(model, by_type), by_type, text or {})
+    model = lemmas.with_exceptions(model, {**mistagged, **lemmas.lemmas_by_type(strays), **by_type})
+    model, classes = features.with_analyses(model, words)
     model = features.with_weights(model, words, classes, parses)
     return features.with_candidates(model, words, classes, range(len(words)))
 

@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,9 @@ from .words import GoldWord
 
 # The lexicon is followed for a UPOS only if it gives so many of the treebank's own lemmas.
 MIN_AGREEMENT = 0.97
+_OPEN_CLASSES = "NOUN", "ADJ", "VERB"
+# A teacher may give a word a wrong tag this often.
+MAX_SLIPS = 3
 _HEADER = re.compile(r"\W*(form|word)s?\W+lemmas?\b.*", re.IGNORECASE)
 
 
@@ -63,6 +67,26 @@ class Lexicon(NamedTuple):
                 entries.append(GoldWord(form, tag, lemma, None))
         known = {(form.lower(), tag[0]) for form, tag, _ in types}
         return [word for word in entries if (word.form.lower(), word.tag[0]) not in known]
+
+    def strays(self, gold: Sequence[GoldWord], text: TaggedText) -> list[GoldWord]:
+        """Tagged entries under the wrong tags that a rare word is likely to get.
+
+        Only for a form with one lemma, which no text has shown as a word of another class.
+        """
+        classes, lemmas = defaultdict(set), defaultdict(set)
+        common = (pair for pair, count in text.items() if count > MAX_SLIPS)
+        for form, (upos, _) in chain(common, (word[:2] for word in gold)):
+            classes[form.lower()].add(upos)
+        for word in self.tagged:
+            lemmas[word.form].add(word.lemma)
+        tags = sorted({word.tag for word in gold if word.tag[0] in _OPEN_CLASSES})
+        return [
+            word._replace(tag=tag)
+            for word in self.tagged
+            if len(lemmas[word.form]) == 1 and classes[word.form.lower()] <= {word.tag[0]}
+            for tag in tags
+            if tag[0] != word.tag[0]
+        ]
 
 
 class _Matcher:

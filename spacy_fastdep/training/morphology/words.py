@@ -54,6 +54,14 @@ def gold_words(sentence: Sentence) -> list[GoldWord]:
     ]
 
 
+def silver_words(sentence: Sentence) -> list[GoldWord]:
+    """A teacher's rules may not know every spelling: spaCy gives "’s" the lemma "’"."""
+    return [
+        word if word.form == row[FORM] else word._replace(lemma="")
+        for word, row in zip(gold_words(sentence), sentence.words, strict=True)
+    ]
+
+
 def keys_of(model: Morphology, types: Sequence[tuple[str, Tag]]) -> list[list[int]]:
     """Each form and tag's keys, by level. All are 0 for a form that is too long."""
     ids = tag_ids(model, [(*tag, "") for _, tag in types])

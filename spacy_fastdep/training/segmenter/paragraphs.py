@@ -7,7 +7,7 @@ import numpy
 from ...annotations import encoded
 from ...runtime.text.speller import Speller
 from ...runtime.text.tokenizer.tokens import AnyTokenizer
-from ...runtime.text.words import N_FEATURES, OPENS_PARAGRAPH, SPACE_AFTER
+from ...runtime.text.words import ENDS_LINE, N_FEATURES, OPENS_PARAGRAPH, SPACE_AFTER
 from ..corpus import PackedCorpus
 from ..layouts import RunningText
 from .templates import START
@@ -54,6 +54,7 @@ class Paragraphs:
         features = numpy.array([rows[text] for text in texts], "int32").reshape(-1, N_FEATURES)
         flags = (numpy.append(spans[1:, 0] > spans[:-1, 1], True) * SPACE_AFTER).astype("uint8")
         flags[numpy.array(bounds[1:]) - 1] |= SPACE_AFTER
+        flags[numpy.frombuffer(data + b" ", "uint8")[spans[:, 1]] == ord("\n")] |= ENDS_LINE
         flags[bounds[:-1]] |= OPENS_PARAGRAPH
         is_start = numpy.isin(spans[:, 0], starts) & token_starts
         return cls(RunningText(features, flags, is_start, numpy.ones(len(flags), bool)))

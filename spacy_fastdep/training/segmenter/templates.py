@@ -2,8 +2,9 @@
 
 import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from string import ascii_lowercase, ascii_uppercase
+from typing import TypeVar
 
 from ...formats.conllu.sentence import FORM, UPOS, Sentence
 from ..text.boundaries import Boundaries
@@ -11,7 +12,7 @@ from ..text.boundaries import Boundaries
 START = "¶"
 BLANK = re.compile(r"\{([^{}]+)\}")
 KINDS = ("sentence", "plain", "question", "start", "end", "Name", "noun", "number", "A", "a")
-KINDS += ("abbreviation", "Abbreviation", "title", "open", "close")
+KINDS += ("abbreviation", "Abbreviation", "title", "heading", "open", "close")
 # For any language that has capitals and spaces. A repeated line is drawn more often.
 _CASED = [
     *["¶{start} {abbreviation} {number} {end} ¶{sentence}"] * 2,
@@ -29,6 +30,11 @@ _CASED = [
     "¶*{sentence}* ¶{sentence}",
     "¶{sentence} ¶({sentence}) ¶{sentence}",
     "¶{start}: {open}{sentence}{close} ¶{sentence}",
+    "¶{title} {Name} {end} ¶{start} {title} {Name} {end}",
+    *["¶{heading}\n¶{sentence}"] * 2,
+    "¶{sentence}\n¶{heading}\n¶{sentence}",
+    "¶{2. ,3 ,3.1 ,# }{heading}\n¶{sentence}",
+    "¶{Name} {number}: {heading}\n¶{sentence}",
 ]
 _ANY = [
     "¶{sentence} ¶{open}{sentence}{close} ¶{plain}",
@@ -38,6 +44,14 @@ _NUMBERS = ["3", "3", "3", "12", "12", "250", "1450", "2a", "4B", "2.1"]
 # In words. Less of the time then goes on the easy places inside sentences.
 MAX_SENTENCE, MAX_PART = 16, 6
 _ENDS = tuple(".!?。！？؟")
+Item = TypeVar("Item")
+
+
+def telling_words(abbreviations: Iterable[str], templates: Iterable[str]) -> set[str]:
+    """The words that decide a boundary, as a model lists them, with a stop and without."""
+    own = (word for one in templates for word in re.findall(r"[^\W\d_][\w.]*", one))
+    stems = {word.lower().rstrip(".") for word in (*abbreviations, *own)}
+    return stems | {f"{stem}." for stem in stems}
 
 
 class Templates:
@@ -67,6 +81,7 @@ class Templates:
                 choices["noun"].append(row[FORM])
             elif row[UPOS] == "PROPN" and row[FORM].isalpha() and row[FORM].istitle():
                 choices["Name"].append(row[FORM])
+        self._take_heading(sentence)
         is_whole = first[0].isalpha() and not first[0].islower() and text.endswith(_ENDS)
         if not is_whole or not text[-2:-1].isalpha() or re.search(f'[{START}"“”«»„「」]', text):
             return
@@ -82,6 +97,18 @@ class Templates:
                 choices["start"].append(" ".join(chunks[:size]))
             if chunks[-size - 1].isalpha() and chunks[-size - 1].islower():
                 choices["end"].append(" ".join(chunks[-size - 1 :]))
+
+    def _take_heading(self, sentence: Sentence) -> None:
+        """A few words that end in a noun, with one capital or with one for each long word."""
+        rows = sentence.words
+        end = 1 + int(self.chance.random() * len(rows))
+        rows = rows[max(end - self._pick([1, 1, 2, 2, 3, 4, 6]), 0) : end]
+        is_phrase = rows[-1][UPOS] == "NOUN" and rows[0][UPOS] in ("NOUN", "ADJ", "DET", "PROPN")
+        if is_phrase and all(row[FORM].isalpha() for row in rows):
+            is_titled = self.chance.random() < 0.5
+            words = [row[FORM] for row in rows]
+            heading = " ".join(one.title() if is_titled and one[3:] else one for one in words)
+            self.choices["heading"].append(heading[0].upper() + heading[1:])
 
     def passages(self, own: Sequence[str], count: int) -> Iterator[str]:
         """From the common templates and a recipe's `own`, with START before each sentence."""
@@ -100,6 +127,6 @@ class Templates:
     def _fill(self, blank: re.Match) -> str:
         return self._pick(self.choices.get(blank[1]) or blank[1].split(","))
 
-    def _pick(self, options: Sequence[str]) -> str:
+    def _pick(self, options: Sequence[Item]) -> Item:
         # Of `random`'s methods, only this one gives the same numbers in every Python.
         return options[int(self.chance.random() * len(options))]

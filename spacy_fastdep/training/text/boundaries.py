@@ -128,6 +128,7 @@ class Boundaries:
         for (previous, token), verdict in zip(pairwise(tokens), verdicts, strict=True):
             is_plain = previous.form[-1].isalnum() or previous.form == ","
             is_plain = is_plain and has_stop and not self.text.is_starter(token.form)
+            is_plain = is_plain or (has_stop and previous.form in (":", ";"))
             known.append(verdict is False or (verdict is None and is_plain))
         return numpy.repeat(known, [len(one.words) for one in own])
 
