@@ -53,6 +53,9 @@ _BOSQUE = _treebank(
     _BY_SA,
     "Alexandre Rademaker, Cláudia Freitas, Elvis de Souza, Eckhard Bick and others",
 )
+_UNER = _source(
+    "Universal NER", "https://www.universalner.org", _BY_SA, "Stephen Mayhew and others"
+)
 _GSD = _treebank(
     "Japanese GSD",
     "r2.9",
@@ -64,7 +67,7 @@ _MODELS = {
     "en_ewt_accurate": (_BY_SA, [_EWT, _GUM]),
     "en_web_fast": (_BY_SA, [_WEB_TRF, _EWT, _GUM, _LOOKUPS]),
     "fr_sequoia_fast": (_LGPL, [_SEQUOIA, _LOOKUPS]),
-    "pt_bosque_fast": (_BY_SA, [_BOSQUE]),
+    "pt_bosque_fast": (_BY_SA, [_BOSQUE, _UNER, _LOOKUPS]),
     "ja_gsd_fast": (_BY_SA, [_GSD]),
 }
 

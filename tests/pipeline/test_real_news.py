@@ -1,0 +1,88 @@
+"""What the bundled models must get right in real text, though their treebanks have little of it."""
+
+import pytest
+from support.edge_cases import failures, parser, pipeline, read_cases
+
+# Model-labelled, in the format of the edge cases.
+CASES = {
+    "fr": [
+        {
+            "text": "« Le pont est fermé. » Les habitants attendent.",
+            "sentences": ["« Le pont est fermé. »", "Les habitants attendent."],
+        },
+        {
+            "text": "Ils vont, ils viennent, et on dirait que je pensais qu'il ait fui.",
+            "lemmas": {
+                "vont": "aller",
+                "viennent": "venir",
+                "dirait": "dire",
+                "pensais": "penser",
+                "ait": "avoir",
+                "fui": "fuir",
+            },
+        },
+        {
+            "text": "Hier, Marie Durand a quitté Lyon pour rejoindre l'UNESCO.",
+            "entities": [["Marie Durand", "PER"], ["Lyon", "LOC"], ["UNESCO", "ORG"]],
+        },
+    ],
+    "pt": [
+        {"text": "Ela nos contou.", "words": ["Ela", "nos", "contou"]},
+        {
+            "text": "Dar-te-ei a chave e vendê-la-emos.",
+            "words": ["Darei", "te", "a", "chave", "e", "venderemos", "la"],
+        },
+        {
+            "text": "Ontem, Maria Soares deixou Lisboa.",
+            "entities": [["Maria Soares", "PER"], ["Lisboa", "LOC"]],
+        },
+    ],
+    "ja": [
+        {
+            "text": "「もう帰ろう。」兄は立った。",
+            "sentences": ["「もう帰ろう。」", "兄は立った。"],
+            "lemmas": {"立っ": "立つ"},
+        },
+        {"text": "彼はフランスに住んでいる。", "entities": [["フランス", "LOC"]]},
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("model", "case"),
+    [(model, case) for model, own in CASES.items() for case in own],
+    ids=lambda one: one if isinstance(one, str) else ascii(one["text"][:20]),
+)
+def test_a_case(model, case):
+    assert failures(model, case) == {}
+
+
+@pytest.mark.parametrize(
+    "case",
+    [case for case in read_cases("languages.jsonl") if case["model"][:2] != "en"],
+    ids=lambda case: ascii(case["text"][:20]),
+)
+def test_an_edge_case_outside_english(case):
+    assert failures(case["model"], case) == {}
+
+
+def test_nine_in_ten_of_the_edge_cases_of_all_languages():
+    cases = read_cases("languages.jsonl")
+    wrong = [case["text"] for case in cases if failures(case["model"], case)]
+    assert len(wrong) <= len(cases) / 10, wrong
+
+
+@pytest.mark.parametrize(("model", "n_wrong"), [("en_ewt_fast", 2), ("en_ewt_accurate", 1)])
+def test_the_english_edge_cases(model, n_wrong):
+    wrong = [case["text"] for case in read_cases("english.jsonl") if failures(model, case)]
+    assert len(wrong) <= n_wrong, wrong
+
+
+def test_a_title_and_its_name_are_one_chunk():
+    assert [span.text for span in pipeline("fr")("M. Macron parle.").noun_chunks] == ["M. Macron"]
+
+
+@pytest.mark.parametrize("model", CASES)
+def test_the_languages_have_the_same_types_of_entity(model):
+    assert "entities" in parser(model).parse(["A"]).to_arrow().column_names
+    assert set(pipeline(model).pipe_labels["fast_dep"][-3:]) == {"PER", "ORG", "LOC"}
