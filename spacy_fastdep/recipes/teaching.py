@@ -66,8 +66,8 @@ def common(
     def label(passages: Sequence[str]) -> Any:
         return teacher.label(draft(), data.rules, passages)
 
-    own = digest(teacher.fingerprint, gold.digest.digest(), digest_of_tokenizer(tokenizer))
-    return Teacher(label, labelling_recipe("", own, recipe.int8))
+    key = digest(teacher.fingerprint, gold.digest.digest(), digest_of_tokenizer(tokenizer))
+    return Teacher(label, labelling_recipe("", key, recipe.int8))
 
 
 def label(recipe: Recipe, teacher: Teacher, job: Labelling, passages: list[str]) -> None:

@@ -1,6 +1,6 @@
 """Choosing what a finished model can do without: the rows of rare words, and unlikely labels."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 import numpy
 
@@ -43,12 +43,12 @@ def prune(
     counts[[word in kept for word in inventory.words]] = counts.max()
     factor = 1 if earlier is None else ENTITY_FACTOR
     sizes = [[factor * n_rows for n_rows in own] for own in (WORD_ROWS, AFFIX_ROWS)]
-    words = _share(weights, exporter.tables["words"], counts + 1, *sizes[0], bits)
+    words = _share(weights, exporter.tables["words"], counts + 1, sizes[0], bits)
     # Only unknown words read affixes, and those are spelled most like the rare ones.
     uses = numpy.bincount(exporter.own_affixes.ravel(), minlength=len(inventory.affixes)) + 1.0
     # Shapes are read for every word. Affixes with marks tell of abbreviations, which few words are.
     uses[[affix[:1] == "#" or not affix[1:].isalnum() for affix in inventory.affixes]] = uses.max()
-    affixes = _share(weights, exporter.tables["affixes"], uses, *sizes[1], bits)
+    affixes = _share(weights, exporter.tables["affixes"], uses, sizes[1], bits)
     sets = _label_sets(inventory, parsed) if saved.settings.predicts_tags else None
     return Pruning(
         {"words": words, "affixes": affixes}, earlier.label_sets if earlier else sets, True
@@ -70,10 +70,10 @@ def _share(
     weights: Weights,
     tables: Mapping[str, numpy.ndarray],
     counts: numpy.ndarray,
-    n_own: int,
-    n_classes: int,
+    sizes: Sequence[int],
     bits: int,
 ) -> SharedRows:
+    n_own, n_classes = sizes
     rows = numpy.arange(len(counts))
     if len(counts) <= n_own + n_classes:
         return SharedRows(rows, len(counts), {})

@@ -13,6 +13,7 @@ from spacy_fastdep.pipeline.registered_callbacks import dynamic_oracle_v1
 from spacy_fastdep.recipes.configs import read_config
 from spacy_fastdep.training import batches
 from spacy_fastdep.training.gold import from_conllu
+from spacy_fastdep.training.segmenter import threshold
 
 
 def run(way, config, folder):

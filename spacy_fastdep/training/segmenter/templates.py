@@ -11,8 +11,8 @@ from ..text.boundaries import Boundaries
 
 START = "¶"
 BLANK = re.compile(r"\{([^{}]+)\}")
-KINDS = ("sentence", "plain", "question", "start", "end", "Name", "noun", "number", "A", "a")
-KINDS += ("abbreviation", "Abbreviation", "title", "heading", "open", "close")
+KINDS = ["sentence", "plain", "question", "start", "end", "Name", "noun", "number", "A", "a"]
+KINDS += ["abbreviation", "Abbreviation", "title", "heading", "open", "close"]
 # For any language that has capitals and spaces. A repeated line is drawn more often.
 _CASED = [
     *["¶{start} {abbreviation} {number} {end} ¶{sentence}"] * 2,
@@ -119,8 +119,8 @@ class Templates:
             if all(self.choices[kind] for kind in BLANK.findall(one) if kind in KINDS[:-2])
         ]
         for number in range(count if usable else 0):
-            opener, closer = self._pick(self.quotes)
-            self.choices |= {"open": [opener], "close": [closer]}
+            pair = self._pick(self.quotes)
+            self.choices |= {"open": [pair[0]], "close": [pair[1]]}
             text = BLANK.sub(self._fill, usable[number % len(usable)])
             yield text.replace(f" {START}", START) if self.is_unspaced else text
 

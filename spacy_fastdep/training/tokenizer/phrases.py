@@ -59,8 +59,11 @@ class Phrases(NamedTuple):
                 else:
                     phrase = _BLANK.sub(fill, pattern)
                 # A word may also start a sentence.
-                is_first = number % 3 == 0 and re.match(r"\{(word|[A-Z]{3,})\}", pattern)
-                is_first = is_first and not is_expansion
+                is_first = (
+                    number % 3 == 0
+                    and not is_expansion
+                    and re.match(r"\{(word|[A-Z]{3,})\}", pattern)
+                )
                 yield _tokens(phrase[0].upper() + phrase[1:] if is_first else phrase)
 
     def _found_in(self, compounds: Sequence[str]) -> Iterator[Text]:
