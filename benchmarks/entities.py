@@ -9,8 +9,8 @@ from pathlib import Path
 
 from spacy.scorer import PRFScore
 
+from spacy_fastdep import load
 from spacy_fastdep.files.lines import read_lines
-from spacy_fastdep.pipeline.loading import load_pipeline
 
 TYPES = {"PER": "PER", "PERSON": "PER", "ORG": "ORG", "GPE": "LOC", "LOC": "LOC", "FAC": "LOC"}
 
@@ -37,7 +37,7 @@ def main() -> None:
     texts, wanted = zip(*gold_entities(args.gold), strict=True)
     for model in args.models:
         score = PRFScore()
-        for doc, spans in zip(load_pipeline(model).pipe(texts), wanted, strict=True):
+        for doc, spans in zip(load(model).pipe(texts), wanted, strict=True):
             found = (span for span in doc.ents if span.label_ in TYPES)
             score.score_set(
                 {(span.start_char, span.end_char, TYPES[span.label_]) for span in found},
