@@ -80,8 +80,8 @@ cdef inline int32_t choose_lemma(
     return best_size
 
 
-cdef inline bint _exists(const Lemmatizer* model, const uint8_t* lower, int32_t size) noexcept nogil:
-    return find(&model.known, key_of(hash_bytes(lower, size), CASELESS, 0))
+cdef inline bint _exists(const Lemmatizer* model, const uint8_t* text, int32_t size) noexcept nogil:
+    return find(&model.known, key_of(hash_bytes(text, size), CASELESS, 0))
 
 
 cdef inline int _bonus(const Table* known, uint64_t key) noexcept nogil:
