@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy
 from spacy.language import Language
 
-from ..formats.conllu.sentence import Sentence
+from ..formats.conllu.sentence import Sentence, tag_pairs
 from ..progress import say
 from ..runtime.pruning import Pruning
 from ..runtime.repairs import to_saved
@@ -65,21 +65,17 @@ class LastParts:
 
         A fine-tuned model keeps what it knew, and follows the treebank where that differs.
         """
-        n_gold, lexicon = n_gold or len(self.treebank), lexicon or Lexicon()
-        gold = [word for sentence in self.treebank[:n_gold] for word in gold_words(sentence)]
-        silver = [word for sentence in self.treebank[n_gold:] for word in silver_words(sentence)]
-        # The treebank's lemma is never outvoted.
-        given = {(word.form, word.tag) for word in gold if word.lemma and not word.is_typo}
-        words = gold + [word._replace(lemma="") if word[:2] in given else word for word in silver]
-        if not self.parser.settings.predicts_tags or not (columns := learning.columns_of(words)):
+        n_gold, lexicon = len(self.treebank) if n_gold is None else n_gold, lexicon or Lexicon()
+        gold, labelled = gold_words(self.treebank[:n_gold]), self.treebank[n_gold:]
+        tags = sorted({tag for sentence in labelled for tag in tag_pairs(sentence)})
+        silver = silver_words(labelled, [*gold, *lexicon.with_tags(tags)])
+        columns = learning.columns_of([*gold, *silver])
+        if not self.parser.settings.predicts_tags or not columns:
             return
         say(f"Learning {' and '.join(columns).replace('feats', 'features')}.")
         known = self.parser.core.morphology
-        if not (model := known and learning.adapt(known, gold)):
-            listed = lexicon.listed(gold, tagged or {})
-            strays = lexicon.strays(gold, tagged or {})
-            others = {one for form, own in lexicon.lemmas.items() if form in text for one in own}
-            model = learning.learn(words, self.parses(), tagged, listed, sorted(others), strays)
+        if not (model := known and learning.adapt(known, gold or silver)):
+            model = learning.learn(gold, silver, self.parses(), lexicon, tagged or {}, text)
         self._add(MORPHOLOGY, Part(*model.to_saved()))
 
     def parses(self) -> Parses:

@@ -51,6 +51,11 @@ class Analysis(NamedTuple):
     lemma: str = ""  # only where the context decides it, as for "'s" in "it's gone"
 
 
+def shortened(key: int) -> int:
+    """Keys are most of a table's size, and these few bits confuse one word in thousands."""
+    return key & 0xFFFFFFFF
+
+
 class Table(NamedTuple):
     """For each key, some candidates: classes and their scores, with the likeliest first."""
 
@@ -61,22 +66,25 @@ class Table(NamedTuple):
 
     @classmethod
     def of(cls, entries: Mapping[int, Sequence[tuple[int, int]]]) -> "Table":
+        entries = {shortened(key): own for key, own in entries.items()}
         keys = sorted(entries)
         pairs = numpy.array([pair for key in keys for pair in entries[key]], int).reshape(-1, 2)
         classes = pairs[:, 0].astype(numpy.min_scalar_type(pairs[:, 0].max(initial=0)))
         sizes = numpy.array([len(entries[key]) for key in keys], "uint8")
         scores = pairs[:, 1].clip(-127, 127).astype("int8")
-        return cls(numpy.array(keys, "uint64"), sizes, classes, scores)
+        return cls(numpy.array(keys, "uint32"), sizes, classes, scores)
 
     def entries(self) -> dict[int, list[tuple[int, int]]]:
+        """By their shortened keys."""
         pairs = zip(self.classes.tolist(), self.scores.tolist(), strict=True)
-        sizes = zip(self.keys.tolist(), self.sizes.tolist(), strict=True)
+        sizes = zip(map(shortened, self.keys.tolist()), self.sizes.tolist(), strict=True)
         return {key: [next(pairs) for _ in range(size)] for key, size in sizes}
 
     def fits(self, n_classes: int) -> bool:
         return (
             all(array.ndim == 1 for array in self)
-            and (self.keys.dtype, self.sizes.dtype, self.scores.dtype) == ("u8", "u1", "i1")
+            and self.keys.dtype in ("u4", "u8")
+            and (self.sizes.dtype, self.scores.dtype) == ("u1", "i1")
             and self.classes.dtype.kind == "u"
             and len(self.keys) == len(self.sizes)
             and self.sizes.sum() == len(self.classes) == len(self.scores) < 1 << 28

@@ -12,6 +12,7 @@ cdef struct Slot:
 cdef struct Table:
     const Slot* slots
     uint32_t mask
+    int shift  # to the bits of a key that choose its slot
     const int32_t* classes
     const int8_t* scores
 
@@ -20,7 +21,8 @@ cdef inline Table indexed(table, list kept) except *:
     # `kept` keeps the memory alive.
     import numpy
 
-    cdef const uint64_t[::1] keys = table.keys
+    cdef const uint64_t[::1] keys = table.keys.astype("uint64")
+    cdef int shift = 32 if table.keys.itemsize == 8 else 1
     cdef const uint8_t[::1] sizes = table.sizes
     cdef const int32_t[::1] classes = table.classes.astype("int32")
     cdef const int8_t[::1] scores = table.scores
@@ -29,20 +31,20 @@ cdef inline Table indexed(table, list kept) except *:
     cdef Slot* slots = <Slot*>&memory[0]
     cdef Py_ssize_t i
     for i in range(keys.shape[0]):
-        at = keys[i] >> 32 & mask
+        at = <uint32_t>(keys[i] >> shift) & mask
         while slots[at].check:
             at = (at + 1) & mask
         slots[at] = Slot(<uint32_t>keys[i], first << 4 | sizes[i])
         first += sizes[i]
     kept += [memory, classes, scores]
     if not first:
-        return Table(slots, mask, NULL, NULL)
-    return Table(slots, mask, &classes[0], &scores[0])
+        return Table(slots, mask, shift, NULL, NULL)
+    return Table(slots, mask, shift, &classes[0], &scores[0])
 
 
 cdef inline uint32_t find(const Table* table, uint64_t key) noexcept nogil:
     # As in `Slot.found`, or 0.
-    cdef uint32_t at = key >> 32 & table.mask
+    cdef uint32_t at = key >> table.shift & table.mask
     while table.slots[at].check:
         if table.slots[at].check == <uint32_t>key:
             return table.slots[at].found
@@ -53,7 +55,7 @@ cdef inline uint32_t find(const Table* table, uint64_t key) noexcept nogil:
 cdef inline void prefetch_slots(const Table* table, const uint64_t* keys, int count) noexcept nogil:
     cdef int i
     for i in range(count):
-        fd_prefetch(table.slots + (keys[i] >> 32 & table.mask))
+        fd_prefetch(table.slots + (keys[i] >> table.shift & table.mask))
 
 
 cdef inline uint32_t find_first(const Table* table, const uint64_t* keys, int count) noexcept nogil:

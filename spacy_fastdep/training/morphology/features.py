@@ -16,6 +16,7 @@ from ...runtime.morphology.model import (
     Analysis,
     Morphology,
     Table,
+    shortened,
 )
 from . import softmax
 from .backoff import Backoff, Smoothing
@@ -50,6 +51,9 @@ def with_analyses(model: Morphology, words: Sequence[GoldWord]) -> tuple[Morphol
     lemmas: dict[tuple[str, Tag], Counter[str]] = defaultdict(Counter)
     for word in words:
         lemmas[word.form.lower(), word.tag][word.lemma.lower()] += bool(word.lemma)
+    ambiguous = {
+        key for key, own in lemmas.items() if sum(n >= MIN_LEMMA_COUNT for n in own.values()) > 1
+    }
     numbers, rows = {("", Analysis("")): 0}, []
     for word in words:
         own, lemma = lemmas[word.form.lower(), word.tag], word.lemma.lower()
@@ -57,6 +61,8 @@ def with_analyses(model: Morphology, words: Sequence[GoldWord]) -> tuple[Morphol
         pair = Analysis(word.feats or "", word.lemma * is_second), Analysis(word.feats or "")
         row = [numbers.setdefault((word.tag[0], one), len(numbers)) for one in pair]
         is_unknown = word.is_typo or (word.feats is None and "feats" in model.gives)
+        # It would count as an example of the first lemma.
+        is_unknown |= not word.lemma and (word.form.lower(), word.tag) in ambiguous
         rows.append([-1, -1] if is_unknown else row)
     classes = Classes(*numpy.array(rows).T)
     uses = numpy.bincount(classes.whole[classes.whole >= 0], minlength=len(numbers)).tolist()
@@ -167,7 +173,7 @@ def with_exceptions(model: Morphology, words: Sequence[GoldWord]) -> Morphology:
             if wanted not in numbers:
                 numbers[wanted] = len(analyses)
                 analyses.append(Analysis(wanted))
-            entries[keys[CASELESS]] = [(numbers[wanted], 0)]
+            entries[shortened(keys[CASELESS])] = [(numbers[wanted], 0)]
     return model._replace(
         analyses=analyses,
         columns=numpy.append(model.columns, numpy.zeros(len(numbers), "uint32")),

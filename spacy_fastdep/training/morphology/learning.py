@@ -1,15 +1,16 @@
 """The whole of learning lemmas and features."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 
 import numpy
 
 from ...formats.conllu.sentence import base_relation
 from ...runtime.morphology.model import N_COLUMNS, TABLES, Analysis, Morphology, Role, Table
-from . import features, lemmas
+from . import features, lemmas, mistagged
 from .features import Parses
 from .lemmas import TaggedText
+from .lexicon import Lexicon
 from .words import GoldWord
 
 # In UD's names, and then in ClearNLP's and Stanford's.
@@ -33,17 +34,15 @@ def columns_of(words: Sequence[GoldWord]) -> list[str]:
 
 
 def learn(
-    words: Sequence[GoldWord],
+    gold: Sequence[GoldWord],
+    silver: Sequence[GoldWord],
     parses: Parses,
-    text: TaggedText | None = None,
-    listed: Sequence[GoldWord] = (),
-    others: Iterable[str] = (),
-    strays: Sequence[GoldWord] = (),
+    lexicon: Lexicon,
+    text: TaggedText,
+    plain_words: Container[str],
 ) -> Morphology:
-    """All after `parses` only help with lemmas.
-
-    `others` are lemmas that exist, of any class. `strays` are mistagged, and so teach no rule.
-    """
+    """`parses` are of `gold` and then `silver`. The arguments after it only help with lemmas."""
+    words = [*gold, *silver]
     tags = [tag for tag, _ in Counter(word.tag for word in words).most_common()]
     roles = [_ROLES.get(name, _ROLES.get(base_relation(name), 0)) for name in parses.relations]
     model = Morphology(
@@ -58,8 +57,26 @@ def learn(
         columns=numpy.zeros(1, "uint32"),
         weights=numpy.zeros((1, N_COLUMNS), "int8"),
     )
-    by_type = lemmas.lemmas_by_type([*words, *listed])
-    model = lemmas.with_rules(model, [*words, *listed])
+    model = _with_lemmas(model, gold or silver, words, lexicon, text, plain_words)
+    model, classes = features.with_analyses(model, words)
+    model = features.with_weights(model, words, classes, parses)
+    return features.with_candidates(model, words, classes, range(len(words)))
+
+
+def _with_lemmas(
+    model: Morphology,
+    best: Sequence[GoldWord],
+    words: Sequence[GoldWord],
+    lexicon: Lexicon,
+    text: TaggedText,
+    plain_words: Container[str],
+) -> Morphology:
+    """`best` are those of the `words` that the lexicon is checked against."""
+    words = [*words, *lexicon.listed(best, text)]
+    by_type = lemmas.lemmas_by_type(words)
+    model = lemmas.with_rules(model, words)
+    met = (own for form, own in lexicon.lemmas.items() if form in plain_words)
+    others = sorted({lemma for own in met for lemma in own})
     if text:
         # So that no irregular form in the text passes for a lemma.
         known = lemmas.with_known(lemmas.with_exceptions(model, by_type), by_type, text, others)
@@ -67,11 +84,13 @@ def learn(
         model = model._replace(tables=tables, keeps_known_forms=True)
     else:
         model = lemmas.with_known(model, by_type, {}, others)
-    mistagged = lemmas.misconjugated(lemmas.with_exceptions(model, by_type), by_type, text or {})
-    model = lemmas.with_exceptions(model, {**mistagged, **lemmas.lemmas_by_type(strays), **by_type})
-    model, classes = features.with_analyses(model, words)
-    model = features.with_weights(model, words, classes, parses)
-    return features.with_candidates(model, words, classes, range(len(words)))
+    exceptions = {
+        **mistagged.of_conjugations(model, by_type, text),
+        **mistagged.of_entries(lexicon.tagged, best, text),
+        **mistagged.of_letters(model, text),
+        **by_type,
+    }
+    return lemmas.with_exceptions(model, exceptions)
 
 
 def adapt(model: Morphology, words: Sequence[GoldWord]) -> Morphology | None:

@@ -4,7 +4,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
-from itertools import product
 from os.path import commonprefix
 
 from ...runtime.morphology.model import (
@@ -19,6 +18,7 @@ from ...runtime.morphology.model import (
     Edit,
     Morphology,
     Table,
+    shortened,
 )
 from ...runtime.morphology.readings import known_key
 from .backoff import Backoff, Entries, Smoothing
@@ -38,8 +38,6 @@ TEXT_BONUS, TEXT_SLOPE, MIN_TEXT_COUNT = 4.0, 0.5, 2
 LONE_EDIT_CONTEXT = 1
 # And of a letter case that the treebank has, or that the text uses in more than this share.
 CASING_BONUS, USUAL_SHARE = 2.5, 0.8
-# A UPOS with this many tags has some that name conjugations, as in Japanese.
-MIN_CONJUGATIONS = 20
 
 TaggedText = Mapping[tuple[str, Tag], int]  # the counts of its words
 Lemmas = Mapping[tuple[str, Tag], Counter[str]]
@@ -128,42 +126,9 @@ def with_known(
         (EXACT, dict.fromkeys(cased, CASING_BONUS), 1),
     ]:
         for (lemma, upos), bonus in found.items():
-            key = known_key(lemma, level, upos_ids.get(upos, len(upos_ids)))
+            key = shortened(known_key(lemma, level, upos_ids.get(upos, len(upos_ids))))
             known[key] = max(known.get(key, []), [(0, round(SCALE * share * bonus))])
     return _with_tables(model, {"known": known})
-
-
-def misconjugated(model: Morphology, lemmas: Lemmas, text: TaggedText) -> Lemmas:
-    """Where a tag names a conjugation, a wrong one gives a lemma that does not exist.
-
-    So a form keeps under every tag the lemma that the treebank gives it, or else the one that
-    exists. `model` has its exceptions.
-    """
-    upos_ids, known = (
-        {upos: n for n, upos in enumerate(model.upos)},
-        model.tables["known"].entries(),
-    )
-    found: dict[tuple[str, Tag], Counter[str]] = {}
-    for upos in "VERB", "ADJ":
-        if len(tags := [tag for tag in model.tags if tag[0] == upos]) < MIN_CONJUGATIONS:
-            continue
-        given: dict[str, set[str]] = {form: set() for form, tag in text if tag[0] == upos}
-        for (form, tag), own in lemmas.items():
-            if tag[0] == upos:
-                given.setdefault(form, set()).update(own)
-        guesses = iter(look_up(model, product(given, tags))[0])
-        for form, options in given.items():
-            by_tag = {tag: next(guesses) for tag in tags}
-            exist = {
-                one
-                for one in by_tag.values()
-                if known_key(one.lower(), BY_UPOS, upos_ids[upos]) in known
-            }
-            # Under a wrong tag, the form itself may have passed for a lemma in the text.
-            exist = exist - {form} or exist
-            if len(options := options or exist) == 1:
-                found |= {(form, tag): Counter(options) for tag in tags if by_tag[tag] not in exist}
-    return found
 
 
 def with_exceptions(model: Morphology, lemmas: Lemmas) -> Morphology:
@@ -184,9 +149,9 @@ def with_exceptions(model: Morphology, lemmas: Lemmas) -> Morphology:
             else:
                 is_wrong = any(found.lower() != wanted.lower() for _, found in members)
             if is_wrong:
-                edits[key] = [(numbers.setdefault(edit, len(numbers)), 0)]
+                edits[shortened(key)] = [(numbers.setdefault(edit, len(numbers)), 0)]
             if is_wrong and level == EXACT:
-                casings[key] = [(casing or Casing.LOWER, 0)]
+                casings[shortened(key)] = [(casing or Casing.LOWER, 0)]
         model = _with_tables(model._replace(edits=list(numbers)), tables)
     return model
 

@@ -5,7 +5,6 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,13 +16,10 @@ from ...formats.conllu.sentence import UD_TAGS
 from ...formats.word_tables import SEPARATORS, below_header, cells_of
 from ...runtime.morphology.readings import normalized
 from .lemmas import TaggedText
-from .words import GoldWord
+from .words import GoldWord, Tag
 
 # The lexicon is followed for a UPOS only if it gives so many of the treebank's own lemmas.
 MIN_AGREEMENT = 0.97
-_OPEN_CLASSES = "NOUN", "ADJ", "VERB"
-# A teacher may give a word a wrong tag this often.
-MAX_SLIPS = 3
 _HEADER = re.compile(r"\W*(form|word)s?\W+lemmas?\b.*", re.IGNORECASE)
 
 
@@ -34,6 +30,15 @@ class Lexicon(NamedTuple):
     @property
     def digest(self) -> str:
         return hashlib.sha256(json.dumps(self).encode()).hexdigest()
+
+    def with_tags(self, tags: Sequence[Tag]) -> list[GoldWord]:
+        """The tagged entries, each with those of `tags` that it fits."""
+        return [
+            word._replace(tag=tag)
+            for word in self.tagged
+            for tag in tags
+            if tag[0] == word.tag[0] and word.tag[1] in ("", tag[1])
+        ]
 
     def listed(self, gold: Sequence[GoldWord], text: TaggedText) -> list[GoldWord]:
         """The tagged entries, and the others with each tag that suits them."""
@@ -52,41 +57,17 @@ class Lexicon(NamedTuple):
         n_tags = Counter(upos for upos, _ in tags)
         lone = {tag[0]: tag for tag in tags if n_tags[tag[0]] == 1}
         for form, lemmas in self.lemmas.items():
-            if (uses := matcher.classes.get(lemmas[0].lower())) and uses.most_common(1)[0][
-                0
-            ] in lone:
-                wanted[form, lone[uses.most_common(1)[0][0]]] = None
-        entries = [
-            word._replace(tag=tag)
-            for word in self.tagged
-            for tag in tags
-            if tag[0] == word.tag[0] and word.tag[1] in ("", tag[1])
-        ]
+            uses = matcher.classes.get(lemmas[0].lower())
+            if uses and (usual := uses.most_common(1)[0][0]) in lone:
+                wanted[form, lone[usual]] = None
+        known = {(form.lower(), tag) for form, tag, _ in types}
+        entries = [one for one in self.with_tags(tags) if (one.form.lower(), one.tag) not in known]
+        known_classes = {(form, tag[0]) for form, tag in known}
         for form, tag in wanted:
-            if tag[0] in trusted and (lemma := matcher.lemma_of(form, tag[0])):
+            is_wanted = tag[0] in trusted and (form.lower(), tag[0]) not in known_classes
+            if is_wanted and (lemma := matcher.lemma_of(form, tag[0])):
                 entries.append(GoldWord(form, tag, lemma, None))
-        known = {(form.lower(), tag[0]) for form, tag, _ in types}
-        return [word for word in entries if (word.form.lower(), word.tag[0]) not in known]
-
-    def strays(self, gold: Sequence[GoldWord], text: TaggedText) -> list[GoldWord]:
-        """Tagged entries under the wrong tags that a rare word is likely to get.
-
-        Only for a form with one lemma, which no text has shown as a word of another class.
-        """
-        classes, lemmas = defaultdict(set), defaultdict(set)
-        common = (pair for pair, count in text.items() if count > MAX_SLIPS)
-        for form, (upos, _) in chain(common, (word[:2] for word in gold)):
-            classes[form.lower()].add(upos)
-        for word in self.tagged:
-            lemmas[word.form].add(word.lemma)
-        tags = sorted({word.tag for word in gold if word.tag[0] in _OPEN_CLASSES})
-        return [
-            word._replace(tag=tag)
-            for word in self.tagged
-            if len(lemmas[word.form]) == 1 and classes[word.form.lower()] <= {word.tag[0]}
-            for tag in tags
-            if tag[0] != word.tag[0]
-        ]
+        return entries
 
 
 class _Matcher:

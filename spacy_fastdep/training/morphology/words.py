@@ -1,5 +1,6 @@
 """A treebank's words, as lemmas and features are learned from them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -23,6 +24,9 @@ from ...runtime.morphology.readings import Readings, form_keys, normalized
 
 # A longer sentence with no features at all was not given any.
 MAX_FEATURELESS = 4
+# A lone letter is taken for an abbreviated noun only if the treebank has it so this often.
+MIN_ABBREVIATIONS = 5
+NOUNS = "NOUN", "PROPN"
 Tag = tuple[str, str]
 
 
@@ -37,7 +41,35 @@ class GoldWord(NamedTuple):
         return "Typo=Yes" in (self.feats or "")
 
 
-def gold_words(sentence: Sentence) -> list[GoldWord]:
+def gold_words(sentences: Iterable[Sentence]) -> list[GoldWord]:
+    words = [word for sentence in sentences for word in _words_of(sentence)]
+    letters = Counter(
+        word
+        for word in words
+        if len(word.form) == 1 and word.tag[0] in NOUNS and "Abbr=Yes" in (word.feats or "")
+    )
+    return [
+        word._replace(lemma="", feats=None) if 0 < letters[word] < MIN_ABBREVIATIONS else word
+        for word in words
+    ]
+
+
+def silver_words(sentences: Iterable[Sentence], trusted: Sequence[GoldWord]) -> list[GoldWord]:
+    """A teacher's lemma is dropped where `trusted` has one, so that it can't outvote that.
+
+    So is that of an unusual spelling, which its rules may not know: spaCy gives "’s" the lemma "’".
+    """
+    given = {(word.form.lower(), word.tag) for word in trusted if word.lemma and not word.is_typo}
+    return [
+        word._replace(lemma="")
+        if (word.form.lower(), word.tag) in given or word.form != row[FORM]
+        else word
+        for sentence in sentences
+        for word, row in zip(_words_of(sentence), sentence.words, strict=True)
+    ]
+
+
+def _words_of(sentence: Sentence) -> list[GoldWord]:
     rows = sentence.words
     feats = [in_ud_order("".join(features_of(row).split())) for row in rows]
     has_feats = any(feats) or len(rows) <= MAX_FEATURELESS
@@ -51,14 +83,6 @@ def gold_words(sentence: Sentence) -> list[GoldWord]:
             own if has_feats and row[ID] not in broken else None,
         )
         for row, tag, own in zip(rows, tag_pairs(sentence), feats, strict=True)
-    ]
-
-
-def silver_words(sentence: Sentence) -> list[GoldWord]:
-    """A teacher's rules may not know every spelling: spaCy gives "’s" the lemma "’"."""
-    return [
-        word if word.form == row[FORM] else word._replace(lemma="")
-        for word, row in zip(gold_words(sentence), sentence.words, strict=True)
     ]
 
 

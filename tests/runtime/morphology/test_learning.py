@@ -9,15 +9,22 @@ from hypothesis import strategies as st
 from support import inflected
 
 from spacy_fastdep.annotations import Annotations, Column
-from spacy_fastdep.formats.conllu.sentence import FEATS, LEMMA
+from spacy_fastdep.formats.conllu.sentence import FEATS, LEMMA, Sentence
 from spacy_fastdep.runtime.core import Options, ParserCore
 from spacy_fastdep.runtime.morphology.analyzer import Analyzer
 from spacy_fastdep.runtime.morphology.model import Morphology
 from spacy_fastdep.runtime.text.lexicon import Lexicon
 from spacy_fastdep.storage.parts import Part
-from spacy_fastdep.training.morphology.features import Parses
+from spacy_fastdep.training.morphology.features import Parses, with_analyses
 from spacy_fastdep.training.morphology.learning import adapt, learn
-from spacy_fastdep.training.morphology.words import GoldWord, look_up
+from spacy_fastdep.training.morphology.lexicon import Lexicon as Entries
+from spacy_fastdep.training.morphology.words import (
+    GoldWord,
+    gold_words,
+    keys_of,
+    look_up,
+    silver_words,
+)
 
 NOUN, VERB, NAME = ("NOUN", ""), ("VERB", ""), ("PROPN", "")
 TAGS = [(*tag, "") for tag in (NOUN, VERB, NAME)]
@@ -34,9 +41,10 @@ def alone(tags):
     return Annotations([0, len(tags)], numpy.ones(len(tags), "int8"), heads, columns)
 
 
-def learned(words, **hints):
-    parsed = alone([TAGS.index((*word.tag, "")) for word in words])
-    return learn(words, Parses([parsed], TAGS, ["root"]), **hints)
+def learned(words, text=None, lexicon=None, silver=()):
+    parsed = alone([TAGS.index((*word.tag, "")) for word in [*words, *silver]])
+    parses = Parses([parsed], TAGS, ["root"])
+    return learn(words, silver, parses, lexicon or Entries(), text or {}, ())
 
 
 WORDS = [
@@ -83,6 +91,46 @@ def test_unseen_words(form, tag, expected):
 def test_plain_text_chooses_between_candidates():
     for base in ("stomp", "stompe"):
         assert lemma("stomped", VERB, learned(WORDS, text={(base, VERB): 9})) == base
+
+
+def sentence_of(form, lemma, upos, feats="_"):
+    return Sentence([["1", form, lemma, upos, "_", feats, "0", "root", "_", "_"]])
+
+
+@pytest.mark.parametrize(("n_uses", "expected"), [(2, "b"), (5, "benefit")])
+def test_a_letter_is_an_abbreviated_noun_only_if_that_is_common(n_uses, expected):
+    words = gold_words([sentence_of("b", "benefit", "NOUN", "Abbr=Yes")] * n_uses)
+    model = learned([*WORDS, *words], {("b", NOUN): 3})
+    assert [lemma("b", tag, model) for tag in (NOUN, NAME)] == [expected, "b"]
+
+
+def test_a_lexicons_form_keeps_its_lemma_under_a_wrong_tag():
+    entries = Entries({}, [GoldWord("oxen", NOUN, "ox", None)])
+    assert lemma("oxen", VERB, learned(WORDS, lexicon=entries)) == "ox"
+    assert lemma("oxen", VERB, learned(WORDS, {("oxen", VERB): 9}, entries)) != "ox"
+
+
+def test_a_teachers_lemma_gives_way_to_a_trusted_one():
+    labelled = [sentence_of(*row.split()) for row in ("Wed w VERB", "’s ’ VERB", "ran run VERB")]
+    found = silver_words(labelled, [GoldWord("wed", VERB, "wed", None)])
+    assert [word.lemma for word in found] == ["", "", "run"]
+
+
+def test_a_word_with_no_lemma_does_not_vote_between_two():
+    words = words_of(VERB, ",".join(["'s be"] * 6 + ["'s have"] * 5))
+    unknown = [GoldWord(form, VERB, "", "") for form in ("'s", "ran")]
+    _, classes = with_analyses(MODEL, [*words, *unknown])
+    assert classes.whole[-2] == -1 < classes.whole[-1] != classes.whole[-3]
+
+
+def test_tables_with_long_keys_give_the_same_lemmas():
+    types = [(word.form, word.tag) for word in WORDS]
+    long = {key & 0xFFFFFFFF: key for keys in keys_of(MODEL, types) for key in keys}
+    edits = MODEL.tables["edits"]
+    edits = edits._replace(keys=numpy.array([long[key] for key in edits.keys.tolist()], "uint64"))
+    assert edits.fits(len(MODEL.edits)) and edits.keys.max() >> 32
+    model = MODEL._replace(tables={**MODEL.tables, "edits": edits})
+    assert look_up(model, types)[0] == [word.lemma for word in WORDS]
 
 
 def test_adapting_follows_the_new_words_and_keeps_the_rest():
