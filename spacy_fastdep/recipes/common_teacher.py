@@ -68,6 +68,9 @@ class CommonTeacher:
 
         start = bundled.read()
         encoder = Encoder(start["encoder"], torch.device("cpu" if self.gpu_id < 0 else self.gpu_id))
+        if self.int8:
+            first = list(map(units_of, self.gold[:_SENTENCES_TO_CALIBRATE]))
+            int8.quantize([encoder.model], lambda: encoder(first))
 
         def adapted(head: str, learn: Any, sentences: list[Sentence]) -> dict[str, Any]:
             sample = spread(sentences, MAX_WORDS)
@@ -76,15 +79,12 @@ class CommonTeacher:
                 min(max(n_epochs, EPOCHS[0]), EPOCHS[1]), BATCH_WORDS, LEARN_RATE
             )
             given = encoder, [sample] if head == "syntax" else sample, start[head], schedule
-            inputs = self._weights, digest_of(sample), schedule
+            inputs = self._weights, digest_of(sample), schedule, self.int8
             return self.stages.run(f"teacher of {head}", inputs, lambda at: learn(*given, at))
 
         syntax, entities = adapted("syntax", learning.learn_syntax, self.gold), start["entities"]
         if self.named:
             entities = adapted("entities", learning.learn_entities, self.named)
-        if self.int8:
-            sample = list(map(units_of, self.gold[:_SENTENCES_TO_CALIBRATE]))
-            int8.quantize([encoder.model], lambda: encoder(sample))
         return Annotator(encoder, syntax, entities)
 
     def label(

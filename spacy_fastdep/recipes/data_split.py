@@ -18,6 +18,8 @@ from .overlap import Overlap, bare_words, key_of
 
 # Each part that is held out takes this share of the silver sentences, up to a limit.
 HELD_OUT_SHARE, MAX_HELD_OUT = 0.05, 2000
+# With fewer, chance would choose the checkpoint, and whether to prune.
+MIN_DEV_WORDS = 5000
 FOREIGN_SHARE = 0.15
 # In sentences, for a file that marks no paragraphs.
 MAX_PARAGRAPH = 20
@@ -138,7 +140,7 @@ class DataSplit:
         return found
 
     def hold_out(self) -> None:
-        """Set silver sentences aside to measure agreement on, and as dev data if there is none."""
+        """Set silver sentences aside to measure agreement on, and to add to scant dev data."""
         self.is_used = numpy.ones(len(self.corpus), bool)
         if not self.silver_parts:
             return
@@ -148,9 +150,10 @@ class DataSplit:
                 f"only {self._n_trees} model-labelled trees are left once repeats and those in "
                 f"the dev data are dropped, and at least {1 / HELD_OUT_SHARE:.0f} are needed"
             )
-        chosen = heapq.nlargest(size if self.dev else 2 * size, self._candidates)
+        has_enough = sum(len(sentence.words) for sentence in self.dev) >= MIN_DEV_WORDS
+        chosen = heapq.nlargest(size if has_enough else 2 * size, self._candidates)
         self.held_out = [sentence for _, _, sentence in chosen[:size]]
-        self.dev = self.dev or [sentence for _, _, sentence in chosen[size:]]
+        self.dev = [*self.dev, *(sentence for _, _, sentence in chosen[size:])]
         self.is_used[[number for _, number, _ in chosen]] = False
 
     def summary(self) -> str:

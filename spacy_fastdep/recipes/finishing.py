@@ -22,7 +22,7 @@ from ..treebanks.scoring import score
 
 MAX_PRUNING_LOSS = 0.3
 # In logits. The first wins a tie.
-THRESHOLD_CHANGES = 0.0, -0.5, 0.5, -1.0
+THRESHOLD_CHANGES, MIN_SENTENCES = (0.0, -0.5, 0.5, -1.0), 200
 
 
 def settle(
@@ -67,7 +67,9 @@ def retune_threshold(parser: FastDependencyParser, dev: list[Sentence]) -> None:
     So nearby thresholds are tried on the raw text of a treebank's `dev` data.
     """
     tuned, tokenizer = parser.trainable, parser.core.tokenizer
-    if not (dev and tokenizer and PRUNING in tuned.parts and own_prefixes(tuned)):
+    if len(dev) < MIN_SENTENCES or not (
+        tokenizer and PRUNING in tuned.parts and own_prefixes(tuned)
+    ):
         return
     texts, merits = list(map(Document, raw_paragraphs(dev))), {}
     for change in THRESHOLD_CHANGES:

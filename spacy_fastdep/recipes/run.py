@@ -145,7 +145,7 @@ class _Run:
         sources, held_out = material.sources, material.data.held_out
         scores = partial(report.scores_of, nlp, folder, gpu_id=recipe.gpu_id)
         found = report.Report(recipe.output, report.parts_of(nlp), not needs_tags(nlp))
-        found.dev = scores(material.data.dev if sources.dev or held_out else [], True)
+        found.dev = scores(sources.dev or material.data.dev, True)
         found.dev |= report.entity_scores(nlp, sources.entities_dev)
         found.test, found.agreement = scores(sources.test, True), scores(held_out, False)
         if held_out:
