@@ -107,6 +107,7 @@ setup(
             extension("runtime.entity_spans"),
             extension("runtime.morphology.context"),
             extension("training.morphology.softmax"),
+            extension("languages.word_counts"),
             extension("formats.strings"),
             extension("formats.places"),
             extension("formats.json_rows"),

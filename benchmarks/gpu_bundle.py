@@ -24,6 +24,8 @@ PLATFORMS += [f"manylinux{year}_x86_64" for year in (1, 2010, 2014)]
 # The machine has its own NumPy, which CuPy was built for. The rest is never read.
 UNWANTED = ["numpy", "numpy-*", "numpy.libs", "bin", "*/tests", "**/*.cpp", "**/*.pyx"]
 UNWANTED += ["*/sboms", "**/*.exe", "**/*.pyi", "**/__pycache__"]
+# The check names its models, so it detects no language.
+DETECTORS = "langcodes", "py3langid", "pycld2"
 # Of Pygments' lexers, pytest and Rich need only the index and those for Python and diffs.
 LEXERS = {"__init__", "_mapping", "python", "diff", "special"}
 
@@ -31,6 +33,7 @@ LEXERS = {"__init__", "_mapping", "python", "diff", "special"}
 def pack_libraries(archive: Path, dev: Path) -> None:
     """As they are published, the wheels alone would nearly fill the limit."""
     wanted = [line for line in requires("spacy-fastdep") or () if "extra ==" not in line]
+    wanted = [line for line in wanted if not line.startswith(DETECTORS)]
     with tempfile.TemporaryDirectory() as folder:
         options = ["--quiet", "--no-compile", "--only-binary=:all:", f"--python-version={PYTHON}"]
         options += [f"--target={folder}", *(f"--platform={name}" for name in PLATFORMS)]

@@ -6,6 +6,7 @@ array has an entry for each word, and the words of all the documents lie end to 
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -27,6 +28,8 @@ COLUMNS = {
     "entities": ColumnSpec("MISC:NE", "ENT_TYPE"),  # such as B-PERSON and I-PERSON
 }
 ROOT = "root"
+# The name of an arc's probability as a field, and in CoNLL-U's MISC.
+PROBABILITY, PROBABILITY_KEY = "arc_prob", "ArcProb"
 # Text, which may lie in another library's memory.
 Utf8 = bytes | memoryview
 
@@ -84,6 +87,7 @@ class Document(NamedTuple):
     source: str | None = None  # its file, below the folder that holds all the inputs
     part: int = 0  # among the pieces of a text that was cut
     kept: Mapping[str, Any] = {}  # the record's other fields, by their names in the output
+    lang: str | None = None  # as the input gives it, or once it has been chosen
 
     def in_one_line(self) -> "Document":
         """A paragraph as it is written out. Only the segmenter reads its line breaks."""
@@ -91,14 +95,19 @@ class Document(NamedTuple):
 
 
 class Texts(Sequence[Document]):
-    """Documents that have only a text, and their number from 1 as an ID. No object is made for one
-    until it is asked for."""
+    """Documents that have only a text and an ID, which by default is their number from 1. No object
+    is made for one until it is asked for."""
 
-    def __init__(self, data: Utf8, ends: numpy.ndarray) -> None:
-        self.data, self.ends = data, ends  # int32
+    def __init__(self, data: Utf8, ends: numpy.ndarray, ids: Sequence[str] = ()) -> None:
+        self.data, self.ends, self.ids = data, ends, ids  # `ends` are int32
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> "Texts":
+        data, ends = encoded(texts)
+        return cls(data, numpy.array(ends, "int32"))
 
     def __reduce__(self) -> tuple:
-        return Texts, (bytes(self.data), self.ends)
+        return Texts, (bytes(self.data), self.ends, self.ids)
 
     def __len__(self) -> int:
         return len(self.ends)
@@ -106,8 +115,10 @@ class Texts(Sequence[Document]):
     def __getitem__(self, index: Any) -> Any:
         if isinstance(at := range(len(self))[index], range):
             return [self[one] for one in at]
-        text = self.data[self.ends[at - 1] if at else 0 : self.ends[at]]
-        return Document(str(text, "utf-8"), str(at + 1))
+        return Document(self.bytes_of(at).decode(), self.ids[at] if self.ids else str(at + 1))
+
+    def bytes_of(self, number: int) -> bytes:
+        return bytes(self.data[self.ends[number - 1] if number else 0 : self.ends[number]])
 
 
 class Surface(NamedTuple):
@@ -137,6 +148,12 @@ class Annotations:
     # Where the words came from: text, or Docs, in which `positions` gives each word's token.
     surface: Surface | None = None
     positions: numpy.ndarray | None = None
+    # For Docs whose tokens are not the model's: the forms of words that share one, or else code 0.
+    shared_forms: Column | None = None
+    noun_chunks: numpy.ndarray | None = None  # each one's first word and end, once they are found
+    source: str | None = None  # of the documents that have none
+    lang: str | None = None  # the model's
+    langs: Column | None = None  # each document's, if a model was chosen for each
 
     @property
     def n_sentences(self) -> int:
@@ -145,6 +162,25 @@ class Annotations:
     @property
     def n_words(self) -> int:
         return self.bounds[-1]
+
+
+def depths(heads: numpy.ndarray) -> numpy.ndarray:
+    """The number of arcs from each word to its root."""
+    found = (heads != numpy.arange(len(heads))).astype("int64")
+    # Each pass doubles the distance that `heads` spans.
+    while (further := found[heads]).any():
+        found, heads = found + further, heads[heads]
+    return found
+
+
+def as_decimals(probabilities: numpy.ndarray) -> Column:
+    """To three places, for the formats that are text."""
+    return Column(numpy.rint(1000 * probabilities).clip(0, 1000).astype("int32"), _decimals())
+
+
+@cache
+def _decimals() -> tuple[str, ...]:
+    return tuple(f"{number / 1000:.3f}" for number in range(1001))
 
 
 def encoded(texts: Iterable[str]) -> tuple[bytes, list[int]]:

@@ -1,19 +1,21 @@
 """The ways to open a model: `Parser` gives arrays, and `load` a spaCy pipeline."""
 
+import hashlib
+import json
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from . import pretrained
-from .annotations import Annotations
+from .annotations import Annotations, Texts
 from .errors import UserError
-from .runtime import tokenizer_file
-from .runtime.annotator import TOKENIZERS, Annotator, CoreAnnotator
-from .runtime.core import ParserCore
-from .runtime.inputs import check_size, sentences_of, texts_of
-from .storage import model_files
-from .storage.folders import BUNDLED, LoneParser, lone_parser, resolved
+from .opening import Setup, add_noun_chunks, check_tokenizer, open_any
+from .runtime.annotator import Annotator
+from .runtime.by_language import ByLanguage
+from .runtime.inputs import check_size, ids_of, sentences_of, strings_of, texts_of
+from .storage.folders import BUNDLED, resolved
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -34,13 +36,18 @@ class ParseResult:
         return len(self._annotations.bounds) - 1
 
     def to_arrow(self, layout: str = "documents") -> Any:
-        """A `pyarrow.Table` as in the Parquet output, whose rows are "documents" or "words"."""
-        from .formats.arrow import to_arrow
-        from .formats.word_rows import LAYOUTS
+        """A `pyarrow.Table` as in the Parquet output, with a row for each of the `layout`.
 
+        That is "documents", "words", "sentences", "entities" or "noun_chunks".
+        """
+        from .formats.arrow import LAYOUTS, to_arrow
+
+        parsed = replace(self._annotations, source=_name_of_call(self._annotations))
         if layout not in LAYOUTS:
-            raise UserError(f"the layout must be {' or '.join(LAYOUTS)}, not {layout!r}")
-        return to_arrow(self._annotations, layout=layout, n_threads=self._n_threads)
+            raise UserError(f"the layout must be one of {', '.join(LAYOUTS)}, not {layout!r}")
+        if layout == "noun_chunks":
+            add_noun_chunks(parsed)
+        return to_arrow(parsed, layout=layout, n_threads=self._n_threads)
 
     def to_conllu(self) -> str:
         from .formats.conllu.conversion import write_conllu
@@ -55,6 +62,16 @@ class ParseResult:
         return to_docs(self._annotations, vocab)
 
 
+def _name_of_call(parsed: Annotations) -> str:
+    """From the call's input alone, so that tables from any calls and processes can be joined."""
+    assert parsed.surface
+    documents, data, ends, *_ = parsed.surface
+    ids = documents.ids if isinstance(documents, Texts) else [one.id for one in documents]
+    digest = hashlib.sha256(json.dumps([ends, ids]).encode())
+    digest.update(data)
+    return f"batch-{digest.hexdigest()[:16]}"
+
+
 class Parser:
     """Make one with `Parser.load`. Threads may share it, and it can be pickled.
 
@@ -62,7 +79,7 @@ class Parser:
     [['nsubj', 'root', 'punct']]
     """
 
-    def __init__(self, annotator: Annotator, bundled: tuple | None = None) -> None:
+    def __init__(self, annotator: Annotator | ByLanguage, bundled: tuple | None = None) -> None:
         self._annotator, self._bundled = annotator, bundled
 
     @classmethod
@@ -73,35 +90,85 @@ class Parser:
         gpu_id: int = -1,
         tokenizer: str = "model",
         beam: int | None = None,
+        probabilities: bool = False,
     ) -> "Parser":
         """`model` is a bundled model or its language, an installed pipeline or a pipeline's folder.
 
-        It is en_ewt_fast by default. `tokenizer` is "model" for the model's own, or "spacy" for
-        spaCy's. `beam` is the most states to keep. By default it is the pipeline's own setting.
+        It is en_ewt_fast by default, and "auto" chooses a bundled model for each text. `tokenizer`
+        is "model" for the model's own, or "spacy" for spaCy's. `beam` is the most states to keep.
+        By default it is the pipeline's own setting. `probabilities` adds `arc_prob` to the results.
         """
         _check_threads(threads)
-        name, options = _name(model), (threads, gpu_id, tokenizer, beam)
+        name, setup = _name(model), Setup(threads, gpu_id, tokenizer, beam, probabilities)
+        is_bundled = name in pretrained.LANGUAGES or name == pretrained.AUTO
         # It may be unpickled beside a folder of that name.
-        bundled = (BUNDLED + name, *options) if name in pretrained.LANGUAGES else None
-        return cls(open_annotator(name, *options), bundled)
+        return cls(open_any(name, setup), (BUNDLED + name, *setup) if is_bundled else None)
 
     def __reduce__(self) -> tuple:
         # A bundled model is on every machine that can unpickle it. A folder may not be.
         return (Parser.load, self._bundled) if self._bundled else (Parser, (self._annotator,))
 
-    def parse(self, texts: Iterable[str | None] | Any) -> ParseResult:
-        """Each text is a document. `texts` may be a column, and a null is an empty text."""
-        parsed = self._annotator.parse_text(texts_of(texts, MAX_CHARACTERS), "lines")
-        return ParseResult(parsed, "lines", self._annotator.n_threads)
+    def parse(
+        self, texts: Iterable[str | None] | Any, ids: Any = None, langs: Any = None
+    ) -> ParseResult:
+        """Each text is a document. `texts` may be a column, and a null is an empty text.
 
-    def parse_words(self, sentences: Iterable[Sequence[str]] | Any) -> ParseResult:
+        `ids` name the texts. `langs`, for the model "auto", gives their languages where it can.
+        """
+        given, annotator = texts_of(texts, MAX_CHARACTERS), self._annotator
+        if ids is not None:
+            given.ids = ids_of(ids, len(given))
+        if isinstance(annotator, ByLanguage):
+            parsed = annotator.parse_text(given, "lines", _languages(given, langs))
+        else:
+            _refuse_languages(langs)
+            parsed = annotator.parse_text(given, "lines")
+        return ParseResult(parsed, "lines", annotator.n_threads)
+
+    def parse_words(
+        self, sentences: Iterable[Sequence[str]] | Any, ids: Any = None, langs: Any = None
+    ) -> ParseResult:
         """Each list of words is one sentence, and becomes a document."""
         from .formats.conllu.conversion import from_words
 
-        lists = [(words, [True] * len(words)) for words in sentences_of(sentences)]
-        check_size((word for words, _ in lists for word in words), MAX_CHARACTERS)
-        given = from_words(lists, [str(n + 1) for n in range(len(lists))])
-        return ParseResult(self._annotator.parse_words(given), "tokens", self._annotator.n_threads)
+        lists, annotator = sentences_of(sentences), self._annotator
+        check_size((word for words in lists for word in words), MAX_CHARACTERS)
+        names = ids_of(range(1, len(lists) + 1) if ids is None else ids, len(lists))
+
+        def given(numbers: Sequence[int] | None) -> Annotations:
+            numbers = range(len(lists)) if numbers is None else numbers
+            spaced = [(lists[n], [True] * len(lists[n])) for n in numbers]
+            return from_words(spaced, [names[n] for n in numbers])
+
+        if isinstance(annotator, ByLanguage):
+            chosen = _languages(Texts.of(map(" ".join, lists)), langs)
+            parsed = annotator.gathered(
+                chosen, lambda of, n: annotator.of(of).parse_words(given(n))
+            )
+        else:
+            _refuse_languages(langs)
+            parsed = annotator.parse_words(given(None))
+        return ParseResult(parsed, "tokens", annotator.n_threads)
+
+
+def _languages(texts: Texts, langs: Any) -> list[str]:
+    from .languages import choice, codes
+
+    langs = [langs] * len(texts) if isinstance(langs, str) else langs
+    names = [] if langs is None else strings_of(langs, "language", len(texts))
+    given = [name and codes.code_of(name) for name in names]
+    chosen, quoted = choice.choose(texts, choice.survey(texts, given), given)
+    if missing := set(chosen) - pretrained.DEFAULTS.keys():
+        number = min(map(chosen.index, missing))
+        raise UserError(f"text {number + 1}: {codes.no_model(chosen[number])}")
+    for code, count in quoted.items():
+        warnings.warn(codes.taken_for_quotations(code, count), stacklevel=3)
+    return chosen
+
+
+def _refuse_languages(langs: Any) -> None:
+    if langs is not None:
+        raise UserError('`langs` chooses among the bundled models, so it needs Parser.load("auto")')
 
 
 def load(
@@ -121,48 +188,13 @@ def load(
 
     if threads is not None:
         _check_threads(threads)
-    _check_tokenizer(tokenizer)
+    check_tokenizer(tokenizer)
     given = _name(model), threads, tokenizer, beam
     if vocab is True and not (disable or enable or exclude or config):
         return load_pipeline(*given)
     return open_pipeline(
         *given, vocab=vocab, disable=disable, enable=enable, exclude=exclude, config=config
     )
-
-
-def open_annotator(
-    model: str, n_threads: int, gpu_id: int, tokenizer: str = "model", beam: int | None = None
-) -> Annotator:
-    """Imports spaCy only for a pipeline that needs it."""
-    _check_tokenizer(tokenizer)
-    if lone := lone_parser(model):
-        saved = model_files.read_folder(lone.component)
-        if saved.inventory and saved.settings.reads_only_words:
-            core = ParserCore(saved, gpu_id)
-            options = n_threads, lone.omitted, lone.beam if beam is None else beam
-            return CoreAnnotator(core, _splitter(lone, core, tokenizer), *options)
-    from .pipeline.annotator import annotator_for
-    from .pipeline.devices import on_device
-    from .pipeline.loading import load_pipeline
-
-    with on_device(gpu_id):
-        return annotator_for(load_pipeline(model, n_threads, tokenizer, beam), gpu_id)
-
-
-def _splitter(lone: LoneParser, core: ParserCore, tokenizer: str) -> Any:
-    """A saved pipeline keeps its own tokenizer, which a user may have changed."""
-    if lone.tokenizer and not lone.is_learned:
-        return partial(_spacy_splitter, lone.lang, lone.tokenizer.read_bytes())
-    own = None
-    if tokenizer == "model":
-        own = tokenizer_file.read(lone.tokenizer).tokenizer if lone.tokenizer else core.tokenizer
-    return own or partial(_spacy_splitter, lone.lang, None)
-
-
-def _spacy_splitter(lang: str, saved: bytes | None) -> Any:
-    from .pipeline.spacy_tokens import SpacySplitter
-
-    return SpacySplitter.from_saved(lang, saved)
 
 
 def _name(model: str | os.PathLike | None) -> str:
@@ -174,8 +206,3 @@ def _name(model: str | os.PathLike | None) -> str:
 def _check_threads(threads: object) -> None:
     if type(threads) is not int or threads < 1:
         raise UserError(f"threads must be at least 1, not {threads!r}")
-
-
-def _check_tokenizer(tokenizer: object) -> None:
-    if tokenizer not in TOKENIZERS:
-        raise UserError(f"the tokenizer must be {' or '.join(TOKENIZERS)}, not {tokenizer!r}")

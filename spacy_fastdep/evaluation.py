@@ -3,9 +3,9 @@
 import time
 
 from .annotations import Document
-from .api import open_annotator
 from .formats.conllu.conversion import to_sentences
 from .formats.conllu.sentence import Sentence
+from .opening import Setup, open_annotator
 from .pipeline.docs.conllu import fill_predictions, unparsed_doc
 from .pipeline.loading import load_pipeline, needs_tags
 from .progress import say
@@ -34,7 +34,7 @@ def score_from_words(
 def score_from_text(
     model: str, threads: int, beam: int | None, gold: list[Sentence], gpu_id: int = -1
 ) -> tuple[dict[str, Tally], float]:
-    annotator = open_annotator(model, threads, gpu_id, beam=beam)
+    annotator = open_annotator(model, Setup(threads, gpu_id, beam=beam))
     documents = list(map(Document, raw_paragraphs(gold)))
     # The first call loads the tokenizer.
     annotator.parse_text([Document("")], "paragraphs")

@@ -11,7 +11,7 @@ import click
 from click import IntRange, argument, option
 
 from ..errors import UserError
-from ..pretrained import DEFAULT, default_for
+from ..pretrained import AUTO, default_for
 from ..progress import printable
 from .console import friendly
 from .options import (
@@ -85,6 +85,8 @@ def app() -> None:
     help="In CSV, JSONL and Parquet. A dot reaches inside: data.text.",
 )
 @option("--id-field", help="Default: id, or failing that the record's number.")
+@option("--lang-field", help="A field with the record's language, such as pt, pt-BR or por.")
+@option("--probabilities", is_flag=True, help="Add arc_prob: how sure the parser is of each arc.")
 @option(
     "--keep-field",
     metavar="NAME",
@@ -92,7 +94,11 @@ def app() -> None:
     help="A field to carry into the output. Repeatable.",
 )
 @option("--output-format", help="conllu, jsonl, parquet or spacy. Default: by -o, or conllu.")
-@option("--layout", default="documents", help="In Parquet, a row for each of: documents, words.")
+@option(
+    "--layout",
+    default="documents",
+    help="In Parquet, a row for each of: documents, words, sentences, entities, noun_chunks.",
+)
 @option("--compress", help="gz, bz2, xz or zst. Default: by -o, or none.")
 @threads
 @beam
@@ -117,13 +123,14 @@ def app() -> None:
 def parse(model: str | None, lang: str | None, **given: Any) -> None:
     """Parse text, CSV, JSONL, Parquet or CoNLL-U.
 
-    Each INPUT is a file, a folder, a glob, a URL, or - for standard input. If a job is cut off, run
-    it again to go on.
+    Each INPUT is a file, a folder, a glob, a URL, or - for standard input. With no --model or
+    --lang, each document gets the bundled model of its language. If a job is cut off, run it again
+    to go on.
     """
     from .parse import Request, run
 
     chosen = _chosen(model, lang)
-    run(Request(model=DEFAULT if chosen is None else chosen, **given))
+    run(Request(model=AUTO if chosen is None else chosen, **given))
 
 
 @app.command()
@@ -139,7 +146,7 @@ def parse(model: str | None, lang: str | None, **given: Any) -> None:
 def show(model: str | None, lang: str | None, **given: Any) -> None:
     """Draw trees in the terminal, or as a page.
 
-    SOURCE is a sentence to parse, or a CoNLL-U file.
+    SOURCE is a sentence to parse, a CoNLL-U file, or the JSONL or Parquet that `parse` wrote.
     """
     from .show import run
 

@@ -4,6 +4,7 @@ import html
 from collections import defaultdict
 
 from ..errors import UserError
+from ..formats.conllu.entities import entity_tags
 from ..formats.conllu.sentence import (
     BLANK,
     DEPREL,
@@ -17,9 +18,11 @@ from ..formats.conllu.sentence import (
     Row,
     Sentence,
     value_of,
+    words_and_spaces,
 )
 
 _LINES, _PLAIN_LINES = ("├─ ", "└─ ", "│  "), ("|- ", "`- ", "|  ")
+_FIGURE = "<figure "
 # Or a drawing would grow with the square of its depth.
 MAX_INDENTS = 40
 # displaCy's time grows with the words that a sentence's arcs pass over.
@@ -32,13 +35,13 @@ def as_tree(sentence: Sentence, is_plain: bool = False) -> list[str]:
     children = defaultdict(list)
     for row, head in zip(sentence.words, sentence.heads, strict=True):
         children[head or 0].append(row)
-    text = sentence.text().rstrip()
+    text, entities = sentence.text().rstrip(), entity_tags(sentence) or [""] * len(sentence.words)
     lines = [f"{sentence.id}: {text}" if sentence.id else text]
     # A stack, as a tree may be deeper than Python can recurse.
     waiting = [(row, 0, "", "") for row in reversed(children[0])]
     while waiting:
         row, depth, own_prefix, prefix = waiting.pop()
-        known = filter(None, map(value_of, [row[LEMMA], row[FEATS]]))
+        known = filter(None, map(value_of, [row[LEMMA], row[FEATS], entities[int(row[ID]) - 1]]))
         lines.append(own_prefix + "  ".join([row[FORM], row[DEPREL], _tag(row), row[ID], *known]))
         if depth > MAX_INDENTS:
             lines[-1] += f"  (head {row[HEAD]})"
@@ -56,7 +59,31 @@ def as_page(sentences: list[Sentence]) -> str:
     page = displacy.render(
         list(map(_for_displacy, sentences)), manual=True, page=True, jupyter=False, options=options
     )
-    return page.replace("<head>", '<head><meta charset="utf-8">', 1)
+    # displaCy puts each sentence in a figure of its own.
+    head, *figures = page.split(_FIGURE)
+    named = (
+        _entities(sentence) + _FIGURE + own
+        for sentence, own in zip(sentences, figures, strict=True)
+    )
+    return head.replace("<head>", '<head><meta charset="utf-8">', 1) + "".join(named)
+
+
+def _entities(sentence: Sentence) -> str:
+    """The sentence's text with its entities marked, if it has any."""
+    from spacy import displacy
+
+    if not any(tags := entity_tags(sentence) or []):
+        return ""
+    text, spans = "", list[dict]()
+    for form, is_spaced, tag in zip(*words_and_spaces(sentence), tags, strict=True):
+        if tag[:1] == "B":
+            spans.append({"start": len(text), "label": html.escape(tag[2:])})
+        if tag:
+            spans[-1]["end"] = len(text) + len(form)
+        text += form + " " * is_spaced
+    options = {"colors": {"PER": "#aa9cfc"}}
+    marked = {"text": text.rstrip(), "ents": spans}
+    return displacy.render(marked, "ent", manual=True, jupyter=False, options=options)
 
 
 def _for_displacy(sentence: Sentence) -> dict:

@@ -14,7 +14,8 @@ PATH = click.Path(readable=False, path_type=Path)
 model = option(
     "--model",
     "-m",
-    help=f"A bundled model, an installed pipeline or a folder. Default: {DEFAULT}.",
+    help="A bundled model, an installed pipeline or a folder. Default: the bundled model of each "
+    f"text's language or, for evaluate, {DEFAULT}.",
 )
 language = option("--lang", help=f"Use the bundled model for {', '.join(DEFAULTS)}.")
 threads = option("--threads", type=IntRange(1), default=1, help="Threads to parse on.")
@@ -70,7 +71,7 @@ _TRAINING_OPTIONS = [
     option(
         "--silver-weight", type=IntRange(1, 100), help="Draw --silver this many times as often."
     ),
-    _files("--tokenized", "CoNLL-U that teaches only words and sentences."),
+    _files("--tokenized", "CoNLL-U or IOB2 that teaches only words and sentences."),
     _files("--phrases", "Examples of tokens that the treebank lacks."),
     _files("--lexicon", "A form and its lemma on each line."),
     option(

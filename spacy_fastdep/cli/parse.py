@@ -3,6 +3,7 @@ import os
 import time
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
@@ -15,14 +16,18 @@ from ..files.urls import locate
 from ..formats import parquet
 from ..formats.detection import refuse_foreign_name
 from ..jobs import executors, folder_state, plan
+from ..jobs.cutter import Cutter
 from ..jobs.field_checks import with_text_columns
 from ..jobs.job import Job
 from ..jobs.ledger import SKIPPED_SUFFIX
 from ..jobs.recipe import Recipe, RunOptions
 from ..jobs.releases import release_of, spacy_version
+from ..jobs.shards import Source
 from ..jobs.worker import Tally, job_annotator
+from ..languages.codes import taken_for_quotations
 from ..progress import Meter, count, say
 from ..runtime.annotator import CoreAnnotator
+from ..runtime.by_language import ByLanguage
 from ..storage.folders import fingerprint, package_folder
 
 _NOTES_OF_A_KIND = 3
@@ -41,7 +46,9 @@ class Request:
     quoting: str
     text_field: str
     id_field: str | None
+    lang_field: str | None
     keep_field: Sequence[str]
+    probabilities: bool
     output_format: str | None
     layout: str
     compress: str | None
@@ -58,6 +65,10 @@ class Request:
 def run(request: Request) -> None:
     if request.scheduler and request.processes > 1:
         raise UserError("--scheduler and --processes exclude each other")
+    if request.lang_field and request.model != pretrained.AUTO:
+        raise UserError(
+            "--lang-field chooses a model for each record: leave out --model and --lang"
+        )
     name = request.output or STDOUT
     target = None if name == STDOUT else locate(name)
     recipe = _recipe(request)
@@ -69,23 +80,29 @@ def run(request: Request) -> None:
         recipe = _for_file(recipe, request, name)
     if recipe.output_format == "parquet":
         parquet.require()
-    elif recipe.layout == "words":
-        raise UserError(f"--layout words is for Parquet, and the output is {recipe.output_format}")
+    elif recipe.layout != "documents":
+        raise UserError(
+            f"--layout {recipe.layout} is for Parquet, and the output is {recipe.output_format}"
+        )
     readable = with_text_columns(inputs.sources, recipe, request.skip_bad, say)
     given, inputs = inputs, inputs._replace(sources=readable)
     outputs = plan.folder_outputs(inputs, recipe.suffix) if is_folder else []
     # A worker may have another working folder.
-    is_path = request.model not in pretrained.LANGUAGES and os.path.exists(request.model)
+    is_path = not recipe.bundled_model and os.path.exists(request.model)
     is_path = is_path and not package_folder(request.model)
     model = os.path.abspath(request.model) if is_path else request.model
     _refuse_overlap(given, Path(model) if is_path else None, outputs, target)
     options = RunOptions(model, request.threads, request.skip_bad, request.gpu_id)
     # A cluster's GPUs are its workers'.
     annotator = job_annotator(recipe, replace(options, gpu_id=-1) if request.scheduler else options)
+    if isinstance(annotator, ByLanguage) and not request.scheduler:
+        _open_ahead(annotator, inputs.sources[0], recipe, request)
     # Otherwise every full collection walks spaCy and the vocabulary, and forks copy their pages.
     gc.freeze()
     on_gpu = request.gpu_id >= 0
-    recipe = replace(recipe, gpu_floats=on_gpu and not isinstance(annotator, CoreAnnotator))
+    recipe = replace(
+        recipe, gpu_floats=on_gpu and not isinstance(annotator, CoreAnnotator | ByLanguage)
+    )
 
     sources = plan.sharing_one_output(inputs.sources)
     can_be_reread = not any(source.is_stream for source in sources)
@@ -109,6 +126,16 @@ def run(request: Request) -> None:
     report.sum_up(lists)
 
 
+def _open_ahead(models: ByLanguage, source: Source, recipe: Recipe, request: Request) -> None:
+    """So that forked workers share the likeliest model, and a missing GPU shows before any work."""
+    if request.gpu_id >= 0:
+        models.of("en")
+    elif request.processes > 1 and not source.is_stream:
+        with suppress(UserError), closing(Cutter(source, recipe, True).shards()) as shards:
+            if (found := next(shards).languages) and found.main in pretrained.DEFAULTS:
+                models.of(found.main)
+
+
 def _recipe(request: Request) -> Recipe:
     return Recipe(
         model_fingerprint=fingerprint(request.model),
@@ -123,9 +150,11 @@ def _recipe(request: Request) -> Recipe:
         quoting=request.quoting,
         text_field=request.text_field,
         id_field=request.id_field,
+        lang_field=request.lang_field,
+        probabilities=request.probabilities,
         keep_fields=tuple(dict.fromkeys(request.keep_field)),
         output_format=request.output_format
-        or ("parquet" if request.layout == "words" else "conllu"),
+        or ("conllu" if request.layout == "documents" else "parquet"),
         compression=request.compress,
         shard_bytes=1024 * request.shard_size,
     )
@@ -167,6 +196,7 @@ class _Report(Meter):
         self.n_sentences = self.n_earlier_words = self.n_empty = 0
         self.bytes_left = self.bytes_done = 0.0
         self.skipped: Counter[str] = Counter()
+        self.languages, self.quoted = Counter[str](), Counter[str]()
         self.notes: Counter[str | None] = Counter()
 
     def __enter__(self) -> "_Report":
@@ -189,6 +219,8 @@ class _Report(Meter):
             say(f"skipped: {fault['source']}, line {fault['line']}: {fault['cause']}")
             self.skipped[fault["unit"]] += 1
         self.n_empty += tally.n_empty
+        self.languages.update(tally.languages)
+        self.quoted.update(tally.quoted)
         self.bytes_left -= n_bytes
         if not is_new:
             self.n_earlier_words += tally.n_words
@@ -211,6 +243,11 @@ class _Report(Meter):
             say(f"See {lists}")
         if self.n_empty:
             say(f"Left out {count(self.n_empty, 'empty document')}, which CoNLL-U can't hold.")
+        for code, number in self.quoted.most_common():
+            say(f"note: {taken_for_quotations(code, number)}")
+        if self.languages:
+            counts = (f"{code} {number:,}" for code, number in self.languages.most_common())
+            say(f"Documents in each language: {', '.join(counts)}.")
         if self.n_earlier_words:
             say(f"Kept {count(self.n_earlier_words, 'word')} from an earlier run.")
         seconds = time.perf_counter() - self.started

@@ -10,6 +10,7 @@ from .arrow_arrays import array_of, record_arrays
 from .fields import document_runs, list_fields, text_field
 from .parquet import require
 from .places import Places
+from .span_rows import entity_rows, noun_chunk_rows, sentence_rows
 from .word_rows import word_rows
 
 # The words of a chunk of the table, where threads share the work.
@@ -19,7 +20,7 @@ _MIN_CHUNK, _MAX_CHUNK = 1 << 13, 1 << 22
 def to_arrow(
     parsed: Annotations, kept: Sequence[str] = (), layout: str = "documents", n_threads: int = 1
 ) -> Any:
-    pyarrow, rows = require(), word_rows if layout == "words" else _document_rows
+    pyarrow, rows = require(), LAYOUTS[layout]
     size = min(max(-(-parsed.n_words // n_threads), _MIN_CHUNK), _MAX_CHUNK)
 
     def batch(first: int, end: int) -> Any:
@@ -36,3 +37,13 @@ def _document_rows(parsed: Annotations, places: Places, kept: Sequence[str]) -> 
         for name, (items, bounds) in list_fields(parsed, places).items()
     }
     return {"id": records["id"], "text": array_of(text_field(parsed, places))} | lists | records
+
+
+# What a row stands for, and the function that gives the columns.
+LAYOUTS = {
+    "documents": _document_rows,
+    "words": word_rows,
+    "sentences": sentence_rows,
+    "entities": entity_rows,
+    "noun_chunks": noun_chunk_rows,
+}

@@ -25,11 +25,13 @@ class FieldChoice(NamedTuple):
     text: str = DEFAULT_TEXT
     id: str | None = None
     kept: tuple[str, ...] = ()
+    lang: str | None = None
 
     def named(self) -> list[tuple[str, str]]:
         """Each flag that the user gave, with its field."""
         flags = [("--text-field", self.text)] if self.text != DEFAULT_TEXT else []
         flags += [("--id-field", self.id)] if self.id else []
+        flags += [("--lang-field", self.lang)] if self.lang else []
         return flags + [("--keep-field", name) for name in self.kept]
 
     @property
@@ -41,7 +43,7 @@ class FieldChoice(NamedTuple):
         for flag, name in [("--text-field", self.text), *self.named()]:
             if not path_to(name, fields):
                 raise BadRecord(missing_field(flag, name, fields))
-        names = [self.text, self.id or DEFAULT_ID, *self.kept]
+        names = [self.text, self.id or DEFAULT_ID, *self.kept, *filter(None, [self.lang])]
         return {name: path for name in names if (path := path_to(name, fields))}
 
     def document(self, fields: Mapping[str, Any], number: int) -> Document:
@@ -58,6 +60,11 @@ class FieldChoice(NamedTuple):
         if isinstance(given, (dict, list)) or (given is None and self.id):
             cause = f"the ID {repr(given)[:30]} is neither text nor a number: see --id-field"
             raise BadRecord(cause)
+        lang = _value(None, self.lang, fields) if self.lang else None
+        if not isinstance(lang, str | None):
+            raise BadRecord(
+                f"the field {self.lang!r} holds {repr(lang)[:30]}, which is no language"
+            )
         kept = {name_in_output(name): _value(None, name, fields) for name in self.kept}
         as_json = json.dumps(kept, ensure_ascii=False, default=_as_text) if kept else ""
         name = str(number if given is None else given)
@@ -69,7 +76,7 @@ class FieldChoice(NamedTuple):
             raise BadRecord("it holds a NUL, which is not text")
         if size > MAX_RECORD_BYTES:
             raise BadRecord(TOO_LONG)
-        return Document(text, name, kept=_PORTABLE.decode(as_json) if kept else kept)
+        return Document(text, name, kept=_PORTABLE.decode(as_json) if kept else kept, lang=lang)
 
 
 def name_in_output(name: str) -> str:

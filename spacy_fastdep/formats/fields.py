@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy
 
-from ..annotations import COLUMNS, Annotations, Column, Texts
+from ..annotations import COLUMNS, PROBABILITY, Annotations, Column, Texts
 from .places import Places
 from .strings import Strings
 
 # These are always there, in this order. Any other column follows them.
 _ALWAYS = ("words", "offsets", "upos", "xpos", "heads", "deprels", "sentence_starts")
 _OF_TOKENS = ("tokens", "token_starts")
-NAMES = ("id", "text", *_ALWAYS, *COLUMNS, *_OF_TOKENS, "source", "part")
+NAMES = ("id", "text", *_ALWAYS, *COLUMNS, *_OF_TOKENS, "source", "part", "lang", PROBABILITY)
 
 
 class ListField(NamedTuple):
@@ -35,14 +35,19 @@ def record_fields(parsed: Annotations, places: Places, kept: Sequence[str]) -> d
     """What the input said of each document, apart from its text."""
     assert parsed.surface
     documents, count = parsed.surface.documents, places.end - places.first
+    langs: list = [parsed.lang] * count
+    if parsed.langs:
+        langs = Column(parsed.langs.codes[places.first : places.end], parsed.langs.values).strings()
     if isinstance(documents, Texts):
-        ids = list(map(str, range(places.first + 1, places.end + 1)))
-        return {"id": ids, "source": [None] * count, "part": [0] * count}
+        ids = list(documents.ids[places.first : places.end])
+        ids = ids or list(map(str, range(places.first + 1, places.end + 1)))
+        return {"id": ids, "source": [parsed.source] * count, "part": [0] * count, "lang": langs}
     documents = documents[places.first : places.end]
     return {
         "id": [one.id for one in documents],
-        "source": [one.source for one in documents],
+        "source": [one.source or parsed.source for one in documents],
         "part": [one.part for one in documents],
+        "lang": langs,
         **{name: [one.kept.get(name) for one in documents] for name in kept},
     }
 
@@ -74,4 +79,8 @@ def list_fields(parsed: Annotations, places: Places) -> dict[str, ListField]:
     positions, bounds, spans = places.of_tokens()
     fields["token_starts"] = ListField(positions, bounds)
     fields["tokens"] = ListField(Strings(None, parsed.surface.data, spans, 0, len(spans)), bounds)
-    return {name: fields[name] for name in (*_ALWAYS, *COLUMNS, *_OF_TOKENS) if name in fields}
+    if parsed.probabilities is not None:
+        own = parsed.probabilities[places.first_word : places.end_word]
+        fields[PROBABILITY] = ListField(own, places.bounds)
+    names = *_ALWAYS, *COLUMNS, PROBABILITY, *_OF_TOKENS
+    return {name: fields[name] for name in names if name in fields}

@@ -16,10 +16,16 @@ cdef struct Field:
     const int32_t* bounds
     const int32_t* numbers  # NULL in a list of strings
     const Source* strings
+    bint is_quoted
 
 
-def json_rows(Strings openings not None, Strings texts not None, dict lists, Strings closings):
-    """Each row is its opening, its text as a string, its `ListField`s and its closing."""
+def json_rows(
+    Strings openings not None, Strings texts not None, dict lists, Strings closings, unquoted=()
+):
+    """Each row is its opening, its text as a string, its `ListField`s and its closing.
+
+    The strings of the lists that `unquoted` names are numbers.
+    """
     cdef Py_ssize_t row, number, n_fields = len(lists), count = texts.count
     cdef const int32_t[::1] bounds, numbers
     cdef Sink sink = Sink(NULL, NULL, NULL)
@@ -30,8 +36,10 @@ def json_rows(Strings openings not None, Strings texts not None, dict lists, Str
     if fields == NULL:
         raise MemoryError
     try:
-        for number, (items, bounds) in enumerate(lists.values()):
-            fields[number] = Field(<bytes>keys[number], len(keys[number]), &bounds[0], NULL, NULL)
+        for number, (name, (items, bounds)) in enumerate(lists.items()):
+            fields[number] = Field(
+                <bytes>keys[number], len(keys[number]), &bounds[0], NULL, NULL, name not in unquoted
+            )
             if isinstance(items, Strings):
                 fields[number].strings, n_items = &(<Strings>items).source, items.count
             else:
@@ -53,7 +61,8 @@ def json_rows(Strings openings not None, Strings texts not None, dict lists, Str
 
 
 cdef int _put_raw(Sink* sink, String string) except -1 nogil:
-    reserve(sink, string.size)
+    # It leaves room for one more byte.
+    reserve(sink, string.size + 1)
     put(sink, string.text, string.size)
     return 0
 
@@ -63,8 +72,10 @@ cdef int _put_list(Sink* sink, const Field* field, Py_ssize_t row) except -1 nog
     reserve(sink, field.key_size + 1 + (0 if field.strings else <size_t>(end - first) * MAX_DIGITS))
     put(sink, field.key, field.key_size)
     for item in range(first, end):
-        if field.strings:
+        if field.strings and field.is_quoted:
             _put_string(sink, string_at(field.strings, item))
+        elif field.strings:
+            _put_raw(sink, string_at(field.strings, item))
         else:
             put_number(sink, field.numbers[item])
         put_byte(sink, b",")

@@ -7,9 +7,9 @@ from typing import IO
 
 import numpy
 
-from ..annotations import Annotations, Column
+from ..annotations import PROBABILITY, Annotations, Column, as_decimals
 from ..threads import in_order
-from .fields import document_runs, list_fields, record_fields, text_field
+from .fields import ListField, document_runs, list_fields, record_fields, text_field
 from .json_rows import json_rows
 from .places import Places
 from .strings import Strings
@@ -39,7 +39,12 @@ def _rows(parsed: Annotations, kept: Sequence[str], first: int, end: int) -> byt
     # Encoding a dict takes microseconds, and with no kept field most rows end alike.
     closings = list(map(closing if kept else cache(closing), zip(*fields.values(), strict=True)))
     lists = list_fields(parsed, places)
-    return json_rows(_strings(openings), text_field(parsed, places), lists, _strings(closings))
+    if PROBABILITY in lists:
+        decimals = as_decimals(lists[PROBABILITY].items)  # type: ignore[arg-type]
+        own = Strings(decimals, None, None, 0, len(decimals.codes))
+        lists[PROBABILITY] = ListField(own, places.bounds)
+    texts = text_field(parsed, places)
+    return json_rows(_strings(openings), texts, lists, _strings(closings), [PROBABILITY])
 
 
 def _strings(values: list[str]) -> Strings:

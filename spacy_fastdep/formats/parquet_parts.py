@@ -44,7 +44,7 @@ def join_parquet(parts: Iterable[bytes], out: IO[bytes], layout: str) -> None:
             if footer[_SCHEMA] != whole[_SCHEMA]:
                 raise UserError("these inputs give different columns: write them to a folder")
             columns = _columns(file, group)
-            if layout == "words" and n_documents:
+            if layout != "documents" and n_documents:
                 _renumber(file, columns, n_documents)
             place = _copy(group, columns, place, out)
             groups.append(thrift.encode(group))

@@ -62,6 +62,55 @@ cdef class Places:
                     rows[3, word] = offset
         return all_rows
 
+    def word_ends(self, const int32_t[::1] offsets not None):
+        """The offset after each word, given the offsets that `of_words` gave."""
+        if offsets.shape[0] != self.spans.shape[0]:
+            raise ValueError("the offsets do not fit the words")
+        all_ends = numpy.empty(offsets.shape[0], "int32")
+        cdef int32_t[::1] ends = all_ends
+        cdef const uint8_t* text = &self.data[0]
+        cdef Py_ssize_t word, at, limit = self.data.shape[0]
+        cdef int32_t end
+        with nogil:
+            for word in range(offsets.shape[0]):
+                end = offsets[word]
+                for at in range(self.spans[word, 0], min(<Py_ssize_t>self.spans[word, 1], limit)):
+                    end += text[at] & 0xC0 != 0x80
+                ends[word] = end
+        return all_ends
+
+    def subtree_edges(self):
+        """Two rows: the positions of the first and the last word of each word's subtree."""
+        cdef Py_ssize_t n_words = self.heads.shape[0]
+        all_rows = numpy.zeros((3, n_words), "int32")
+        cdef int32_t[:, ::1] rows = all_rows
+        cdef int32_t* left = &rows[0, 0]
+        cdef int32_t* right = &rows[1, 0]
+        cdef int32_t* waiting = &rows[2, 0]
+        cdef int32_t number, word, first, child, head
+        cdef bint fits = True
+        with nogil:
+            for number in range(self.end - self.first):
+                first = self.word_edges[number]
+                for word in range(first, self.word_edges[number + 1]):
+                    left[word] = right[word] = word - first
+                    head = self.heads[word] - self.first_word
+                    fits &= 0 <= head < n_words
+                    if fits and head != word:
+                        waiting[head] += 1
+            # Arcs may cross, so a word passes its edges up once all of its own children have.
+            for word in range(n_words if fits else 0):
+                child, head = word, self.heads[word] - self.first_word
+                while waiting[child] == 0 and head != child:
+                    left[head] = min(left[head], left[child])
+                    right[head] = max(right[head], right[child])
+                    waiting[child] = -1
+                    waiting[head] -= 1
+                    child, head = head, self.heads[head] - self.first_word
+        if not fits:
+            raise ValueError("a head is outside the documents")
+        return all_rows[:2]
+
     def of_sentences(self):
         """The position of each sentence's first word, and each document's bounds among those."""
         return self._marked(<const uint8_t*>&self.starts[0])

@@ -5,7 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -34,6 +34,7 @@ from . import ranges
 from .executors import Workers
 from .recipe import Recipe
 from .shards import Content, Shard, Source
+from .surveys import surveyed
 
 # CoNLL-U takes more bytes a word than text does.
 _CONLLU_SCALE = 4
@@ -59,8 +60,13 @@ class Cutter:
         self.line, self.n_records = 1, 0  # where the next chunk starts
         self.checksum = Checksum()
 
-    def shards(self) -> Iterator[Shard]:
+    def shards(self) -> Generator[Shard, None, None]:
         """At least one. Unless `skip_bad`, none follows a record that is known to be bad."""
+        if self.recipe.chooses_models:
+            return surveyed(self._shards(), self.recipe.field_choice)
+        return self._shards()
+
+    def _shards(self) -> Generator[Shard, None, None]:
         source, location = self.source, self.source.location
         # A file's name need not be UTF-8, but the output must.
         label = os.fsencode(source.label).decode(errors="backslashreplace")
@@ -89,7 +95,7 @@ class Cutter:
     def single_records(self) -> Iterator[Shard]:
         """A shard for each, for a look at the first few."""
         self.recipe, self.is_by_record = replace(self.recipe, shard_bytes=1), True
-        return self.shards()
+        return self._shards()
 
     def digest(self) -> str:
         """Of the bytes that the shards came from, once they are all cut."""

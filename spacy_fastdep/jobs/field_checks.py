@@ -54,11 +54,14 @@ def _missing_column(table: Source, recipe: Recipe) -> NoTextColumn | None:
 
 
 class KeptFields:
-    """A JSON object may lack a kept field, but if all of a job's objects do, it is mistyped."""
+    """A JSON object may lack a named field, but if all of a job's objects do, it is mistyped."""
 
     def __init__(self, recipe: Recipe, skip_bad: bool, report: Callable[[str], None]) -> None:
         self.recipe, self.skip_bad, self.report = recipe, skip_bad, report
-        self.unseen = list(recipe.keep_fields)
+        self.flags = dict.fromkeys(recipe.keep_fields, "--keep-field")
+        if recipe.lang_field:
+            self.flags[recipe.lang_field] = "--lang-field"
+        self.unseen = list(self.flags)
         self.example: tuple[str, dict[str, Any]] | None = None
 
     def look_in_files(self, sources: list[Source]) -> None:
@@ -106,7 +109,7 @@ class KeptFields:
             return
         source, fields = self.example
         for name in unseen:
-            message = f"{source}: {missing_field('--keep-field', name, fields)}"
+            message = f"{source}: {missing_field(self.flags[name], name, fields)}"
             if not self.skip_bad:
                 raise UserError(message)
             self.report(f"warning: {message}")

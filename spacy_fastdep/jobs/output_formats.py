@@ -7,6 +7,7 @@ from ..annotations import Annotations
 from ..formats.conllu.conversion import write_conllu
 from ..formats.jsonl import write_jsonl
 from ..formats.parquet_parts import join_parquet, write_parquet
+from ..opening import add_noun_chunks
 from .recipe import Recipe
 from .shards import Shard
 
@@ -25,6 +26,8 @@ def write_part(
     elif output_format == "jsonl":
         write_jsonl(parsed, out, kept, n_threads)
     elif output_format == "parquet":
+        if recipe.layout == "noun_chunks":
+            add_noun_chunks(parsed)
         write_parquet(parsed, out, kept, recipe.layout, n_threads)
     else:
         from ..pipeline.docs.docbin import write_annotations

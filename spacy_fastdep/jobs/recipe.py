@@ -6,9 +6,10 @@ from typing import Any
 
 from ..errors import UserError
 from ..files.compression import COMPRESSIONS
+from ..formats.arrow import LAYOUTS
 from ..formats.field_choice import FieldChoice
 from ..formats.table_quotes import QUOTINGS
-from ..formats.word_rows import LAYOUTS
+from ..pretrained import AUTO
 from ..runtime.annotator import TOKENIZERS
 
 _WITHOUT_FIELDS = ("paragraphs", "lines", "sentences", "tokens", "conllu")
@@ -37,6 +38,8 @@ class Recipe:
     layout: str = "documents"
     quoting: str = "auto"
     spacy_version: str | None = None  # if spaCy does any of the work
+    lang_field: str | None = None
+    probabilities: bool = False
 
     def __post_init__(self) -> None:
         for flag, value, choices in [
@@ -67,13 +70,18 @@ class Recipe:
         values["layout"] = self.layout != "documents" and self.layout
         values["quoting"] = self.quoting != "auto" and self.quoting
         values["spacy_version"] = self.spacy_version or False
+        values["lang_field"] = self.lang_field or False
         values["beam"] = self.beam or False
         values["tokenizer"] = self.tokenizer != "model" and self.tokenizer
         return {name: value for name, value in values.items() if value is not False}
 
     @property
     def field_choice(self) -> FieldChoice:
-        return FieldChoice(self.text_field, self.id_field, self.keep_fields)
+        return FieldChoice(self.text_field, self.id_field, self.keep_fields, self.lang_field)
+
+    @property
+    def chooses_models(self) -> bool:
+        return self.bundled_model == AUTO
 
     @property
     def suffix(self) -> str:

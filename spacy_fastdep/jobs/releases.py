@@ -8,7 +8,9 @@ from ..storage.folders import lone_parser
 
 # Raise this in any release that writes other bytes for the same input, options and model files.
 # A change to a bundled model's files needs nothing: a job records the model's name.
-OUTPUT_VERSION = 6
+OUTPUT_VERSION = 7
+# Before this one, a job that named no model got the English one.
+_FIRST_WITH_AUTO = 7
 # Format 1 of the job state recorded only fingerprints. These are those of its bundled models.
 _BUNDLED_IN_FORMAT_1 = {
     "55efc5fd53e3ff4077b8f5f4b5f11240521fc71869aa797fe4774df6519917a5": "en_ewt_fast",
@@ -19,13 +21,13 @@ _BUNDLED_IN_FORMAT_1 = {
 
 def release_of(model: str) -> dict[str, Any]:
     """The part of a recipe that says which release ran it."""
-    bundled = model if model in pretrained.LANGUAGES else None
+    bundled = model if model in pretrained.LANGUAGES or model == pretrained.AUTO else None
     return {"bundled_model": bundled, "output_version": OUTPUT_VERSION}
 
 
 def spacy_version(model: str, tokenizer: str) -> str | None:
     """None if spaCy has no part in a parse, as with a lone parser that has its own tokenizer."""
-    lone = lone_parser(model)
+    lone = lone_parser(pretrained.DEFAULT if model == pretrained.AUTO else model)
     if tokenizer == "model" and lone and (lone.is_learned or lone.tokenizer is None):
         return None
     from importlib.metadata import version  # slow to import
@@ -49,5 +51,9 @@ def choices_changed(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]
         return {"model": rest.pop("bundled_model", None) or fingerprint, **rest}
 
     before, now = choices(old), choices(new)
+    if (before["model"], now["model"]) == (pretrained.DEFAULT, pretrained.AUTO):
+        version = old.get("output_version")
+        if not (isinstance(version, int) and version >= _FIRST_WITH_AUTO):
+            before["model"] = pretrained.AUTO
     # An option that a release lacks is as good as unset.
     return [name for name in now | before if (before.get(name) or None) != (now.get(name) or None)]

@@ -5,11 +5,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..annotations import Document
 from ..errors import UserError
 from ..files.checksums import Checksum
 from ..files.lines import STDIN
 from ..files.locations import FileFacts, Location
-from ..formats.records import Chunk, Record
+from ..formats.field_choice import FieldChoice
+from ..formats.records import BadRecord, Chunk, Record, decoded, json_object
+from ..languages.choice import Survey
 from .ledger import key
 
 
@@ -80,6 +83,7 @@ class Shard(NamedTuple):
     first_sentence: int  # above that of any sentence before it
     share: float  # of the source, for showing progress
     notes: list[str]  # about the source, for the user
+    languages: Survey | None = None  # of the source, if models are chosen by language
 
     def loaded(self) -> "Shard":
         return self._replace(content=self.content()) if callable(self.content) else self
@@ -88,8 +92,19 @@ class Shard(NamedTuple):
         content = self.content() if callable(self.content) else self.content
         return content.records(self.kind) if isinstance(content, Chunk) else content
 
+    def document(self, record: Record, choice: FieldChoice) -> Document:
+        """Raises a BadRecord."""
+        if isinstance(record.content, BadRecord):
+            raise record.content
+        if isinstance(record.content, Document):
+            return record.content
+        if self.kind == "jsonl":
+            return choice.document(json_object(record.content), record.number)
+        return Document(decoded(record.content).strip(), str(record.number))
+
     def digest(self) -> str:
         """Of all that its part depends on in the source. It must be loaded."""
         content = self.content
         data, *place = content if isinstance(content, Chunk) else [repr(content).encode()]
-        return key([Checksum().after(data), place, self.kind, self.first_sentence, self.notes])
+        about = self.kind, self.first_sentence, self.notes, self.languages
+        return key([Checksum().after(data), place, *about])

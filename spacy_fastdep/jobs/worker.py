@@ -2,14 +2,16 @@
 
 import io
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any
 
-from ..annotations import Annotations, Document
-from ..api import open_annotator
+from ..annotations import Annotations, Document, Texts
 from ..errors import FileError, UserError
 from ..files.compression import compressed
 from ..files.faults import Faults
@@ -25,8 +27,13 @@ from ..formats.conllu.conversion import (
 from ..formats.conllu.rows import read_rows, write_rows
 from ..formats.conllu.sentence import Sentence
 from ..formats.paragraphs import pieces
-from ..formats.records import BadRecord, Chunk, Record, decoded, json_object
+from ..formats.records import BadRecord, Chunk, Record, decoded
+from ..languages.choice import ENGLISH, choose
+from ..languages.codes import code_of, no_model
+from ..opening import Setup, open_any
+from ..pretrained import DEFAULTS
 from ..runtime.annotator import Annotator, CoreAnnotator
+from ..runtime.by_language import ByLanguage, with_all_columns
 from ..runtime.engine.cpu.runner import choose_kernel
 from ..storage.folders import fingerprint
 from . import output_formats
@@ -44,18 +51,22 @@ class Tally:
     warnings: list[str] = field(default_factory=list)
     # Each has the keys source, line, cause, unit and record.
     skipped: list[dict[str, Any]] = field(default_factory=list)
+    # Documents by the language of their model, and by one with no model that they seem to quote.
+    languages: dict[str, int] = field(default_factory=dict)
+    quoted: dict[str, int] = field(default_factory=dict)
 
 
-def job_annotator(recipe: Recipe, options: RunOptions) -> Annotator:
+def job_annotator(recipe: Recipe, options: RunOptions) -> Annotator | ByLanguage:
     """Loads the model once a process."""
     with _loading:
-        given = options.model, options.threads, options.gpu_id, recipe.tokenizer, recipe.beam
-        return _load(given, recipe.model_fingerprint, choose_kernel())
+        choices = recipe.tokenizer, recipe.beam, recipe.probabilities
+        setup = Setup(options.threads, options.gpu_id, *choices)
+        return _load(options.model, setup, recipe.model_fingerprint, choose_kernel())
 
 
 @lru_cache(maxsize=1)
-def _load(given: tuple, wanted: str, kernel: str) -> Annotator:
-    annotator, model = open_annotator(*given), given[0]
+def _load(model: str, setup: Setup, wanted: str, kernel: str) -> Annotator | ByLanguage:
+    annotator = open_any(model, setup)
     if fingerprint(model) != wanted:
         raise UserError(f"the model {model} differs from the one that this job started with")
     return annotator
@@ -81,20 +92,33 @@ class _Work(Faults):
         self.annotator = job_annotator(recipe, options)
         self.choice, self.lines, self.n_threads = recipe.field_choice, list[str](), options.threads
         self.first_line = 1  # of CoNLL-U
+        self.records: list[Record] = []  # of the documents, if they were read one by one
 
     def parse(self, out: IO[bytes]) -> None:
-        to_conllu, shard = self.recipe.output_format == "conllu", self.shard
+        to_conllu, shard, annotator = (
+            self.recipe.output_format == "conllu",
+            self.shard,
+            self.annotator,
+        )
         documents = self._documents(shard.label if shard.id_prefix or not to_conllu else None)
+        langs: list[str] = []
+        if isinstance(annotator, ByLanguage):
+            documents, langs = self._with_languages(documents)
         if to_conllu:
             self.tally.n_empty = sum(
                 one.is_first_part for one in documents if not one.text or one.text.isspace()
             )
         elif any(
-            len(one.text) > self.annotator.max_length or not one.is_first_part & one.is_last_part
+            len(one.text) > annotator.max_length or not one.is_first_part & one.is_last_part
             for one in documents
         ):
-            documents = [row for document in documents for row in self._rows(document)]
-        parsed = self.annotator.parse_text(documents, shard.kind)
+            rows = [list(self._rows(document)) for document in documents]
+            documents = list(chain.from_iterable(rows))
+            langs = [lang for lang, own in zip(langs, rows, strict=False) for _ in own]
+        if isinstance(annotator, ByLanguage):
+            parsed = annotator.parse_text(documents, shard.kind, langs)
+        else:
+            parsed = annotator.parse_text(documents, shard.kind)
         output_formats.write_part(parsed, shard, self.recipe, out, self.n_threads)
         self._count(parsed)
 
@@ -103,16 +127,40 @@ class _Work(Faults):
         if isinstance(chunk, Chunk) and (texts := chunk.texts(self.shard.kind)) is not None:
             numbered = enumerate(texts, chunk.n_before + 1)
             return [Document(text, str(number), True, True, source) for number, text in numbered]
-        documents = []
+        documents, self.records = [], []
         for record in self.shard.records():
             try:
-                text, name, is_first, is_last, _, part, kept = self._document(record)
-                documents.append(Document(text, name, is_first, is_last, source, part, kept))
+                document = self.shard.document(record, self.choice)
+                documents.append(Document(*document[:4], source, *document[5:]))
+                self.records.append(record)
             except BadRecord as fault:
-                content = record.content if isinstance(record.content, bytes) else b""
-                text = fault.text or content.decode(errors="surrogateescape")
-                self._set_aside(record.line, str(fault), "record", text)
+                self._set_record_aside(record, str(fault), fault.text)
         return documents
+
+    def _with_languages(self, documents: list[Document]) -> tuple[list[Document], list[str]]:
+        """Those whose languages have models, and those languages."""
+        assert self.shard.languages
+        given = [one.lang and code_of(one.lang) for one in documents] if self.choice.lang else []
+        langs, quoted = choose(Texts.of(one.text for one in documents), self.shard.languages, given)
+        if not DEFAULTS.keys() >= set(langs):
+            records, kept = self.records or self.shard.records(), []
+            for number, (document, lang) in enumerate(zip(documents, langs, strict=True)):
+                # A text with no words needs no model.
+                if lang in DEFAULTS or not document.text.strip():
+                    kept.append((document, lang if lang in DEFAULTS else ENGLISH))
+                else:
+                    self._set_record_aside(records[number], no_model(lang), document.text)
+            documents, langs = [one for one, _ in kept], [lang for _, lang in kept]
+            self.tally.skipped.sort(key=itemgetter("line"))
+        firsts = (lang for one, lang in zip(documents, langs, strict=True) if one.is_first_part)
+        self.tally.languages, self.tally.quoted = dict(Counter(firsts)), dict(quoted)
+        return documents, langs
+
+    def _set_record_aside(self, record: Record, cause: str, text: str) -> None:
+        content = record.content if isinstance(record.content, bytes) else b""
+        self._set_aside(
+            record.line, cause, "record", content.decode(errors="surrogateescape") or text
+        )
 
     def _rows(self, document: Document) -> Iterator[Document]:
         """A row or a Doc of any length would take too much memory, here and for its reader."""
@@ -122,15 +170,6 @@ class _Work(Faults):
         for part, text in enumerate(texts, document.part):
             yield Document(text, document.id, True, True, self.shard.label, part, document.kept)
 
-    def _document(self, record: Record) -> Document:
-        if isinstance(record.content, BadRecord):
-            raise record.content
-        if isinstance(record.content, Document):
-            return record.content
-        if self.shard.kind == "jsonl":
-            return self.choice.document(json_object(record.content), record.number)
-        return Document(decoded(record.content).strip(), str(record.number))
-
     def reparse(self, out: IO[bytes]) -> None:
         """CoNLL-U keeps its words and sentences."""
         self.first_line, _, content = (self.shard.records() or [Record(1, 0, b"")])[0]
@@ -139,23 +178,37 @@ class _Work(Faults):
         data = content if isinstance(content, bytes) else b""
         to_conllu = self.recipe.output_format == "conllu"
         filled = FILLED + FILLED_ON_REQUEST if self.recipe.fill else FILLED
-        if to_conllu and isinstance(self.annotator, CoreAnnotator):
+        annotator = self.annotator
+        if isinstance(annotator, ByLanguage):
+            annotator, data = self._for_treebank(annotator, data)
+        if to_conllu and isinstance(annotator, CoreAnnotator) and not self.recipe.probabilities:
             if (rows := read_rows(data) if _is_text(data) else None) is None:
                 data = "".join(one.to_conllu() for one in self._sentences(data)).encode()
                 rows = read_rows(data, is_mended=True)
             assert rows is not None
-            parsed = self.annotator.parse_spans(data, rows.spans, rows.starts, self.recipe.fill)
+            parsed = annotator.parse_spans(data, rows.spans, rows.starts, self.recipe.fill)
             write_rows(data, rows, parsed, filled, out.write)
         else:
             sentences = list(self._sentences(data))
-            parsed = self.annotator.parse_words(from_sentences(sentences, self.shard.label))
+            parsed = annotator.parse_words(from_sentences(sentences, self.shard.label))
             fill_sentences(sentences, parsed, filled)
             if to_conllu:
                 out.write("".join(sentence.to_conllu() for sentence in sentences).encode())
             else:
                 parsed.columns |= from_sentences(sentences).columns
+                if self.recipe.chooses_models:
+                    parsed = with_all_columns(parsed)
                 output_formats.write_part(parsed, self.shard, self.recipe, out, self.n_threads)
         self._count(parsed)
+
+    def _for_treebank(self, models: ByLanguage, data: bytes) -> tuple[Annotator, bytes]:
+        """A CoNLL-U file has one language. If that has no model, none of `data` is left."""
+        assert self.shard.languages
+        if (lang := self.shard.languages.main) in DEFAULTS:
+            return models.of(lang), data
+        for sentence in self._sentences(data):
+            self._set_aside(sentence.line, no_model(lang), "sentence", sentence.to_conllu().strip())
+        return models.of(ENGLISH), b""
 
     def bad(self, error: FileError) -> None:
         """A fault in CoNLL-U, whose whole sentence is set aside."""

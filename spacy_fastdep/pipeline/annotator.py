@@ -20,6 +20,7 @@ from ..runtime.text.tokenizer.tokens import AnyTokenizer
 from ..storage.folders import omitted_columns
 from .devices import on_device
 from .docs.conversion import from_docs
+from .host import given_words
 from .loading import fast_parsers, needs_tags
 from .spacy_tokens import SpacySplitter
 from .tokenizer import DocTokenizer
@@ -27,15 +28,16 @@ from .tokenizer import DocTokenizer
 _DOCS_A_BATCH = 256
 
 
-def annotator_for(nlp: Language, gpu_id: int = -1) -> Annotator:
+def annotator_for(nlp: Language, gpu_id: int = -1, probabilities: bool = False) -> Annotator:
     """One that makes no Docs, if the pipeline does nothing that needs them."""
     if len(nlp.pipeline) == 1 and type(nlp.tokenizer) in (Tokenizer, DocTokenizer):
         for parser in fast_parsers(nlp):
-            if parser.settings.reads_only_words:
+            if parser.settings.reads_only_words and not parser.finds_own_words:
                 rules = _learned(nlp) or partial(SpacySplitter, nlp.tokenizer)
                 omitted = omitted_columns(parser.options)
-                return CoreAnnotator(parser.core, rules, parser.n_threads, omitted, parser.beam)
-    return PipelineAnnotator(nlp, gpu_id)
+                options = parser.n_threads, omitted, parser.beam, nlp.lang, probabilities
+                return CoreAnnotator(parser.core, rules, *options)
+    return PipelineAnnotator(nlp, gpu_id, probabilities)
 
 
 def _reads_line_breaks(nlp: Language) -> bool:
@@ -63,38 +65,47 @@ def _join_multiword_tokens(parsed: Annotations, tokenizer: AnyTokenizer) -> None
 
 
 class PipelineAnnotator:
-    def __init__(self, nlp: Language, gpu_id: int = -1) -> None:
+    def __init__(self, nlp: Language, gpu_id: int = -1, probabilities: bool = False) -> None:
+        if probabilities and not fast_parsers(nlp):
+            raise UserError("probabilities need a fast_dep component, and this pipeline has none")
+        for parser in fast_parsers(nlp) if probabilities else ():
+            parser.set_probabilities = True
+        self.probabilities = probabilities
         self.nlp, self.gpu_id, self.max_length = nlp, gpu_id, nlp.max_length
         self.n_threads = max((parser.n_threads for parser in fast_parsers(nlp)), default=1)
         # Neither a memory zone nor a tokenizer's cache can be shared by threads.
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple:
-        return PipelineAnnotator, (self.nlp, self.gpu_id)
+        return PipelineAnnotator, (self.nlp, self.gpu_id, self.probabilities)
 
     def parse_text(self, documents: Sequence[Document], layout: str) -> Annotations:
         documents = list(documents)
         written = [one.in_one_line() for one in documents] if layout == "paragraphs" else documents
         read = documents if _reads_line_breaks(self.nlp) else written
         texts = [list(pieces(document.text, self.max_length)) for document in read]
-        with self._pipe(self._doc(text, layout) for text in chain.from_iterable(texts)) as docs:
-            parsed = from_docs(written, (islice(docs, len(own)) for own in texts))
+        unparsed = (self._doc(text, layout) for text in chain.from_iterable(texts))
+        with self._pipe(unparsed, layout == "tokens") as docs:
+            by_document = (islice(docs, len(own)) for own in texts)
+            parsed = from_docs(written, by_document, with_probabilities=self.probabilities)
+        parsed.lang = self.nlp.lang
         if layout != "tokens" and (tokenizer := _learned(self.nlp)):
             _join_multiword_tokens(parsed, tokenizer)
         return parsed
 
     def parse_words(self, given: Annotations) -> Annotations:
         assert given.surface
-        with self._pipe(self._sentence_docs(given)) as docs:
-            parsed = from_docs(given.surface.documents, zip(docs), are_given=True)
+        with self._pipe(self._sentence_docs(given), True) as docs:
+            parsed = from_docs(given.surface.documents, zip(docs), True, self.probabilities)
         if parsed.bounds != given.bounds:
             raise UserError("the pipeline merges or splits tokens, so it can't keep given words")
-        return replace(parsed, surface=given.surface)
+        return replace(parsed, surface=given.surface, lang=self.nlp.lang)
 
     @contextmanager
-    def _pipe(self, docs: Iterable[Doc]) -> Iterator[Iterator[Doc]]:
+    def _pipe(self, docs: Iterable[Doc], are_words: bool) -> Iterator[Iterator[Doc]]:
+        settings = given_words(self.nlp) if are_words else None
         with self._lock, on_device(self.gpu_id), self.nlp.memory_zone():
-            yield self.nlp.pipe(docs, batch_size=_DOCS_A_BATCH)
+            yield self.nlp.pipe(docs, batch_size=_DOCS_A_BATCH, component_cfg=settings)
 
     def _doc(self, text: str, layout: str) -> Doc:
         doc = Doc(self.nlp.vocab, text.split()) if layout == "tokens" else self.nlp.make_doc(text)

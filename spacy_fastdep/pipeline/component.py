@@ -25,13 +25,14 @@ from thinc.api import Model, Optimizer
 from .. import pretrained
 from ..annotations import COLUMNS, Annotations
 from ..errors import UserError
+from ..formats.noun_chunks import is_universal
 from ..model.architectures import build
 from ..pretrained.credits import Credits, of_bundled
-from ..runtime.core import Options, ParserCore, checked_beam
+from ..runtime.core import Options, ParserCore, checked_beam, finds_own_words
 from ..runtime.text.tokenizer.model import Tokenizer
 from ..storage import model_files
 from ..storage.inventory import Inventory
-from ..storage.parts import CREDITS, PRUNING, TOKENIZER, Part
+from ..storage.parts import CREDITS, PRUNING, Part
 from ..storage.settings import MAIN_V1, Settings
 from ..training import entity_units, weights, word_vectors
 from ..training.counts import CorpusCounts
@@ -39,7 +40,7 @@ from ..training.trainer import Trainer
 from ..training.weights import TrainableModel
 from . import columns, credits, host, noun_chunks
 from .devices import gpu_id_of, on_same_device
-from .docs import probabilities
+from .docs import other_tokens, probabilities
 from .docs.parser import DocParser
 from .docs.writer import ROOT
 from .examples import gold_batch, pack
@@ -99,6 +100,7 @@ class FastDependencyParser(TrainablePipe):
         self._host_is_checked = self.expects_other_tokens = False
         # As last seen. A copy that is pickled for a worker process has no pipeline to ask.
         self._assigned_later: set[str] = set()
+        self._host_tokens = host.OWN_TOKENS
         self.credits: Credits | None = None
         self._adopt(model, None)
         # A bundled model that is loaded only if no saved weights come first.
@@ -228,22 +230,26 @@ class FastDependencyParser(TrainablePipe):
             self.get_error_handler()(self.name, self, [doc], error)
         return doc
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+    def pipe(
+        self, stream: Iterable[Doc], *, batch_size: int = 1000, tokens_are_words: bool = False
+    ) -> Iterator[Doc]:
         for docs in minibatch(stream, size=batch_size):
             try:
-                self._annotate(docs)
+                self._annotate(docs, tokens_are_words)
             except Exception as error:
-                parsed: Iterable[Doc] = self._one_by_one(docs, error)
+                parsed: Iterable[Doc] = self._one_by_one(docs, error, tokens_are_words)
             else:
                 parsed = docs
             yield from parsed
 
-    def _one_by_one(self, docs: list[Doc], batch_error: Exception) -> Iterator[Doc]:
+    def _one_by_one(
+        self, docs: list[Doc], batch_error: Exception, tokens_are_words: bool
+    ) -> Iterator[Doc]:
         """Finds the Docs that are to blame. If none is, the handler gets the batch's error."""
         errors: dict[int, Exception] = {}
         for i, doc in enumerate(docs):
             try:
-                self._annotate([doc])
+                self._annotate([doc], tokens_are_words)
             except Exception as error:
                 errors[i] = error
         if not errors:
@@ -254,11 +260,30 @@ class FastDependencyParser(TrainablePipe):
             else:
                 yield doc
 
-    def _annotate(self, docs: list[Doc]) -> None:
-        self.set_annotations(docs, self.predict(docs))
+    def _annotate(self, docs: list[Doc], tokens_are_words: bool = False) -> None:
+        self.set_annotations(docs, self.predict(docs, tokens_are_words))
 
-    def predict(self, docs: Iterable[Doc]) -> Annotations:
-        return self.doc_parser.predict(list(docs), self._options())
+    def predict(self, docs: Iterable[Doc], tokens_are_words: bool = False) -> Annotations:
+        docs = list(docs)
+        if tokens_are_words or not self.finds_own_words:
+            return self.doc_parser.predict(docs, self._options())
+        if self._host_tokens == host.CHARACTERS and other_tokens.are_characters(docs):
+            raise other_tokens.unreadable("single characters")
+        return self.doc_parser.predict_own_words(docs, self._options())
+
+    @property
+    def finds_own_words(self) -> bool:
+        """Whether it cuts the text itself, and maps its parse onto the pipeline's tokens."""
+        if self._tokens_of_host() == host.OWN_TOKENS:
+            return False
+        return finds_own_words(self.core.saved, self.vocab.lang)
+
+    def _tokens_of_host(self) -> str:
+        if (nlp := self._host()) is not None:
+            self._host_tokens = (
+                host.OWN_TOKENS if self.expects_other_tokens else host.tokens_of(nlp)
+            )
+        return self._host_tokens
 
     def predict_text(self, data: bytes, ends: numpy.ndarray, tokenizer: Tokenizer) -> Annotations:
         """As `predict`, for the Docs that the tokenizer would make of texts that lie end to end."""
@@ -286,12 +311,8 @@ class FastDependencyParser(TrainablePipe):
 
     def _check_host(self, forces_tags: bool) -> None:
         self._host_is_checked = True
-        if (nlp := self._host()) is None:
-            return
-        if forces_tags:
+        if forces_tags and (nlp := self._host()) is not None:
             host.warn_of_silenced_taggers(nlp, self.name)
-        if not self.expects_other_tokens and (own := self.trainable.parts.get(TOKENIZER)):
-            host.warn_of_other_tokens(nlp, self.name, own.meta)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         examples = list(examples)
@@ -451,6 +472,7 @@ class FastDependencyParser(TrainablePipe):
         configured = self.configured, self._tok2vec
         state = {"error_handler": self.get_error_handler(), "_added_labels": self._added_labels}
         state["_assigned_later"] = self._later_attributes()
+        state["_host_tokens"] = self._tokens_of_host()
         given = self.vocab, configured, self.name, self.options, self.to_bytes(), state
         return _unpickle, (*given, gpu_id_of(self.model.ops))
 
@@ -502,14 +524,14 @@ class FastDependencyParser(TrainablePipe):
     def _choose_noun_chunks(self) -> None:
         """Done ahead of parsing, which under `n_process` happens in another process."""
         if self._trainable is not None:
-            is_universal = noun_chunks.is_universal(self._trainable.inventory.relations)
+            universal = is_universal(self._trainable.inventory.relations)
         elif self._deferred is not None:
-            is_universal = self._deferred in pretrained.UNIVERSAL
+            universal = self._deferred in pretrained.UNIVERSAL
         else:
             return
         nlp = self._host()
         for vocab in [self.vocab] if nlp is None else [self.vocab, nlp.vocab]:
-            noun_chunks.follow_labels(vocab, is_universal)
+            noun_chunks.follow_labels(vocab, universal)
 
 
 def _unpickle(

@@ -1,13 +1,14 @@
 """What the component has to know of the pipeline that it sits in."""
 
 import warnings
-from collections.abc import Mapping
 from types import FrameType
 from typing import Any, NamedTuple
 
 from spacy.language import FactoryMeta, Language
-from spacy.tokenizer import Tokenizer
 
+from .tokenizer import DocTokenizer
+
+OWN_TOKENS, CHARACTERS, OTHER_TOKENS = "own", "characters", "other"
 _TAGGERS = ("tagger", "morphologizer")
 # Their patterns add to a model's entities, and are no substitute for them.
 _RULERS = ("entity_ruler", "future_entity_ruler", "span_ruler")
@@ -63,17 +64,17 @@ def left_to_others(nlp: Language, pipe: object) -> set[str]:
     return (assigned - {"doc.ents"}) | ({"doc.ents"} if has_recognizer and is_later else set())
 
 
-def warn_of_other_tokens(nlp: Language, name: str, own: Mapping[str, Any]) -> None:
-    """`own` describes the model's tokenizer. spaCy's gives only words that the text spells."""
-    rules = [(text, words) for text, is_ending, words, *_ in own["expansions"] if not is_ending]
-    if rules and type(nlp.tokenizer) is Tokenizer:
-        text, words = min(rules, key=lambda rule: len(rule[0]))
-        warnings.warn(
-            f"The model of '{name}' learned to read a token such as {text!r} as the words "
-            f"{' '.join(words)!r}. spaCy's tokenizer can't give those, so the trees will be "
-            "worse. Open the model with spacy_fastdep.load(), which brings its own tokenizer.",
-            stacklevel=2,
-        )
+def tokens_of(nlp: Language) -> str:
+    """What its tokenizer gives: OWN_TOKENS, CHARACTERS or OTHER_TOKENS."""
+    if isinstance(nlp.tokenizer, DocTokenizer):
+        return OWN_TOKENS
+    return CHARACTERS if getattr(nlp.tokenizer, "segmenter", None) == "char" else OTHER_TOKENS
+
+
+def given_words(nlp: Language) -> dict[str, dict[str, Any]]:
+    """The `component_cfg` under which each of our parsers takes a Doc's tokens for its words."""
+    names = (name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory == "fast_dep")
+    return {name: {"tokens_are_words": True} for name in names}
 
 
 def warn_of_silenced_taggers(nlp: Language, name: str) -> None:

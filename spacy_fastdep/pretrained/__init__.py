@@ -15,6 +15,8 @@ AUTO = "auto"
 
 
 def default_for(lang: str) -> str:
+    if lang == AUTO:
+        return AUTO
     if (name := DEFAULTS.get(re.split("[-_]", lang.lower())[0])) is None:
         raise UserError(
             f"there is no bundled model for the language {lang!r}, only for "

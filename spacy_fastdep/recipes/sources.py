@@ -8,9 +8,9 @@ from spacy.vocab import Vocab
 
 from ..errors import UserError
 from ..files.faults import Faults
-from ..files.lines import peek, read_lines, source_name
+from ..files.lines import content_suffix, peek, read_lines, source_name
 from ..formats.conllu.entities import add_entities, entity_tags, with_entity_comments
-from ..formats.conllu.reader import looks_like_conllu, parse_conllu, read_conllu
+from ..formats.conllu.reader import looks_like_conllu, read_conllu
 from ..formats.conllu.sentence import Sentence
 from ..formats.iob2 import parse_iob2
 from ..progress import Progress, count, say
@@ -37,7 +37,7 @@ class Sources:
 
 
 def read_sources(recipe: Recipe, faults: Faults) -> Sources:
-    found = Sources(tokenized=[list(sentences_in(path, faults)) for path in recipe.tokenized])
+    found = Sources(tokenized=[list(_conllu_or_iob2(path, faults)) for path in recipe.tokenized])
     for path in recipe.treebanks:
         own = _treebank(path, faults)
         kept, held = (own, []) if recipe.dev else hold_out(own)
@@ -73,15 +73,16 @@ def _treebank(path: Path, faults: Faults) -> list[Sentence]:
     return sentences
 
 
+def _conllu_or_iob2(path: Path, faults: Faults) -> Iterator[Sentence]:
+    head, lines = peek(read_lines(path))
+    if looks_like_conllu(head) or content_suffix(path) == ".conllu":
+        return sentences_in(path, faults)
+    return parse_iob2(lines, source_name(path), faults)
+
+
 def _entities(path: Path, faults: Faults) -> list[Sentence]:
     """The sentences whose entities are known, and nothing else of them."""
-    if path.suffix.lower() == ".spacy":
-        read = _docs(path)
-    else:
-        head, lines = peek(read_lines(path))
-        given = lines, source_name(path), faults
-        is_conllu = looks_like_conllu(head)
-        read = with_entity_comments(parse_conllu(*given)) if is_conllu else parse_iob2(*given)
+    read = _docs(path) if path.suffix.lower() == ".spacy" else _conllu_or_iob2(path, faults)
     sentences = []
     for sentence in read:
         if (tags := entity_tags(sentence)) is not None:

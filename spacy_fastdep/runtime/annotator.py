@@ -43,7 +43,7 @@ class CoreAnnotator:
     """For a fast_dep model that reads nothing but words. It makes no Docs.
 
     `tokenizer` may be a function that makes one, which is called only when there is text to split.
-    The `omitted` columns are left out.
+    The `omitted` columns are left out. `lang` is only passed on to the annotations.
     """
 
     max_length = MAX_LENGTH
@@ -55,14 +55,19 @@ class CoreAnnotator:
         n_threads: int,
         omitted: Collection[str] = (),
         beam: int = 1,
+        lang: str | None = None,
+        probabilities: bool = False,
     ) -> None:
+        self.lang, self.probabilities = lang, probabilities
         self.core, self._given_tokenizer = core, tokenizer
         self.n_threads, self.omitted, self.beam = n_threads, omitted, checked_beam(beam)
         names = [name for name in core.word_columns if name not in omitted]
+        if probabilities:
+            names.append("probabilities")
         self._options, self._of_words = Options(names, n_threads, beam), TextParser(core, None)
 
     def __reduce__(self) -> tuple:
-        options = self.n_threads, self.omitted, self.beam
+        options = self.n_threads, self.omitted, self.beam, self.lang, self.probabilities
         return CoreAnnotator, (self.core, self._given_tokenizer, *options)
 
     @cached_property
@@ -94,7 +99,7 @@ class CoreAnnotator:
         if layout == "paragraphs" and b"\n" in (data := bytes(data)):
             documents, data = [one.in_one_line() for one in documents], data.replace(b"\n", b" ")
         parsed.surface = parsed.surface._replace(documents=documents, data=data)
-        return self._without_omitted(parsed)
+        return self._finished(parsed)
 
     def parse_words(self, given: Annotations) -> Annotations:
         assert given.surface
@@ -108,9 +113,10 @@ class CoreAnnotator:
         types = self._of_words.lexicons.current().of_spans(data, spans)
         words = Words(features_of(types), numpy.zeros(len(spans), "uint8"), starts)
         options = self._options if analyzes else self._options._replace(names=())
-        return self._without_omitted(self.core.parse(words, [0, len(spans)], types, options))
+        return self._finished(self.core.parse(words, [0, len(spans)], types, options))
 
-    def _without_omitted(self, parsed: Annotations) -> Annotations:
+    def _finished(self, parsed: Annotations) -> Annotations:
+        parsed.lang = self.lang
         for name in self.omitted:
             parsed.columns.pop(name, None)
         return parsed

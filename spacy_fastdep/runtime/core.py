@@ -48,6 +48,14 @@ def checked_beam(beam: object) -> int:
     return beam
 
 
+def finds_own_words(saved: SavedModel, lang: str) -> bool:
+    """Whether a model should cut the text again if another tokenizer has cut it.
+
+    In English, other tokens are so like ours that this would cost much and gain little.
+    """
+    return lang != "en" and TOKENIZER in saved.parts and saved.settings.reads_only_words
+
+
 class ParserCore:
     """One state of a model's weights, ready to parse. Any number of threads may share it."""
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
+from uuid import UUID
 
 import numpy
 
@@ -27,6 +28,28 @@ def texts_of(given: Any, max_characters: int) -> Texts:
             _text(text, number)
         raise
     return Texts(data, numpy.array(ends, "int32"))
+
+
+def strings_of(given: Any, name: str, count: int) -> list[str | None]:
+    """One for each of `count` texts. A whole number or a UUID is spelled out."""
+    items = _items(given, f"the {name}s")
+    if len(items) != count:
+        raise UserError(f"there are {len(items):,} {name}s for {count:,} texts")
+    strings: list[str | None] = []
+    for number, item in enumerate(items, 1):
+        is_number = isinstance(item, int | numpy.integer | UUID) and not isinstance(item, bool)
+        if not isinstance(item, str) and _is_null(item):
+            strings.append(None)
+        else:
+            strings.append(str(item) if is_number else _checked(item, f"{name} {number}"))
+    return strings
+
+
+def ids_of(given: Any, count: int) -> list[str]:
+    ids = strings_of(given, "ID", count)
+    if None in ids:
+        raise UserError(f"ID {ids.index(None) + 1} is null")
+    return list(map(str, ids))
 
 
 def check_size(texts: Iterable[str], max_characters: int) -> None:

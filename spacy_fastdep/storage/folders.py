@@ -44,9 +44,11 @@ def resolved(model: str) -> str:
     """
     if model.startswith(BUNDLED):
         name = model.removeprefix(BUNDLED)
+        if name == pretrained.AUTO:
+            return name
         return pretrained.folder(pretrained.DEFAULTS.get(name, name)).name
     bundled, meanings = pretrained.DEFAULTS.get(model, model), []
-    if bundled in pretrained.LANGUAGES:
+    if bundled in pretrained.LANGUAGES or model == pretrained.AUTO:
         meanings.append(f"{BUNDLED}{model} for the bundled model")
     if package_folder(model):
         meanings.append(f"{INSTALLED}{model} for the installed pipeline")
@@ -61,6 +63,10 @@ def pipeline_folder(model: str) -> Path:
     """`model` has been resolved."""
     if model in pretrained.LANGUAGES:
         return pretrained.folder(model)
+    if model == pretrained.AUTO:
+        raise UserError(
+            "only `parse`, `show` and Parser.load can choose a model for each text: name one"
+        )
     if folder := package_folder(model):
         return folder
     if not model or not os.path.exists(model):
@@ -85,6 +91,11 @@ def package_folder(model: str) -> Path | None:
 def fingerprint(model: str) -> str:
     """Of the pipeline's files, so that moving it changes nothing and retraining it does."""
     digest = hashlib.sha256()
+    if model == pretrained.AUTO:
+        # Each holds a hash of its model, and most of the models will never be read.
+        for name in pretrained.DEFAULTS.values():
+            digest.update((pretrained.folder(name) / "model.json").read_bytes())
+        return digest.hexdigest()
     for path in sorted(pipeline_folder(model).rglob("*")):
         if path.is_file() and path.suffix not in (".pyc", ".md"):
             with path.open("rb") as stream:

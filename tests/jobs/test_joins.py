@@ -98,6 +98,7 @@ def test_kept_fields_are_comments_that_cannot_break_conllu(tmp_path):
         "a\\u003Db": "7",
         "input_sent_id": "s",
         "input_newdoc id": "n",
+        "lang": "en",
         "sent_id": "1",
         "text": "Otters swim.",
     }

@@ -20,6 +20,7 @@ from spacy_fastdep.files.locations import Location
 from spacy_fastdep.files.urls import locate
 from spacy_fastdep.jobs import tasks, worker
 from spacy_fastdep.jobs.ledger import STATE_FOLDER
+from spacy_fastdep.opening import Setup
 
 DATA = Path(__file__).parents[1] / "data"
 SMALL = ["--shard-size", 1]
@@ -258,7 +259,7 @@ def test_a_released_state_is_taken_up_and_a_newer_one_is_not(tmp_path):
 
 def test_a_worker_refuses_another_model():
     with pytest.raises(UserError, match="differs"):
-        worker._load(("en_ewt_fast", 1, -1), "another fingerprint", "scalar")
+        worker._load("en_ewt_fast", Setup(), "another fingerprint", "scalar")
 
 
 def test_overwrite_spares_the_job_s_input_and_edited_files(corpus, tmp_path):

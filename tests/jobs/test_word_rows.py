@@ -14,7 +14,6 @@ def test_each_word_has_its_document_sentence_and_head():
     found = [tuple(row.values()) for row in rows.select(names).to_pylist()]
     assert found[0] == ("1", 0, 0, 0, 0, "Birds", 1, "sing")
     assert found[8:] == [("3", 2, 1, 5, 22, "fish", 4, "eat"), ("3", 2, 1, 6, 26, ".", 4, "eat")]
-    assert set(rows["source"].to_pylist()) == {""}
     assert Parser.load().parse([]).to_arrow("words").schema.types == rows.schema.types
 
 

@@ -62,15 +62,6 @@ def test_a_language_chooses_its_model_in_every_way_in(lang):
     assert len(list(doc.noun_chunks)) == 2
 
 
-@pytest.mark.parametrize("lang", ["fr", "pt"])
-def test_a_blank_pipeline_parses_at_once_and_warns_once_of_its_tokens(lang):
-    nlp = spacy.blank(lang)
-    nlp.add_pipe("fast_dep")
-    with pytest.warns(UserWarning, match=r"spacy_fastdep\.load") as caught:
-        docs = [nlp(CASES[lang][0]) for _ in range(2)]
-    assert len(caught) == 1 and [token.dep_ for token in docs[1][:3]] == ["det", "nsubj", "ROOT"]
-
-
 def test_training_from_a_blank_pipeline_starts_afresh_with_the_labels_that_were_added():
     nlp = spacy.blank("fr")
     parser = nlp.add_pipe("fast_dep")

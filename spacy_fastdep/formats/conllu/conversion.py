@@ -7,18 +7,31 @@ from itertools import accumulate, pairwise
 
 import numpy
 
-from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface, Texts, encoded
+from ...annotations import (
+    COLUMNS,
+    PROBABILITY_KEY,
+    ROOT,
+    Annotations,
+    Column,
+    Document,
+    Surface,
+    Texts,
+    as_decimals,
+    encoded,
+)
 from ...errors import UserError
 from ...threads import in_order
 from ..field_choice import as_string
 from . import sentence as conllu
-from .sentence import BLANK, DEPREL, DEPS, HEAD, ID, LEMMA, Sentence
+from .sentence import BLANK, DEPREL, DEPS, HEAD, ID, LEMMA, MISC, Sentence
 from .writer import Writer
 
 # What a parse fills in where CoNLL-U input has a blank. In the other columns `_` may be meant.
 FILLED = ("upos", "xpos")
 FILLED_ON_REQUEST = ("lemmas", "feats")
 _SENTENCES_A_WRITE = 512
+# In MISC, by an arc's probability.
+_REPLACED = BLANK, PROBABILITY_KEY
 # In a comment: whatever would end it, or be lost from its ends.
 _UNSAFE = re.compile(r"[\\\x00-\x1f\x7f]|[^\S ]|^ | $")
 
@@ -34,12 +47,15 @@ def write_conllu(
     """`layout` is the input format, which says what kind of thing each document is."""
     assert annotations.surface
     documents = annotations.surface.documents
-    if isinstance(documents, Texts) and layout == "lines":
+    if isinstance(documents, Texts) and layout == "lines" and not documents.ids:
         headers = [f"# newdoc id = {number + 1}\n" for number in range(len(documents))]
         ends_text = [True] * len(documents)
     else:
         headers = [_header(document, layout) for document in documents]
         ends_text = [document.is_last_part for document in documents]
+    if annotations.langs:
+        langs = annotations.langs.strings()
+        headers = [f"{own}# lang = {lang}\n" for own, lang in zip(headers, langs, strict=True)]
     writer = Writer(annotations, headers, ends_text, id_prefix.encode())
     firsts = numpy.flatnonzero(annotations.starts == 1)[::_SENTENCES_A_WRITE].tolist()
     tasks = [
@@ -146,6 +162,10 @@ def fill_sentences(
         row[HEAD], row[DEPREL], row[DEPS] = str(head), relation if head else ROOT, BLANK
     for sentence in sentences:
         sentence.rows = [row for row in sentence.rows if "." not in row[ID]]
+    if parsed.probabilities is not None:
+        for row, value in zip(rows, as_decimals(parsed.probabilities).strings(), strict=True):
+            others = [one for one in row[MISC].split("|") if one.partition("=")[0] not in _REPLACED]
+            row[MISC] = "|".join([f"{PROBABILITY_KEY}={value}", *others])
     for name in parsed.columns.keys() & filled:
         at = conllu.COLUMNS.index(COLUMNS[name].conllu)
         for row, value in zip(rows, parsed.columns[name].strings(), strict=True):

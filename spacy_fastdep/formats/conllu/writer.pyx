@@ -13,7 +13,7 @@ from bisect import bisect_right
 
 import numpy
 
-from ...annotations import COLUMNS, PackedStrings
+from ...annotations import COLUMNS, PROBABILITY_KEY, PackedStrings, as_decimals
 
 # The columns between FORM and HEAD, and then DEPREL. The attributes of MISC follow them.
 FIXED = ("LEMMA", "UPOS", "XPOS", "FEATS", "DEPREL")
@@ -66,6 +66,8 @@ cdef class Writer:
             raise ValueError("the headers do not fit the documents")
         self.forms = packed(surface.forms, n_words, self.kept)
         columns = {COLUMNS[name].conllu: column for name, column in parsed.columns.items()}
+        if parsed.probabilities is not None:
+            columns[f"MISC:{PROBABILITY_KEY}"] = as_decimals(parsed.probabilities)
         names = [*FIXED, *[name for name in columns if name not in FIXED]]
         self.n_cells, self.room = min(len(names), <int>MAX_CELLS), 2 * ROW_ROOM + self.forms.longest
         for i, name in enumerate(names[:self.n_cells]):

@@ -7,20 +7,34 @@ from itertools import pairwise
 import numpy
 from spacy.attrs import HEAD, ORTH, POS, SENT_START
 from spacy.tokens import Doc
-from spacy.vocab import Vocab
+from spacy.util import get_lang_class
+from spacy.vocab import Vocab, create_vocab
 
-from ...annotations import COLUMNS, ROOT, Annotations, Column, Document, Surface, encoded
+from ...annotations import (
+    COLUMNS,
+    PROBABILITY,
+    ROOT,
+    Annotations,
+    Column,
+    Document,
+    Surface,
+    encoded,
+)
 from ...errors import UserError
 from ...formats.conllu.sentence import in_ud_order, value_of
+from ...formats.noun_chunks import is_universal
 from ...runtime.text.normalizer import normalized
 from .. import noun_chunks
-from . import multiword, norms, word_lists
+from . import multiword, norms, probabilities, word_lists
 from .builder import DocBuilder
 from .writer import COPIES_UPOS, DocWriter
 
 
 def from_docs(
-    documents: Sequence[Document], docs: Iterable[Iterable[Doc]], are_given: bool = False
+    documents: Sequence[Document],
+    docs: Iterable[Iterable[Doc]],
+    are_given: bool = False,
+    with_probabilities: bool = False,
 ) -> Annotations:
     """Each document's parsed Docs, whose words follow one another in its text.
 
@@ -31,6 +45,7 @@ def from_docs(
     bounds, spans, starts, heads = [0], list[tuple[int, int]](), list[int](), list[int]()
     strings: dict[str, list[str]] = {name: [] for name in COLUMNS}
     listed: dict[int, word_lists.WordList] = {}
+    arc_probs: list[float] = []
     for at, end, own in zip([0, *ends], ends, docs, strict=False):
         for doc in own:
             forms = [doc.vocab.strings[orth] for orth in doc.to_array(ORTH).tolist()]
@@ -42,6 +57,8 @@ def from_docs(
                 at = spans[-1][1]
             if doc.user_data:
                 listed |= _parsed_words(doc, positions, len(heads))
+            if with_probabilities:
+                arc_probs += [doc[i]._.get(PROBABILITY) or 0.0 for i in positions]
             columns = {name: _strings(doc, name, positions) for name in COLUMNS}
             for word, (head, opens, relation) in enumerate(_tree(doc, positions)):
                 heads.append(len(strings["deprels"]) + head)
@@ -59,6 +76,7 @@ def from_docs(
         numpy.array(starts, "int8"),
         numpy.array(heads, "int32"),
         {name: Column.of(values) for name, values in strings.items()},
+        numpy.array(arc_probs, "float32") if with_probabilities else None,
         surface=Surface(documents, data, ends, all_spans, token_starts),
     )
     return multiword.restored(parsed, listed) if listed else parsed
@@ -129,9 +147,26 @@ def _locate(form: str, data: bytes, start: int, end: int) -> tuple[int, int]:
 
 def to_docs(parsed: Annotations, vocab: Vocab) -> list[Doc]:
     """A Doc for each document, with whitespace tokens where spaCy's tokenizer has them."""
+    return _docs_and_positions(parsed, vocab)[0]
+
+
+def noun_chunks_by_spacy(parsed: Annotations) -> numpy.ndarray:
+    """The first word and the end of each, by spaCy's own rule for the model's language."""
+    vocab = create_vocab(parsed.lang, get_lang_class(parsed.lang or "xx").Defaults)
+    if vocab.get_noun_chunks is None:
+        raise UserError(f"there is no rule for noun chunks in {parsed.lang!r} with these labels")
+    docs, positions = _docs_and_positions(parsed, vocab)
+    found = [numpy.zeros((0, 2), int)]
+    for doc, (first, end) in zip(docs, pairwise(parsed.bounds), strict=True):
+        if first < end and (chunks := [(span.start, span.end) for span in doc.noun_chunks]):
+            found.append(first + positions[first:end].searchsorted(chunks))
+    return numpy.concatenate(found)
+
+
+def _docs_and_positions(parsed: Annotations, vocab: Vocab) -> tuple[list[Doc], numpy.ndarray]:
     assert parsed.surface
     surface, builder = parsed.surface, DocBuilder(vocab)
-    if noun_chunks.is_universal(set(parsed.columns["deprels"].values)):
+    if is_universal(set(parsed.columns["deprels"].values)):
         noun_chunks.follow_labels(vocab, True)
     word_lists.register()
     table = norms.of_language(vocab.lang)
@@ -145,4 +180,5 @@ def to_docs(parsed: Annotations, vocab: Vocab) -> list[Doc]:
     by_token = multiword.collapsed(docs, replace(parsed, positions=positions))
     overwrites = dict.fromkeys(parsed.columns.keys() - {"deprels"}, True)
     DocWriter(arcs_cross=True).write(docs, by_token, overwrites)
-    return docs
+    probabilities.write(docs, by_token)
+    return docs, positions

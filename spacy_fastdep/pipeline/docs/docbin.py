@@ -27,9 +27,10 @@ def write_docbin(docs: Iterable[Doc], out: IO[bytes]) -> None:
 def write_annotations(parsed: Annotations, out: IO[bytes]) -> None:
     assert parsed.surface
     docs = to_docs(parsed, Vocab())
-    for doc, document in zip(docs, parsed.surface.documents, strict=True):
+    langs = parsed.langs.strings() if parsed.langs else [parsed.lang] * len(docs)
+    for doc, document, lang in zip(docs, parsed.surface.documents, langs, strict=True):
         doc.user_data.update(document.kept, id=document.id, source=document.source)
-        doc.user_data["part"] = document.part
+        doc.user_data.update(part=document.part, lang=lang)
     entities = _ENTITIES * ("entities" in parsed.columns)
     out.write(DocBin(ATTRIBUTES + entities, store_user_data=True, docs=docs).to_bytes())
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy
 from spacy.tokens import Doc
 
-from ...annotations import Annotations, Column
+from ...annotations import PROBABILITY, Annotations, Column, depths
 from ...runtime.text.lexicon import Types, features_of
 from ...runtime.text.words import OPENS_PARAGRAPH, SPACE_AFTER, Words
 from .reader import DocWords
@@ -75,7 +75,7 @@ def collapsed(docs: list[Doc], parsed: Annotations) -> Annotations:
         return parsed
     edges, token_of = numpy.flatnonzero(opens), opens[:-1].cumsum(dtype="int32") - 1
     firsts, n_words = edges[:-1], len(positions)
-    ranks = _depths(parsed.heads) * n_words + numpy.arange(n_words)
+    ranks = depths(parsed.heads) * n_words + numpy.arange(n_words)
     chosen = numpy.minimum.reduceat(ranks, firsts) % n_words
     _describe(docs, parsed, edges, token_of, chosen)
     return replace(
@@ -89,6 +89,7 @@ def collapsed(docs: list[Doc], parsed: Annotations) -> Annotations:
         probabilities=None if parsed.probabilities is None else parsed.probabilities[chosen],
         positions=positions[firsts],
         surface=None,
+        shared_forms=None,
     )
 
 
@@ -107,6 +108,8 @@ def _describe(
         _FIELDS.get(name, name): Column(codes[words], values).strings()
         for name, (codes, values) in parsed.columns.items()
     }
+    if parsed.probabilities is not None:
+        fields[PROBABILITY] = parsed.probabilities[words].tolist()  # type: ignore[assignment]
     fields["head"] = parsed.positions[heads].tolist()
     fields["is_head"] = (chosen[token_of[words]] == words).tolist()
     described = [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
@@ -148,6 +151,7 @@ def restored(parsed: Annotations, listed: dict[int, WordList]) -> Annotations:
         for name, (codes, values) in parsed.columns.items()
     }
     forms = [""] * len(token_of)
+    probabilities = None if parsed.probabilities is None else parsed.probabilities[token_of]
     for token, words in listed.items():
         for at, word in enumerate(words, firsts[token]):
             forms[at], head = word["form"], word["head"]
@@ -155,6 +159,8 @@ def restored(parsed: Annotations, listed: dict[int, WordList]) -> Annotations:
                 strings["entities"][at] = "I" + entity[1:]
             if word["is_head"]:
                 continue
+            if probabilities is not None:
+                probabilities[at] = word.get(PROBABILITY, probabilities[at])
             for name in strings.keys() - {"entities"}:
                 strings[name][at] = word.get(_FIELDS.get(name, name), "")
             is_sound = head is not None and sentences[head] == sentences[token]
@@ -171,6 +177,7 @@ def restored(parsed: Annotations, listed: dict[int, WordList]) -> Annotations:
         numpy.where(is_first, parsed.starts[token_of], -1).astype("int8"),
         heads.astype("int32"),
         {name: Column.of(values) for name, values in strings.items()},
+        probabilities,
         surface=parsed.surface._replace(
             spans=parsed.surface.spans[token_of],
             token_starts=is_first,
@@ -187,11 +194,3 @@ def _reattach(heads: numpy.ndarray, word: int, head: int) -> None:
         above = heads[above]
     if above != word:
         heads[word] = head
-
-
-def _depths(heads: numpy.ndarray) -> numpy.ndarray:
-    depths = (heads != numpy.arange(len(heads))).astype("int64")
-    # Each pass doubles the distance that `heads` spans.
-    while (further := depths[heads]).any():
-        depths, heads = depths + further, heads[heads]
-    return depths

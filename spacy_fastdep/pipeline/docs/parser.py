@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 
 from ...annotations import Annotations
+from ...formats.noun_chunks import is_universal
 from ...runtime.blocks import TextParser
 from ...runtime.core import Options, ParserCore
 from ...runtime.text.lexicon import Lexicons
@@ -17,7 +18,7 @@ from ...storage.model_files import SavedModel
 from ...storage.parts import TOKENIZER
 from .. import noun_chunks
 from ..devices import gpu_id_of, moved
-from . import multiword, probabilities
+from . import multiword, other_tokens, probabilities
 from .reader import DocWords, read_docs, read_tags
 from .writer import DocWriter
 
@@ -37,7 +38,8 @@ class DocParser:
         self._unwraps = tokenizer is not None and tokenizer.meta.get("matches_words") is True
         self._text_parser: TextParser | None = None
         self.writer = DocWriter(self.core.lowers_arcs)
-        self.is_universal = noun_chunks.is_universal(inventory.relations)
+        self._crossing_writer = DocWriter(arcs_cross=True)
+        self.is_universal = is_universal(inventory.relations)
 
     def read(self, docs: list[Doc]) -> DocWords:
         lexicon = self._lexicons.current()
@@ -67,6 +69,10 @@ class DocParser:
         parsed.positions = read.positions
         return parsed
 
+    def predict_own_words(self, docs: list[Doc], options: Options) -> Annotations:
+        """For Docs whose tokens may not be the words that the model knows."""
+        return other_tokens.parse(docs, self.core, self._lexicons.current(), options)
+
     def predict_text(
         self, data: bytes, ends: numpy.ndarray, tokenizer: Tokenizer, options: Options
     ) -> Annotations:
@@ -76,9 +82,12 @@ class DocParser:
 
     def write(self, docs: list[Doc], parsed: Annotations, overwrites: dict[str, bool]) -> None:
         """Sets the trees and the columns in `overwrites`, which says whether each replaces."""
+        if parsed.shared_forms is not None:
+            other_tokens.list_words(docs, parsed)
         by_token = multiword.collapsed(docs, parsed)
         # Joining words can make arcs cross.
-        writer = self.writer if by_token is parsed else DocWriter(arcs_cross=True)
+        are_tokens = by_token is parsed and parsed.shared_forms is None
+        writer = self.writer if are_tokens else self._crossing_writer
         writer.write(docs, by_token, overwrites)
         probabilities.write(docs, by_token)
         if self.is_universal:

@@ -3,14 +3,12 @@
 from spacy.attrs import IDX
 from spacy.tokens import Doc, Token
 
-from ...annotations import Annotations
-
-EXTENSION = "arc_prob"
+from ...annotations import PROBABILITY, Annotations
 
 
 def register() -> None:
-    if not Token.has_extension(EXTENSION):
-        Token.set_extension(EXTENSION, default=None)
+    if not Token.has_extension(PROBABILITY):
+        Token.set_extension(PROBABILITY, default=None)
 
 
 def write(docs: list[Doc], parsed: Annotations) -> None:
@@ -21,5 +19,5 @@ def write(docs: list[Doc], parsed: Annotations) -> None:
     for doc, start, end in zip(docs, bounds, bounds[1:], strict=False):
         offsets = doc.to_array(IDX)[positions[start:end]].tolist()
         # spaCy's own key for a token's extension, without making a Token for each word.
-        keys = [("._.", EXTENSION, offset, None) for offset in offsets]
+        keys = [("._.", PROBABILITY, offset, None) for offset in offsets]
         doc.user_data.update(zip(keys, parsed.probabilities[start:end].tolist(), strict=True))  # type: ignore[arg-type]

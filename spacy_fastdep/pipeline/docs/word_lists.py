@@ -79,6 +79,14 @@ def list_words(
         words.append({"form": forms[code], "token": token.text})
 
 
+def forget_words(doc: Doc) -> None:
+    register()
+    for key in [
+        key for key in doc.user_data if type(key) is tuple and key[:2] == ("._.", EXTENSION)
+    ]:
+        del doc.user_data[key]
+
+
 def listed_words(doc: Doc) -> Iterator[tuple[int, WordList]]:
     """The position and the words of each such token, in order."""
     keys: Iterator[Any] = (

@@ -64,7 +64,9 @@ def of_conjugations(model: Morphology, lemmas: Lemmas, text: TaggedText) -> Lemm
         for form, options in given.items():
             by_tag = {tag: next(guesses) for tag in tags}
             exist = {
-                one for one in by_tag.values() if shortened(known_key(one.lower(), BY_UPOS, upos_id)) in known
+                one
+                for one in by_tag.values()
+                if shortened(known_key(one.lower(), BY_UPOS, upos_id)) in known
             }
             # Under a wrong tag, the form itself may have passed for a lemma in the text.
             exist = exist - {form} or exist

@@ -1,0 +1,1 @@
+"""Telling which language a text is in, so that a bundled model can be chosen for it."""
