@@ -58,6 +58,7 @@ class LastParts:
         lexicon: Lexicon | None = None,
         text: Container[str] = (),
         tagged: TaggedText | None = None,
+        is_compact: bool = False,
     ) -> None:
         """The sentences after the first `n_gold` are model-labelled. `text` holds plain words.
 
@@ -75,7 +76,8 @@ class LastParts:
         say(f"Learning {' and '.join(columns).replace('feats', 'features')}.")
         known = self.parser.core.morphology
         if not (model := known and learning.adapt(known, gold or silver)):
-            model = learning.learn(gold, silver, self.parses(), lexicon, tagged or {}, text)
+            hints = lexicon, tagged or {}, text
+            model = learning.learn(gold, silver, self.parses(), *hints, is_compact)
         self._add(MORPHOLOGY, Part(*model.to_saved()))
 
     def parses(self) -> Parses:

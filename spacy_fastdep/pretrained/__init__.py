@@ -6,7 +6,13 @@ from pathlib import Path
 from ..errors import UserError
 
 DEFAULT = "en_ewt_fast"
-DEFAULTS = {"en": DEFAULT, "fr": "fr_sequoia_fast", "pt": "pt_bosque_fast", "ja": "ja_gsd_fast"}
+DEFAULTS = {
+    "en": DEFAULT,
+    "fr": "fr_sequoia_fast",
+    "pt": "pt_bosque_fast",
+    "ja": "ja_gsd_fast",
+    "de": "de_gsd_fast",
+}
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.
 UNIVERSAL = tuple(dict.fromkeys([*EWT, *DEFAULTS.values()]))

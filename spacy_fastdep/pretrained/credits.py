@@ -62,6 +62,12 @@ _GSD = _treebank(
     _BY_SA,
     "Mai Omura, Yusuke Miyao, Hiroshi Kanayama, Hiroshi Matsuda, Masayuki Asahara and others",
 )
+_GERMAN = _treebank(
+    "German GSD",
+    "r2.16",
+    _BY_SA,
+    "Slav Petrov, Wolfgang Seeker, Ryan McDonald, Joakim Nivre, Daniel Zeman and others",
+)
 _MODELS = {
     "en_ewt_fast": (_BY_SA, [_EWT, _GUM]),
     "en_ewt_accurate": (_BY_SA, [_EWT, _GUM]),
@@ -69,6 +75,7 @@ _MODELS = {
     "fr_sequoia_fast": (_LGPL, [_SEQUOIA, _LOOKUPS]),
     "pt_bosque_fast": (_BY_SA, [_BOSQUE, _UNER, _LOOKUPS]),
     "ja_gsd_fast": (_BY_SA, [_GSD]),
+    "de_gsd_fast": (_BY_SA, [_GERMAN, _LOOKUPS]),
 }
 
 

@@ -14,6 +14,7 @@ from ..pipeline.last_parts import LastParts
 from ..pipeline.spacy_tokens import SpacySplitter, rule_tokenizer
 from ..pipeline.tokenizer import install
 from ..runtime.text.tokenizer.tokens import AnyTokenizer
+from ..storage.compaction import COMPACT_BITS
 from ..storage.parts import MORPHOLOGY, REPAIRS, TOKENIZER, Part
 from ..training import entity_units
 from ..training.morphology.lexicon import Lexicon
@@ -108,8 +109,9 @@ class Student:
 
         def add_last_parts(parser: FastDependencyParser, _: Saved) -> None:
             LastParts(nlp, parser, self.gold or self.silver).add_repairs()
+            hints = lexicon, material.text.words, self.data.tagged_silver()
             LastParts(nlp, parser, sentences).add_morphology(
-                len(self.gold), lexicon, material.text.words, self.data.tagged_silver()
+                len(self.gold), *hints, is_compact=bits <= COMPACT_BITS
             )
 
         for parser in trained_parsers(nlp):

@@ -10,10 +10,12 @@ _EXPONENTS, _GAPS = ":exponents", ":gaps"
 # Tables with a row for each word are nearly all of a model, and bear the coarsest rounding.
 _TABLES = (".E", ".vectors")
 _SMALL_TABLE_ROWS, _MAX_EXPONENT = 1000, 120
+# Whoever asks for so few bits wants small files, so the rest of the model is made coarser too.
+COMPACT_BITS = 5
 
 
 def rounded(arrays: Arrays, bits: int = 8) -> dict[str, numpy.ndarray]:
-    """Large tables to so many bits a weight, and other matrices to 16.
+    """Large tables to so many bits a weight, and other matrices to 16, or to 8 if compact.
 
     Fewer than 8 are still saved in 8, but compress better.
     """
@@ -21,6 +23,8 @@ def rounded(arrays: Arrays, bits: int = 8) -> dict[str, numpy.ndarray]:
     for name, array in arrays.items():
         if name.endswith(_TABLES) and len(array) > _SMALL_TABLE_ROWS:
             result[name] = _from_steps(*_to_steps(array, bits))
+        elif array.ndim > 1 and bits <= COMPACT_BITS and numpy.isfinite(array).all():
+            result[name] = _from_steps(*_to_steps(array))
         elif array.ndim > 1 and numpy.isfinite(halves := _to_halves(array)).all():
             result[name] = halves.astype("float32")
     return result

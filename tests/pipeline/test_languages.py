@@ -1,4 +1,4 @@
-"""The bundled French, Portuguese and Japanese models."""
+"""The bundled models of other languages than English."""
 
 import warnings
 from pathlib import Path
@@ -32,12 +32,18 @@ CASES = {
         "学生 学生 NOUN 5 nsubj, が が ADP 1 case, 本 本 NOUN 5 obj, を を ADP 3 case, "
         "読ん 読む VERB 0 root, だ た AUX 5 aux, 。 。 PUNCT 5 punct",
     ),
+    "de": (
+        "Die Kinder gingen zum Bahnhof.",
+        "Die der DET 2 det, Kinder Kind NOUN 3 nsubj, gingen gehen VERB 0 root, "
+        "zu zu ADP 6 case, dem der DET 6 det, Bahnhof Bahnhof NOUN 3 obl, . . PUNCT 3 punct",
+    ),
 }
 # Each model's treebank, and the LAS from raw text that it must keep.
 TREEBANKS = {
     "fr": ("UD_French-Sequoia", 89.0),
     "pt": ("UD_Portuguese-Bosque", 83.0),
     "ja": ("UD_Japanese-GSD", 84.0),
+    "de": ("UD_German-GSD", 75.7),
 }
 
 
@@ -49,7 +55,7 @@ def summary(output):
     )
 
 
-@pytest.mark.parametrize("lang", CASES)
+@pytest.mark.parametrize("lang", sorted(pretrained.DEFAULTS.keys() - {"en"}))
 def test_a_language_chooses_its_model_in_every_way_in(lang):
     text, expected = CASES[lang]
     assert summary(Parser.load(lang).parse([text]).to_conllu()) == expected
@@ -86,7 +92,7 @@ def test_without_xpos_a_docs_tags_are_its_upos_and_no_other_outputs_are(lang):
 
 
 def test_a_language_that_has_no_model_and_one_beside_a_model_are_refused():
-    assert "only for en, fr, pt, ja" in error_of("parse", "-", "--lang", "de", stdin="Ja")
+    assert "only for en, fr, pt, ja" in error_of("parse", "-", "--lang", "pl", stdin="Tak")
     assert "not both" in error_of("parse", "-", "--lang", "fr", "-m", "en_ewt_fast", stdin="Oui")
 
 
@@ -115,5 +121,5 @@ def test_a_model_has_its_card_and_every_part(lang):
 @pytest.mark.parametrize("lang", TREEBANKS)
 def test_accuracy_from_raw_text(lang, real_data):
     name, least = TREEBANKS[lang]
-    (test,) = (real_data / "ud" / name).glob("*-test.conllu*")
+    (test,) = real_data.glob(f"ud*/{name}/*-test.conllu*")
     assert figures(succeeds("evaluate", test, "--raw", "--lang", lang).stdout)["LAS"] >= least

@@ -45,6 +45,26 @@ CASES = {
         },
         {"text": "彼はフランスに住んでいる。", "entities": [["フランス", "LOC"]]},
     ],
+    "de": [
+        {
+            "text": "Er kam am 3. Oktober ins Haus. Es war 1999. Dann ging er.",
+            "sentences": ["Er kam am 3. Oktober ins Haus.", "Es war 1999.", "Dann ging er."],
+            "words": ["an", "dem", "3.", "Oktober", "in", "das", "Haus"],
+        },
+        {
+            "text": "Er sagte: „Das ist gut.“ Sie rief: »Ich weiß es nicht!« Dann ging sie.",
+            "sentences": [
+                "Er sagte: „Das ist gut.“",
+                "Sie rief: »Ich weiß es nicht!«",
+                "Dann ging sie.",
+            ],
+        },
+        {
+            "text": "Angela Merkel hält in Berlin, was sie den Zeugen versprach und wusste.",
+            "lemmas": {"hält": "halten", "Zeugen": "Zeuge", "wusste": "wissen"},
+            "entities": [["Angela Merkel", "PER"], ["Berlin", "LOC"]],
+        },
+    ],
 }
 
 

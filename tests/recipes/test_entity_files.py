@@ -10,6 +10,8 @@ from spacy_fastdep.errors import FileError
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.formats.conllu.entities import add_entities, entity_tags
 from spacy_fastdep.formats.iob2 import parse_iob2
+from spacy_fastdep.recipes.recipe import Recipe
+from spacy_fastdep.recipes.sources import read_sources
 from spacy_fastdep.recipes.words import retokenized
 
 TEXT = "the small otter sees the pond ."
@@ -147,3 +149,12 @@ def test_a_conllu_file_teaches_its_entities_and_not_its_trees(tmp_path):
     learned = spacy.load(tmp_path / "m").get_pipe("fast_dep").label_data
     assert sorted(learned["entity_types"]) == ["PET", "PLACE"]
     assert "ODD" not in str(learned["tags"]) and "NSUBJ" not in str(learned["labels"])
+
+
+def test_an_iob2_file_can_teach_words(tmp_path):
+    (path := tmp_path / "words.iob2").write_text(
+        "# text = Ann's dog.\nAnn B-PER\n's O\ndog O\n. O\n"
+    )
+    recipe = Recipe.of({"output": tmp_path / "out", "tokenized": path})
+    ((sentence,),) = read_sources(recipe, Faults()).tokenized
+    assert (sentence.text(), len(sentence.words)) == ("Ann's dog. ", 4)

@@ -10,7 +10,7 @@ from spacy_fastdep.errors import FileError
 from spacy_fastdep.recipes.words import keep_whole
 from spacy_fastdep.runtime.text.tokenizer.model import Tokenizer
 from spacy_fastdep.training.gold import from_conllu
-from spacy_fastdep.training.morphology.lexicon import read_lexicon
+from spacy_fastdep.training.morphology.lexicon import Lexicon, read_lexicon
 from spacy_fastdep.training.morphology.words import GoldWord
 from spacy_fastdep.training.text.boundaries import Boundaries
 from spacy_fastdep.training.text.statistics import TextStatistics
@@ -138,18 +138,32 @@ def test_a_stop_and_a_closing_mark_are_two_tokens():
     )
 
 
+def test_a_kind_of_entry_that_the_treebank_contradicts_is_not_followed():
+    stems = [f"{letter}ot" for letter in "bcdfghjklmnpqrstvwxz"]
+    entries = {f"{stem}es": [stem] for stem in stems} | {f"{s}in": [s] for s in stems[:3]}
+    noun, lexicon = ("NOUN", "NN"), Lexicon(entries)
+    gold = [GoldWord(f"{stem}es", noun, stem, None) for stem in stems[1:]]
+    gold += [GoldWord(f"{stem}in", noun, f"{stem}in", None) for stem in stems[1:3]]
+    listed = lexicon.listed(gold, {("botes", noun): 1, ("botin", noun): 1})
+    assert [(word.form, word.lemma) for word in listed] == [("botes", "bot")]
+
+
 def test_a_lexicon_is_followed_where_its_lemma_suits_the_tag(tmp_path):
     lines = ["Form;Lemma", "vont;aller", "va;aller", "porte;porter", "chats;chat", "yeux;œil;noun"]
+    verbs = "aime", "chante", "danse", "joue", "parle"
+    lines += [f"{form};{form}r" for form in verbs]
     (path := tmp_path / "lexicon.csv").write_text("\n".join(lines))
     noun, verb = ("NOUN", ""), ("VERB", "")
     gold = [GoldWord("va", verb, "aller", None), GoldWord("chats", noun, "chat", None)]
     gold.append(GoldWord("vont", verb, "aller", "Typo=Yes"))
+    gold += [GoldWord(form, verb, f"{form}r", None) for form in verbs]
     text = {("vont", verb): 3, ("porte", noun): 5, ("porte", verb): 2, ("porter", verb): 4}
     listed = {word[:3] for word in read_lexicon([path], None).listed(gold, text)}
-    assert listed == {("vont", verb, "aller"), ("porte", verb, "porter"), ("yeux", noun, "œil")}
+    of_verbs = {("vont", verb, "aller"), ("porte", verb, "porter"), ("porter", verb, "porter")}
+    assert listed == {*of_verbs, ("yeux", noun, "œil")}
 
     # A treebank with other conventions.
-    gold[0] = gold[0]._replace(lemma="va")
+    gold = [word._replace(lemma=word.form) for word in gold[:-1]] + gold[-1:]
     text["aller", verb] = 9
     assert [word.form for word in read_lexicon([path], None).listed(gold, text)] == ["yeux"]
     path.write_text("a\tb\nlonely\n")

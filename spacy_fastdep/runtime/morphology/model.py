@@ -65,9 +65,12 @@ class Table(NamedTuple):
     scores: numpy.ndarray
 
     @classmethod
-    def of(cls, entries: Mapping[int, Sequence[tuple[int, int]]]) -> "Table":
+    def of(
+        cls, entries: Mapping[int, Sequence[tuple[int, int]]], by_candidates: bool = False
+    ) -> "Table":
+        """Sorted keys compress well, but where the lists are long, sorting those gains more."""
         entries = {shortened(key): own for key, own in entries.items()}
-        keys = sorted(entries)
+        keys = sorted(entries, key=lambda key: (entries[key], key) if by_candidates else key)
         pairs = numpy.array([pair for key in keys for pair in entries[key]], int).reshape(-1, 2)
         classes = pairs[:, 0].astype(numpy.min_scalar_type(pairs[:, 0].max(initial=0)))
         sizes = numpy.array([len(entries[key]) for key in keys], "uint8")

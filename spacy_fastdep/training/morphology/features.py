@@ -23,6 +23,8 @@ from .backoff import Backoff, Smoothing
 from .words import GoldWord, Tag, keys_of, look_up
 
 CANDIDATES = Smoothing(0.02, 12, 0.1)
+COMPACT_TOLERANCES, MAX_COMPACT_CANDIDATES = (0.1, 0.2, 0.3, 0.35, 0.4), 320_000
+SCORE_STEP, WEIGHT_STEP = 6, 4
 # The counts that a more general key weighs as: at a suffix, and at a whole word.
 SUFFIX_WEIGHT, WORD_WEIGHT = 4.0, 1.5
 # A word's second lemma is left to its context if the treebank has it this often.
@@ -86,6 +88,31 @@ def _values(analysis: Analysis) -> list[str]:
 def with_candidates(
     model: Morphology, words: Sequence[GoldWord], classes: Classes, chosen: Iterable[int]
 ) -> Morphology:
+    entries = _backoff(model, words, classes, chosen).entries(CANDIDATES)
+    return model._replace(tables={**model.tables, "features": Table.of(entries)})
+
+
+def with_compact_candidates(
+    model: Morphology, words: Sequence[GoldWord], classes: Classes
+) -> Morphology:
+    """Fewer and coarser, for a model whose files must be small."""
+    tree = _backoff(model, words, classes, range(len(words)))
+    for tolerance in COMPACT_TOLERANCES:
+        entries = tree.entries(CANDIDATES._replace(tolerance=tolerance))
+        if sum(map(len, entries.values())) <= MAX_COMPACT_CANDIDATES:
+            break
+    for key, own in entries.items():
+        entries[key] = [(one, SCORE_STEP * round((n - own[0][1]) / SCORE_STEP)) for one, n in own]
+    weights = WEIGHT_STEP * numpy.rint(model.weights / WEIGHT_STEP)
+    return model._replace(
+        tables={**model.tables, "features": Table.of(entries, by_candidates=True)},
+        weights=weights.clip(-127, 127).astype("int8"),
+    )
+
+
+def _backoff(
+    model: Morphology, words: Sequence[GoldWord], classes: Classes, chosen: Iterable[int]
+) -> Backoff:
     """From the `chosen` words. At a suffix, each word type counts once."""
     whole, general = classes.whole.tolist(), classes.general.tolist()
     counts = Counter((words[i].form.lower(), words[i].tag, whole[i], general[i]) for i in chosen)
@@ -104,7 +131,7 @@ def with_candidates(
             tree.counts[keys[CASELESS]][own] += count
             for key in suffixes:
                 tree.counts[key][own_general] += count / total
-    return model._replace(tables={**model.tables, "features": Table.of(tree.entries(CANDIDATES))})
+    return tree
 
 
 def with_weights(

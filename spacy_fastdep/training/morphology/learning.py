@@ -40,8 +40,9 @@ def learn(
     lexicon: Lexicon,
     text: TaggedText,
     plain_words: Container[str],
+    is_compact: bool = False,
 ) -> Morphology:
-    """`parses` are of `gold` and then `silver`. The arguments after it only help with lemmas."""
+    """`parses` are of `gold` and then `silver`. The three after it only help with lemmas."""
     words = [*gold, *silver]
     tags = [tag for tag, _ in Counter(word.tag for word in words).most_common()]
     roles = [_ROLES.get(name, _ROLES.get(base_relation(name), 0)) for name in parses.relations]
@@ -60,6 +61,8 @@ def learn(
     model = _with_lemmas(model, gold or silver, words, lexicon, text, plain_words)
     model, classes = features.with_analyses(model, words)
     model = features.with_weights(model, words, classes, parses)
+    if is_compact:
+        return features.with_compact_candidates(model, words, classes)
     return features.with_candidates(model, words, classes, range(len(words)))
 
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,11 +15,12 @@ from ...files.lines import checked_lines, read_lines
 from ...formats.conllu.sentence import UD_TAGS
 from ...formats.word_tables import SEPARATORS, below_header, cells_of
 from ...runtime.morphology.readings import normalized
-from .lemmas import TaggedText
+from .lemmas import TaggedText, derive
 from .words import GoldWord, Tag
 
-# The lexicon is followed for a UPOS only if it gives so many of the treebank's own lemmas.
-MIN_AGREEMENT = 0.97
+# A kind of entry is followed only if so many of those that the treebank can check are right. An
+# edit's record starts as that of its UPOS, which weighs as so many words.
+MIN_AGREEMENT, PRIOR_WEIGHT = 0.8, 3
 _HEADER = re.compile(r"\W*(form|word)s?\W+lemmas?\b.*", re.IGNORECASE)
 
 
@@ -42,16 +43,12 @@ class Lexicon(NamedTuple):
 
     def listed(self, gold: Sequence[GoldWord], text: TaggedText) -> list[GoldWord]:
         """The tagged entries, and the others with each tag that suits them."""
-        types, tags = (
-            {word[:3] for word in gold if word.lemma and not word.is_typo},
-            sorted({word.tag for word in gold}),
-        )
-        matcher, tried, right = _Matcher(self.lemmas, gold, text), Counter[str](), Counter[str]()
+        types = {word[:3] for word in gold if word.lemma and not word.is_typo}
+        tags, matcher = sorted({word.tag for word in gold}), _Matcher(self.lemmas, gold, text)
+        record = _Record()
         for form, (upos, _), lemma in types:
             if found := matcher.lemma_of(form, upos):
-                tried[upos] += 1
-                right[upos] += found.lower() == lemma.lower()
-        trusted = {upos for upos, n in tried.items() if right[upos] >= MIN_AGREEMENT * n}
+                record.add(form, upos, found, found.lower() == lemma.lower())
         wanted = dict.fromkeys(text)
         # Where a UPOS has no XPOS to choose from, the text need not show the form, only its lemma.
         n_tags = Counter(upos for upos, _ in tags)
@@ -64,10 +61,27 @@ class Lexicon(NamedTuple):
         entries = [one for one in self.with_tags(tags) if (one.form.lower(), one.tag) not in known]
         known_classes = {(form, tag[0]) for form, tag in known}
         for form, tag in wanted:
-            is_wanted = tag[0] in trusted and (form.lower(), tag[0]) not in known_classes
-            if is_wanted and (lemma := matcher.lemma_of(form, tag[0])):
+            lemma = (form.lower(), tag[0]) not in known_classes and matcher.lemma_of(form, tag[0])
+            if lemma and record.bears_out(form, tag[0], lemma):
                 entries.append(GoldWord(form, tag, lemma, None))
         return entries
+
+
+class _Record:
+    """How often the lexicon agrees with the treebank, for each UPOS and for each of its edits."""
+
+    def __init__(self) -> None:
+        self.tried, self.right = Counter[Hashable](), Counter[Hashable]()
+
+    def add(self, form: str, upos: str, lemma: str, is_right: bool) -> None:
+        for key in upos, (upos, derive(form, lemma)[0]):
+            self.tried[key] += 1
+            self.right[key] += is_right
+
+    def bears_out(self, form: str, upos: str, lemma: str) -> bool:
+        prior, key = self.right[upos] / (self.tried[upos] + 1), (upos, derive(form, lemma)[0])
+        share = (self.right[key] + PRIOR_WEIGHT * prior) / (self.tried[key] + PRIOR_WEIGHT)
+        return share >= MIN_AGREEMENT
 
 
 class _Matcher:
@@ -83,6 +97,8 @@ class _Matcher:
         for (form, tag), count in text.items():
             self.classes[form.lower()][tag[0]] += count
         self.endings = {(word.lemma.lower()[-2:], word.tag[0]) for word in gold}
+        self.headwords = {lemma for own in lemmas.values() for lemma in own}
+        self.capitals = Counter((upos, lemma[:1].isupper()) for _, (upos, _), lemma, _ in set(gold))
 
     def lemma_of(self, form: str, upos: str) -> str:
         def evidence(lemma: str) -> int:
@@ -91,13 +107,19 @@ class _Matcher:
             is_plausible = (
                 lemma.lower() != form.lower() and (lemma.lower()[-2:], upos) in self.endings
             )
+            # German writes its nouns with a capital, and nothing else.
+            n_alike, n_others = (self.capitals[upos, lemma[0].isupper() == one] for one in (1, 0))
+            is_plausible = is_plausible and n_alike >= 0.1 * n_others
             # A word that is nearly always of another class has only been mistagged.
-            return 1 + uses[upos] if is_plausible and uses[upos] >= 0.1 * uses.total() else 0
+            n_uses = uses["VERB"] + uses["AUX"] if upos in ("VERB", "AUX") else uses[upos]
+            return 1 + n_uses if is_plausible and n_uses >= 0.1 * uses.total() else 0
 
         options = self.lemmas.get(form) or (
             [] if upos == "PROPN" else self.lemmas.get(form.lower(), [])
         )
-        return max(filter(evidence, options), key=evidence, default="")
+        if found := max(filter(evidence, options), key=evidence, default=""):
+            return found
+        return form if form in self.headwords and (form.lower()[-2:], upos) in self.endings else ""
 
 
 def read_lexicon(paths: Iterable[Path], lookups_lang: str | None) -> Lexicon:

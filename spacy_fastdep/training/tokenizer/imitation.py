@@ -15,6 +15,9 @@ from .texts import GoldToken, Text
 MAX_COPIES = 4
 CHUNKS_A_TEXT = 50
 _AROUND_A_CASE = "{}", "{},", "{}.", "{}?", "({}", '"{}', '{}"'
+# Markdown's marks, which plain text seldom has.
+_AROUND_A_WORD = "**{}", "{}**", "{}.**", "**{}**", "**{}:**", "*{}*", "__{}__", "_{}_", "`{}`"
+WORDS_A_FRAME = 150
 
 
 def learn(rules: AnyTokenizer, cases: Iterable[str], paragraphs: Iterable[str]) -> Tokenizer:
@@ -23,6 +26,9 @@ def learn(rules: AnyTokenizer, cases: Iterable[str], paragraphs: Iterable[str]) 
     cases = [case for case in map(normalized, cases) if case.split() == [case]]
     for case in cases:
         counts.update({frame.format(case): 2**MAX_COPIES for frame in _AROUND_A_CASE})
+    words = list(filter(str.isalpha, counts))
+    for word in words[:: 1 + len(words) // WORDS_A_FRAME]:
+        counts.update(frame.format(word) for frame in _AROUND_A_WORD)
     data, ends = encoded(counts)
     spans, _, bounds, _ = rules.split(data, ends)
     tokens = [GoldToken(data[start:end].decode(), False) for start, end in spans.tolist()]

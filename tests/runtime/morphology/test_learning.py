@@ -133,6 +133,16 @@ def test_tables_with_long_keys_give_the_same_lemmas():
     assert look_up(model, types)[0] == [word.lemma for word in WORDS]
 
 
+def test_compact_tables_keep_the_order_of_the_candidates():
+    words = [GoldWord("sie", NOUN, "sie", f"Case={case}") for case in ["Nom"] * 9 + ["Acc"] * 3]
+    parses = Parses([alone([0] * len(words))], TAGS, ["root"])
+    model = learn(words, (), parses, Entries(), {}, (), is_compact=True)
+    for (first, best), (second, score) in model.tables["features"].entries().values():
+        assert [model.analyses[one].feats for one in (first, second)] == ["Case=Nom", "Case=Acc"]
+        assert (best, score) == (0, -12)
+    assert len(model.tables["features"].keys)
+
+
 def test_adapting_follows_the_new_words_and_keeps_the_rest():
     model = adapt(MODEL, words_of(NOUN, "cats feline"))
     assert [lemma(form, NOUN, model) for form in ("Cats", "mice")] == ["feline", "mouse"]
