@@ -71,4 +71,9 @@ def bundle(corpus: Corpus, name: str, bits: int) -> None:
     if PRUNING in saved.parts:
         saved = saved._replace(arrays=trimming.trimmed(saved.arrays, needed_rows(saved)))
     model_files.write_folder(saved, folder, compress=True)
+    for file in folder.glob("*.npz"):
+        if file.stem not in ("network", *saved.parts):
+            # It is a part of the model that this one replaces.
+            file.unlink()
+            file.with_suffix(".json").unlink()
     say(f"Wrote {folder}. Bring its model card up to date.")

@@ -261,12 +261,16 @@ class FastDependencyParser(TrainablePipe):
                 yield doc
 
     def _annotate(self, docs: list[Doc], tokens_are_words: bool = False) -> None:
-        self.set_annotations(docs, self.predict(docs, tokens_are_words))
+        predict = self._predict_tokens if tokens_are_words else self.predict
+        self.set_annotations(docs, predict(docs))
 
-    def predict(self, docs: Iterable[Doc], tokens_are_words: bool = False) -> Annotations:
+    def _predict_tokens(self, docs: Iterable[Doc]) -> Annotations:
+        return self.doc_parser.predict(list(docs), self._options())
+
+    def predict(self, docs: Iterable[Doc]) -> Annotations:
+        if not self.finds_own_words:
+            return self._predict_tokens(docs)
         docs = list(docs)
-        if tokens_are_words or not self.finds_own_words:
-            return self.doc_parser.predict(docs, self._options())
         if self._host_tokens == host.CHARACTERS and other_tokens.are_characters(docs):
             raise other_tokens.unreadable("single characters")
         return self.doc_parser.predict_own_words(docs, self._options())

@@ -36,13 +36,17 @@ class LastParts:
         self.nlp, self.parser, self.treebank = nlp, parser, treebank
 
     def add_pruning(
-        self, bits: int = 8, earlier: Pruning | None = None, kept: Set[str] = frozenset()
+        self,
+        bits: int = 8,
+        earlier: Pruning | None = None,
+        kept: Set[str] = frozenset(),
+        factor: float = 1,
     ) -> None:
         """This changes the words' rows, so any other part needs a new `LastParts`."""
         core = self.parser.core
         # One version alone, or no label would seem to have been seen only once.
         parsed = core.engine.parse(self._versions()[-1])
-        self._add(PRUNING, prune(core.saved, parsed, earlier, bits, kept).to_part())
+        self._add(PRUNING, prune(core.saved, parsed, earlier, bits, kept, factor).to_part())
 
     def add_repairs(self) -> None:
         """A fine-tuned model keeps those of its own that the treebank agrees with."""
@@ -67,7 +71,8 @@ class LastParts:
         A fine-tuned model keeps what it knew, and follows the treebank where that differs.
         """
         n_gold, lexicon = len(self.treebank) if n_gold is None else n_gold, lexicon or Lexicon()
-        gold, labelled = gold_words(self.treebank[:n_gold]), self.treebank[n_gold:]
+        gold = lexicon.without_slips(gold_words(self.treebank[:n_gold]))
+        labelled = self.treebank[n_gold:]
         tags = sorted({tag for sentence in labelled for tag in tag_pairs(sentence)})
         silver = silver_words(labelled, [*gold, *lexicon.with_tags(tags)])
         columns = learning.columns_of([*gold, *silver])

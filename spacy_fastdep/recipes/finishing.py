@@ -21,6 +21,10 @@ from ..treebanks.raw_text import raw_paragraphs
 from ..treebanks.scoring import score
 
 MAX_PRUNING_LOSS = 0.3
+# The sizes of the tables that pruning tries in turn, as multiples of the usual.
+ROW_FACTORS = 1, 1.5
+# Classes that must suit the trees as well as before, and new entities too, need more rows.
+ENTITY_FACTOR = 2
 # In logits. The first wins a tie.
 THRESHOLD_CHANGES, MIN_SENTENCES = (0.0, -0.5, 0.5, -1.0), 200
 
@@ -53,12 +57,13 @@ def settle(
             parser.trainable = lowering
     if parser.settings.encoder.kind != "tok2vec":
         whole, before = parser.trainable, _las(nlp, dev)
-        LastParts(nlp, parser, train).add_pruning(bits, kept=kept)
-        if (loss := before - _las(nlp, dev)) > MAX_PRUNING_LOSS:
-            say(f"The model is left unpruned, since pruning would cost {loss:.2f} dev LAS.")
+        for factor in ROW_FACTORS:
+            LastParts(nlp, parser, train).add_pruning(bits, kept=kept, factor=factor)
+            if (loss := before - _las(nlp, dev)) <= MAX_PRUNING_LOSS:
+                say(f"Pruning changes dev LAS by {-loss:+.2f}.")
+                return
             parser.trainable = whole
-        else:
-            say(f"Pruning changes dev LAS by {-loss:+.2f}.")
+        say(f"The model is left unpruned, since pruning would cost {loss:.2f} dev LAS.")
 
 
 def retune_threshold(parser: FastDependencyParser, dev: list[Sentence]) -> None:
@@ -87,7 +92,7 @@ def settle_entities(
     parser = trained_parsers(nlp)[0]
     parser.trainable = parser.trainable.rounded(bits)
     if base.core.pruning:
-        LastParts(nlp, parser, sentences).add_pruning(bits, base.core.pruning)
+        LastParts(nlp, parser, sentences).add_pruning(bits, base.core.pruning, factor=ENTITY_FACTOR)
 
 
 def _las(nlp: Language, dev: list[Sentence]) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import fix_random_seed, registry
 
+from ..formats.conllu.sentence import Sentence
 from ..model import parameters
 from ..pipeline.callbacks import trained_parsers
 from ..pipeline.component import FastDependencyParser
@@ -17,7 +18,9 @@ from ..runtime.text.tokenizer.tokens import AnyTokenizer
 from ..storage.compaction import COMPACT_BITS
 from ..storage.parts import MORPHOLOGY, REPAIRS, TOKENIZER, Part
 from ..training import entity_units
+from ..training.morphology.learning import columns_of
 from ..training.morphology.lexicon import Lexicon
+from ..training.morphology.words import gold_words
 from ..training.segmenter.learning import own_prefixes
 from ..training.segmenter.templates import telling_words
 from . import finishing, network, snapshots, words
@@ -25,6 +28,15 @@ from .loop import Loop
 from .material import Material
 from .sentences import train_own
 from .stages import Saved, Stages, digest
+
+# A treebank of so many words teaches better features alone than with a teacher's.
+AMPLE_GOLD = 200_000
+
+
+def for_morphology(gold: list[Sentence], silver: list[Sentence]) -> list[Sentence]:
+    is_ample = sum(len(sentence.words) for sentence in gold) >= AMPLE_GOLD
+    has_columns = is_ample and len(columns_of(gold_words(gold))) == 2
+    return gold if has_columns else [*gold, *silver]
 
 
 class Student:
@@ -110,7 +122,7 @@ class Student:
         def add_last_parts(parser: FastDependencyParser, _: Saved) -> None:
             LastParts(nlp, parser, self.gold or self.silver).add_repairs()
             hints = lexicon, material.text.words, self.data.tagged_silver()
-            LastParts(nlp, parser, sentences).add_morphology(
+            LastParts(nlp, parser, for_morphology(self.gold, self.silver)).add_morphology(
                 len(self.gold), *hints, is_compact=bits <= COMPACT_BITS
             )
 

@@ -15,8 +15,6 @@ from ..storage.parts import PRUNING
 
 # The rows that are an item's own, and those that classes share.
 WORD_ROWS, AFFIX_ROWS = (4000, 3000), (1500, 1500)
-# Classes that must suit the trees as well as before, and new entities too, need more rows.
-ENTITY_FACTOR = 2
 # This share of the own rows goes not to the commonest items, but to those that fit a class worst.
 MISFIT_SHARE = 0.4
 N_PASSES = 8
@@ -31,18 +29,19 @@ def prune(
     earlier: Pruning | None = None,
     bits: int = 8,
     kept: Set[str] = frozenset(),
+    factor: float = 1,
 ) -> Pruning:
     """`parsed` is what the model's engine made of some text, the more the better.
 
     With an `earlier` pruning of the same trees, the model has since learned entities. The
-    words in `kept` have rows of their own, however rare they are.
+    words in `kept` have rows of their own, however rare they are. `factor` scales the numbers
+    of rows.
     """
     inventory, exporter = saved.inventory, Exporter(saved)
     assert inventory
     weights, counts = exporter.weights(), numpy.array(inventory.word_counts, "float64")
     counts[[word in kept for word in inventory.words]] = counts.max()
-    factor = 1 if earlier is None else ENTITY_FACTOR
-    sizes = [[factor * n_rows for n_rows in own] for own in (WORD_ROWS, AFFIX_ROWS)]
+    sizes = [[round(factor * n_rows) for n_rows in own] for own in (WORD_ROWS, AFFIX_ROWS)]
     words = _share(weights, exporter.tables["words"], counts + 1, sizes[0], bits)
     # Only unknown words read affixes, and those are spelled most like the rare ones.
     uses = numpy.bincount(exporter.own_affixes.ravel(), minlength=len(inventory.affixes)) + 1.0

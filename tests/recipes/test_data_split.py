@@ -30,15 +30,16 @@ def test_dev_text_is_left_out_however_it_is_split():
     assert (data.n_in_dev, data.n_repeated, len(data.corpus)) == (2, 1, 1)
 
 
-@pytest.mark.parametrize("dev", [[], [flat("given dev")]])
-def test_what_is_held_out_is_silver_and_is_never_trained_on(dev):
+@pytest.mark.parametrize(("n_given", "n_apart"), [(0, 20), (1, 20), (2500, 10)])
+def test_what_is_held_out_is_silver_and_is_never_trained_on(n_given, n_apart):
+    dev = [flat("given dev")] * n_given
     data = DataSplit(dev)
     data.add_gold(numbered(30, "gold"))
     data.add_silver(numbered(200) + numbered(200))
     data.hold_out()
     counts = data.corpus.counts(data.is_used)
-    apart = data.held_out + ([] if dev else data.dev)
-    assert len(apart) == (10 if dev else 20) and counts.texts["gold"] == 30
+    apart = data.held_out + data.dev[n_given:]
+    assert len(apart) == n_apart and counts.texts["gold"] == 30
 
     runs = list(islice(data.mixed(2), 2000))
     texts = numpy.array(list(data.corpus.numberings["texts"]))

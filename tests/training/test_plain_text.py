@@ -138,6 +138,15 @@ def test_a_stop_and_a_closing_mark_are_two_tokens():
     )
 
 
+def test_a_verb_that_the_treebank_made_up_gives_way_to_the_lexicon():
+    entries = {f"{stem}o": [f"{stem}er"] for stem in ("beb", "com", "corr", "teng")}
+    gold = [GoldWord(form, ("VERB", ""), own[0], None) for form, own in entries.items()]
+    gold[-1] = gold[-1]._replace(lemma="tenir")
+    kept = [word.lemma for word in Lexicon(entries).without_slips(gold)]
+    assert kept == ["beber", "comer", "correr", ""]
+    assert Lexicon({"tengo": ["tener"]}).without_slips(gold) == gold
+
+
 def test_a_kind_of_entry_that_the_treebank_contradicts_is_not_followed():
     stems = [f"{letter}ot" for letter in "bcdfghjklmnpqrstvwxz"]
     entries = {f"{stem}es": [stem] for stem in stems} | {f"{s}in": [s] for s in stems[:3]}

@@ -25,6 +25,8 @@ class Backoff:
         self.counts: dict[int, dict[int, float]] = defaultdict(lambda: defaultdict(float))
         # A parent always comes before its children.
         self.parents: dict[int, tuple[int | None, float]] = {}
+        # These are never left out, however like their parents they are.
+        self.needed: set[int] = set()
 
     def link(self, chain: Iterable[tuple[int, float]]) -> None:
         """Keys from the most general, each with the count that its parent's shares weigh as."""
@@ -48,7 +50,7 @@ class Backoff:
             shares[key] = dict(_likely(ranked, smoothing.min_share / 4, 32))
             kept = dict(_likely(ranked, smoothing.min_share, smoothing.max_candidates))
             stored[key] = stored[parent]
-            if kept and _differs(kept, stored[parent], smoothing.tolerance):
+            if kept and (key in self.needed or _differs(kept, stored[parent], smoothing.tolerance)):
                 stored[key] = kept
                 entries[key] = [(own, round(SCALE * math.log(p))) for own, p in kept.items()]
         return entries

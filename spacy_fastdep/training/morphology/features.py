@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy
@@ -129,6 +130,9 @@ def _backoff(
         total = sum(count for _, _, count in found)
         for own, own_general, count in found:
             tree.counts[keys[CASELESS]][own] += count
+            if own != own_general:
+                # No suffix has a word's second lemma.
+                tree.needed.add(keys[CASELESS])
             for key in suffixes:
                 tree.counts[key][own_general] += count / total
     return tree
@@ -148,11 +152,36 @@ def with_weights(
         analyzer = Analyzer(rest, parses.tags, parses.relations)
         wanted = numpy.where(folds == fold, classes.whole, -1)
         examples += [_examples(rest, analyzer, forms, one, wanted) for one in parses.versions]
+    if stand_ins := _stand_ins(words, classes):
+        (forms, wanted), whole = (
+            stand_ins,
+            with_candidates(model, words, classes, range(len(words))),
+        )
+        analyzer = Analyzer(whole, parses.tags, parses.relations)
+        examples += [_examples(whole, analyzer, forms, one, wanted) for one in parses.versions]
     rows, columns, priors, answers = map(numpy.concatenate, zip(*examples, strict=True))
     generator = numpy.random.default_rng(0)
     order = numpy.concatenate([generator.permutation(len(rows)) for _ in range(N_EPOCHS)])
     weights = softmax.fit(rows, columns, priors, answers, order.astype("int64"), n_rows, LEARN_RATE)
     return model._replace(weights=numpy.rint(SCALE * weights).clip(-127, 127).astype("int8"))
+
+
+def _stand_ins(words: Sequence[GoldWord], classes: Classes) -> tuple[Column, numpy.ndarray] | None:
+    """A form with two lemmas is rare, so "is" and "has" also serve as examples of "'s".
+
+    This gives the forms with those replaced, and the class of each that was replaced, or else -1.
+    """
+    is_second = (classes.whole != classes.general).tolist()
+    types = {(word.form.lower(), word.tag) for word in compress(words, is_second)}
+    ambiguous = {
+        word[1:]: (word.form, own)
+        for word, own in zip(words, classes.whole.tolist(), strict=True)
+        if own >= 0 and (word.form.lower(), word.tag) in types
+    }
+    if not ambiguous:
+        return None
+    forms, wanted = zip(*(ambiguous.get(word[1:], (word.form, -1)) for word in words), strict=True)
+    return Column.of(forms), numpy.array(wanted)
 
 
 def _examples(

@@ -29,6 +29,8 @@ PARENT_WEIGHT, LOWER_CASE_SHARE = 4.0, 0.04
 # An edit changes a word's start only if it then keeps this many more letters.
 MIN_PREFIX_GAIN = 3
 MIN_STEM = 2
+# Names teach rules only under a tag that has more than this share of inflected ones.
+INFLECTED_NAMES = 0.15
 # Added to the log-probability of a lemma that the treebank has. A share of that is earned
 # with any UPOS.
 KNOWN_BONUS, ANY_UPOS_SHARE = 5.0, 0.4
@@ -75,7 +77,7 @@ def derive(form: str, lemma: str) -> tuple[Edit, Casing | None]:
 def with_rules(model: Morphology, words: Iterable[GoldWord]) -> Morphology:
     """Each word type counts once, as rare words are the best guide to unseen ones."""
     regular = [word for word in words if not word.is_typo and "Abbr=Yes" not in (word.feats or "")]
-    lemmas, edits, casings = lemmas_by_type(regular), Backoff(), Backoff()
+    lemmas, edits, casings = _without_odd_names(lemmas_by_type(regular)), Backoff(), Backoff()
     numbers, counted = {Edit("", "", "", ""): 0}, set()
     derived = [derive(form, own.most_common(1)[0][0]) for (form, _), own in lemmas.items()]
     uses = Counter(edit for edit, _ in derived)
@@ -98,6 +100,18 @@ def with_rules(model: Morphology, words: Iterable[GoldWord]) -> Morphology:
                 edits.counts[key][numbers.setdefault(edit, len(numbers))] += 1
     tables = {"edits": edits.entries(EDITS), "casings": casings.entries(CASINGS)}
     return _with_tables(model._replace(edits=list(numbers)), tables)
+
+
+def _without_odd_names(lemmas: Lemmas) -> Lemmas:
+    """Where names seldom inflect, a rule learned from those that do would mangle the others."""
+    names = [(form, tag) for form, tag in lemmas if tag[0] == "PROPN"]
+    odd = {one for one in names if lemmas[one].most_common(1)[0][0].lower() != one[0].lower()}
+    n_names, n_odd = (Counter(tag for _, tag in own) for own in (names, odd))
+    return {
+        one: own
+        for one, own in lemmas.items()
+        if one not in odd or n_odd[one[1]] > INFLECTED_NAMES * n_names[one[1]]
+    }
 
 
 def with_known(

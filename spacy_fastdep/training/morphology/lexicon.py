@@ -21,6 +21,10 @@ from .words import GoldWord, Tag
 # A kind of entry is followed only if so many of those that the treebank can check are right. An
 # edit's record starts as that of its UPOS, which weighs as so many words.
 MIN_AGREEMENT, PRIOR_WEIGHT = 0.8, 3
+# With a smaller share of a treebank's verbs, a lexicon is too thin to judge them by.
+MIN_VERBS_LISTED = 0.7
+# A word is of a class if it is used so this often or, if it is never used, ends so this often.
+MIN_CLASS_SHARE = 0.1
 _HEADER = re.compile(r"\W*(form|word)s?\W+lemmas?\b.*", re.IGNORECASE)
 
 
@@ -41,6 +45,24 @@ class Lexicon(NamedTuple):
             if tag[0] == word.tag[0] and word.tag[1] in ("", tag[1])
         ]
 
+    def without_slips(self, gold: Sequence[GoldWord]) -> list[GoldWord]:
+        """Some treebanks' lemmas were guessed by a program, which made up verbs such as "tenir".
+
+        A verb loses its lemma if the lexicon has its form but not that lemma, and has most others.
+        """
+        headwords = {lemma.lower() for own in self.lemmas.values() for lemma in own}
+        verbs = {word.lemma.lower() for word in gold if word.tag[0] == "VERB" and word.lemma}
+        if len(verbs & headwords) < MIN_VERBS_LISTED * len(verbs):
+            return list(gold)
+        return [
+            word._replace(lemma="")
+            if word.tag[0] == "VERB"
+            and word.lemma.lower() not in headwords
+            and word.form.lower() in self.lemmas
+            else word
+            for word in gold
+        ]
+
     def listed(self, gold: Sequence[GoldWord], text: TaggedText) -> list[GoldWord]:
         """The tagged entries, and the others with each tag that suits them."""
         types = {word[:3] for word in gold if word.lemma and not word.is_typo}
@@ -52,7 +74,7 @@ class Lexicon(NamedTuple):
         wanted = dict.fromkeys(text)
         # Where a UPOS has no XPOS to choose from, the text need not show the form, only its lemma.
         n_tags = Counter(upos for upos, _ in tags)
-        lone = {tag[0]: tag for tag in tags if n_tags[tag[0]] == 1}
+        lone = {tag[0]: tag for tag in tags if n_tags[tag[0]] == 1 and tag[0] != "PROPN"}
         for form, lemmas in self.lemmas.items():
             uses = matcher.classes.get(lemmas[0].lower())
             if uses and (usual := uses.most_common(1)[0][0]) in lone:
@@ -61,7 +83,8 @@ class Lexicon(NamedTuple):
         entries = [one for one in self.with_tags(tags) if (one.form.lower(), one.tag) not in known]
         known_classes = {(form, tag[0]) for form, tag in known}
         for form, tag in wanted:
-            lemma = (form.lower(), tag[0]) not in known_classes and matcher.lemma_of(form, tag[0])
+            is_known = (form.lower(), tag[0]) in known_classes
+            lemma = "" if is_known else matcher.lemma_of(form, tag[0])
             if lemma and record.bears_out(form, tag[0], lemma):
                 entries.append(GoldWord(form, tag, lemma, None))
         return entries
@@ -96,30 +119,33 @@ class _Matcher:
             self.classes[word.lemma.lower()][word.tag[0]] += 1
         for (form, tag), count in text.items():
             self.classes[form.lower()][tag[0]] += count
-        self.endings = {(word.lemma.lower()[-2:], word.tag[0]) for word in gold}
+        self.endings: dict[str, Counter[str]] = defaultdict(Counter)
+        for lemma, upos in {(word.lemma.lower(), word.tag[0]) for word in gold}:
+            self.endings[lemma[-2:]][upos] += 1
         self.headwords = {lemma for own in lemmas.values() for lemma in own}
         self.capitals = Counter((upos, lemma[:1].isupper()) for _, (upos, _), lemma, _ in set(gold))
 
     def lemma_of(self, form: str, upos: str) -> str:
         def evidence(lemma: str) -> int:
-            uses = self.classes.get(lemma.lower(), Counter())
+            endings = self.endings[lemma.lower()[-2:]]
+            uses = self.classes.get(lemma.lower()) or endings
             # A table gives a form itself where the form is ambiguous.
-            is_plausible = (
-                lemma.lower() != form.lower() and (lemma.lower()[-2:], upos) in self.endings
-            )
+            is_plausible = lemma.lower() != form.lower() and upos in endings
             # German writes its nouns with a capital, and nothing else.
             n_alike, n_others = (self.capitals[upos, lemma[0].isupper() == one] for one in (1, 0))
-            is_plausible = is_plausible and n_alike >= 0.1 * n_others
+            is_plausible = is_plausible and n_alike >= MIN_CLASS_SHARE * n_others
             # A word that is nearly always of another class has only been mistagged.
             n_uses = uses["VERB"] + uses["AUX"] if upos in ("VERB", "AUX") else uses[upos]
-            return 1 + n_uses if is_plausible and n_uses >= 0.1 * uses.total() else 0
+            if not is_plausible or n_uses < MIN_CLASS_SHARE * uses.total():
+                return 0
+            return 1 if uses is endings else 1 + n_uses
 
         options = self.lemmas.get(form) or (
             [] if upos == "PROPN" else self.lemmas.get(form.lower(), [])
         )
         if found := max(filter(evidence, options), key=evidence, default=""):
             return found
-        return form if form in self.headwords and (form.lower()[-2:], upos) in self.endings else ""
+        return form if form in self.headwords and upos in self.endings[form.lower()[-2:]] else ""
 
 
 def read_lexicon(paths: Iterable[Path], lookups_lang: str | None) -> Lexicon:

@@ -123,6 +123,18 @@ def test_a_word_with_no_lemma_does_not_vote_between_two():
     assert classes.whole[-2] == -1 < classes.whole[-1] != classes.whole[-3]
 
 
+def test_a_rare_second_lemma_stays_a_candidate():
+    model = learned(words_of(VERB, ",".join(["'s be"] * 95 + ["'s have"] * 5)))
+    entries = model.tables["features"].entries().values()
+    assert "have" in {model.analyses[one].lemma for own in entries for one, _ in own}
+
+
+def test_a_few_inflected_names_teach_no_rule():
+    names = ",".join(f"{letter}ito {letter}ito" for letter in "BCDFGHJKLMN")
+    model = learned([*WORDS, *words_of(NAME, f"{names}, Islas Isla")])
+    assert [lemma(form, NAME, model) for form in ("Islas", "Douglas")] == ["Isla", "Douglas"]
+
+
 def test_tables_with_long_keys_give_the_same_lemmas():
     types = [(word.form, word.tag) for word in WORDS]
     long = {key & 0xFFFFFFFF: key for keys in keys_of(MODEL, types) for key in keys}
