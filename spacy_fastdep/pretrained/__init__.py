@@ -12,6 +12,7 @@ DEFAULTS = {
     "pt": "pt_bosque_fast",
     "ja": "ja_gsd_fast",
     "de": "de_gsd_fast",
+    "es": "es_gsd_fast",
 }
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.

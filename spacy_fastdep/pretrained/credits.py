@@ -68,6 +68,12 @@ _GERMAN = _treebank(
     _BY_SA,
     "Slav Petrov, Wolfgang Seeker, Ryan McDonald, Joakim Nivre, Daniel Zeman and others",
 )
+_SPANISH = _treebank(
+    "Spanish GSD",
+    "r2.16",
+    _BY_SA,
+    "Miguel Ballesteros, Héctor Martínez Alonso, Ryan McDonald, Elena Pascual and others",
+)
 _MODELS = {
     "en_ewt_fast": (_BY_SA, [_EWT, _GUM]),
     "en_ewt_accurate": (_BY_SA, [_EWT, _GUM]),
@@ -76,6 +82,7 @@ _MODELS = {
     "pt_bosque_fast": (_BY_SA, [_BOSQUE, _UNER, _LOOKUPS]),
     "ja_gsd_fast": (_BY_SA, [_GSD]),
     "de_gsd_fast": (_BY_SA, [_GERMAN, _LOOKUPS]),
+    "es_gsd_fast": (_BY_SA, [_SPANISH, _LOOKUPS]),
 }
 
 

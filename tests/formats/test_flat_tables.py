@@ -1,12 +1,14 @@
 """The tables with a row for each word, sentence, entity or noun chunk."""
 
+from pathlib import Path
+
 import conllu
 import duckdb
 import pyarrow
 import pyarrow.parquet
 import pytest
 from support import bulk
-from support.commands import error_of, succeeds
+from support.commands import error_of, python, succeeds
 from support.edge_cases import parser, pipeline
 
 from spacy_fastdep import Parser, load
@@ -151,3 +153,13 @@ def test_show_names_a_table_that_holds_no_trees(tmp_path):
     assert "has no trees" in error_of("show", tmp_path / "out.parquet")
     (tmp_path / "bad.parquet").write_text("PAR1")
     assert "as Parquet" in error_of("show", tmp_path / "bad.parquet")
+
+
+@pytest.mark.slow
+def test_the_example_finds_who_said_what_in_three_languages():
+    output = python(Path(__file__).parents[2] / "examples" / "who_said_what.py").stdout
+    assert output.splitlines() == [
+        "en | Maria Lopez | say | that the bridge will open in May",
+        "fr | Marie Durand | déclarer | que le pont du village est fermé",
+        "de | Anna Schmidt | sagen | dass die Brücke im Mai eröffnet wird",
+    ]

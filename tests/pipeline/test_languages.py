@@ -37,6 +37,11 @@ CASES = {
         "Die der DET 2 det, Kinder Kind NOUN 3 nsubj, gingen gehen VERB 0 root, "
         "zu zu ADP 6 case, dem der DET 6 det, Bahnhof Bahnhof NOUN 3 obl, . . PUNCT 3 punct",
     ),
+    "es": (
+        "Los niños hablan del libro.",
+        "Los el DET 2 det, niños niño NOUN 3 nsubj, hablan hablar VERB 0 root, "
+        "de de ADP 6 case, el el DET 6 det, libro libro NOUN 3 obl, . . PUNCT 3 punct",
+    ),
 }
 # Each model's treebank, and the LAS from raw text that it must keep.
 TREEBANKS = {
@@ -44,6 +49,7 @@ TREEBANKS = {
     "pt": ("UD_Portuguese-Bosque", 83.0),
     "ja": ("UD_Japanese-GSD", 84.0),
     "de": ("UD_German-GSD", 75.7),
+    "es": ("UD_Spanish-GSD", 82.0),
 }
 
 

@@ -3,6 +3,8 @@
 import pytest
 from support.edge_cases import failures, parser, pipeline, read_cases
 
+from spacy_fastdep import pretrained
+
 # Model-labelled, in the format of the edge cases.
 CASES = {
     "fr": [
@@ -65,7 +67,35 @@ CASES = {
             "entities": [["Angela Merkel", "PER"], ["Berlin", "LOC"]],
         },
     ],
+    "es": [
+        {
+            "text": "¿Puedes dármelo? ¡Dámelo ya! Quiere olvidarse del informe.",
+            "sentences": ["¿Puedes dármelo?", "¡Dámelo ya!", "Quiere olvidarse del informe."],
+            "words": ["dar", "me", "lo", "?", "¡", "Da", "me", "lo", "ya"],
+        },
+        {
+            "text": "Tengo la carta que pensé que Fernando Ruiz perdió en Madrid.",
+            "lemmas": {"Tengo": "tener", "pensé": "pensar", "Fernando": "fernando"},
+            "entities": [["Fernando Ruiz", "PER"], ["Madrid", "LOC"]],
+        },
+    ],
+    "en_web_fast": [
+        {"text": "Wed in May, she left.", "words": ["Wed", "in"], "lemmas": {"Wed": "wed"}},
+        {"text": "We'd go, and I'm sure it's been hot.", "lemmas": {"'d": "would", "'s": "be"}},
+    ],
 }
+CASES["en_ewt_fast"] = CASES["en_ewt_accurate"] = [
+    {"text": "Its shares fell. He lets go.", "words": ["Its", "shares", "fell", ".", "He", "lets"]},
+    {"text": "Plan b failed, and plan c did too.", "lemmas": {"b": "b", "c": "c"}},
+    {
+        "text": "**Back up your files first.** Then go.",
+        "sentences": ["**Back up your files first.**", "Then go."],
+    },
+    {
+        "text": "Maria Lopez said that Microsoft will open an office in Paris.",
+        "entities": [["Maria Lopez", "PER"], ["Microsoft", "ORG"], ["Paris", "LOC"]],
+    },
+]
 
 
 @pytest.mark.parametrize(
@@ -102,7 +132,7 @@ def test_a_title_and_its_name_are_one_chunk():
     assert [span.text for span in pipeline("fr")("M. Macron parle.").noun_chunks] == ["M. Macron"]
 
 
-@pytest.mark.parametrize("model", CASES)
+@pytest.mark.parametrize("model", pretrained.UNIVERSAL)
 def test_the_languages_have_the_same_types_of_entity(model):
     assert "entities" in parser(model).parse(["A"]).to_arrow().column_names
     assert set(pipeline(model).pipe_labels["fast_dep"][-3:]) == {"PER", "ORG", "LOC"}

@@ -1,0 +1,42 @@
+"""What detecting the language costs: `Parser.load("auto")` against the model that it chooses.
+
+    python benchmarks/language_choice.py FILE LANG
+
+Each line of the file is a text. Each pass loads a new parser, so that no word has been seen before.
+"""
+
+import argparse
+import time
+from pathlib import Path
+from statistics import median
+
+from spacy_fastdep import Parser
+from spacy_fastdep.files.lines import read_lines
+
+ROUNDS, TEXTS_A_CALL = 5, 10_000
+
+
+def seconds(model: str, lang: str, texts: list[str]) -> float:
+    parser = Parser.load(model)
+    parser.parse([""], langs=[lang] if model == "auto" else None)  # this loads the model
+    started = time.perf_counter()
+    for first in range(0, len(texts), TEXTS_A_CALL):
+        parser.parse(texts[first : first + TEXTS_A_CALL])
+    return time.perf_counter() - started
+
+
+def main() -> None:
+    arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    arguments.add_argument("file", type=Path)
+    arguments.add_argument("lang")
+    args = arguments.parse_args()
+    texts = list(read_lines(args.file))
+    ratios = [
+        seconds(args.lang, args.lang, texts) / seconds("auto", args.lang, texts)
+        for _ in range(ROUNDS)
+    ]
+    print(f"Detection costs {100 * (1 - median(ratios)):.0f}% of the speed.")
+
+
+if __name__ == "__main__":
+    main()
