@@ -109,6 +109,7 @@ class Student:
         tokenizer = self.tokenizer and words.digest_of_tokenizer(self.tokenizer)
         sentences, material = [*self.gold, *self.silver], self.material
         kept = telling_words(self.data.rules.abbreviations, material.phrases.templates)
+        kept |= lexicon.ambiguous
 
         def settle(parser: FastDependencyParser, _: Saved) -> None:
             if material.base and material.base.lang != nlp.lang:

@@ -76,7 +76,8 @@ def test_analyze_pipes_gives_what_each_component_sets():
         return set(nlp.analyze_pipes()["summary"][name]["assigns"])
 
     nlp = spacy_fastdep.load("en_ewt_fast")
-    assert {"token.dep", "token.tag", "token.lemma"} < assigns(nlp)
+    assert {"token.dep", "token.tag", "token.lemma", "doc.ents"} < assigns(nlp)
+    nlp.get_pipe("fast_dep").set_ents = False
     assert not assigns(nlp) & {"doc.ents", "token.ent_type"}
     web = nlp.add_pipe("fast_dep", "web", config={"pretrained": "en_web_fast", "set_lemmas": False})
     assert "doc.ents" in assigns(nlp, "web") and "token.lemma" in assigns(nlp) - assigns(nlp, "web")

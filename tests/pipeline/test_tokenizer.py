@@ -196,7 +196,7 @@ def test_a_damaged_tokenizer_file_is_named(nlp, tmp_path):
 
 def test_a_tokenizer_that_has_learned_nothing_says_so():
     nlp = spacy.blank(
-        "de", config={"nlp": {"tokenizer": {"@tokenizers": "spacy_fastdep.Tokenizer.v1"}}}
+        "pl", config={"nlp": {"tokenizer": {"@tokenizers": "spacy_fastdep.Tokenizer.v1"}}}
     )
     with pytest.raises(ValueError, match="has learned nothing"):
         nlp("Hallo")

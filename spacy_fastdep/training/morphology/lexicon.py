@@ -36,6 +36,12 @@ class Lexicon(NamedTuple):
     def digest(self) -> str:
         return hashlib.sha256(json.dumps(self).encode()).hexdigest()
 
+    @property
+    def ambiguous(self) -> set[str]:
+        """The tagged forms that have several lemmas, such as "lay", and so need the right tag."""
+        counts = Counter(form for form, _ in {(word.form, word.lemma) for word in self.tagged})
+        return {form for form, count in counts.items() if count > 1}
+
     def with_tags(self, tags: Sequence[Tag]) -> list[GoldWord]:
         """The tagged entries, each with those of `tags` that it fits."""
         return [

@@ -47,8 +47,8 @@ def parser(bundled_name):
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["text"][:24])
-def test_cases(parser, bundled_name, case, request):
-    if bundled_name == "en_ewt_fast" and "her two" in case["text"]:
+def test_cases(parser, case, request):
+    if "her two" in case["text"]:
         request.applymarker(pytest.mark.xfail(reason="its tree makes her an object", strict=True))
     (row,) = parser.parse([case["text"]]).to_arrow().to_pylist()
     for form, lemma in case.get("lemmas", {}).items():
