@@ -21,7 +21,8 @@ from spacy_fastdep.runtime.annotator import CoreAnnotator
 @pytest.fixture(scope="module")
 def french_parser():
     """Its trees mean nothing."""
-    return Parser(CoreAnnotator(Parser.load()._annotator.core, tokenizer("french"), 1))
+    core = Parser.load()._annotator.core
+    return Parser(CoreAnnotator(core, tokenizer("french"), 1, omitted=["entities"]))
 
 
 def test_the_english_cases(bundled_name, edge_cases):
