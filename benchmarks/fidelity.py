@@ -40,16 +40,18 @@ def parse_in_floats(parser: FastDependencyParser, doc: Doc) -> Doc:
         tokens=read.positions,
     )
     vectors, tags, tag_rows = encoder.predict(inputs), None, None
-    context = None
+    # The scores of any entities follow those of the tags.
+    context, n_tags = None, len(parser.trainable.inventory.cased_tags)
     if parser.model.has_ref("tagger"):
         tags = parser.model.get_ref("tagger").predict((window.predict(inputs), inputs))
         if settings.encoder.kind == "scan":
             tags, context = tags
+        tags = tags[:, :n_tags]
         tag_rows = guess_tags(numpy, tags, RUNNER_UP_MARGIN)
     if read.words.tags is not None:
         tag_rows = read.words.tags[:, None]
     if settings.encoder.scaffold:
-        tags = parser.model.get_ref("scaffold").predict((vectors, inputs))
+        tags = parser.model.get_ref("scaffold").predict((vectors, inputs))[:, :n_tags]
 
     def score_state(slot_words: list[int], labels: numpy.ndarray) -> tuple:
         states = States(vectors, tag_rows, labels[:, None], numpy.array([slot_words]), context)

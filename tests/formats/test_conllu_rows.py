@@ -65,6 +65,7 @@ def test_every_awkward_file_fares_as_under_the_careful_reader(edge_cases, real_d
             parsed = parse_sentences(nlp, read_conllu(path, Faults(), one_root=False))
             expected = "".join(sentence.to_conllu() for sentence in parsed)
         except FileError as error:
-            assert f"{path}, line {error.line}: " in error_of("parse", path)
+            assert f"{path}, line {error.line}: " in error_of("parse", path, "--lang", "en")
         else:
-            assert succeeds("parse", path).stdout_bytes.decode() == expected, path
+            found = succeeds("parse", path, "--lang", "en").stdout_bytes.decode()
+            assert found == expected, path

@@ -29,6 +29,8 @@ SAMPLES = {
     "fr": ["Les loutres du fleuve n'ont rien mangé. Elles dorment au soleil.", "Viens !"],
     "pt": ["As lontras do rio não comeram nada. Dormem na margem.", "Venha!"],
     "ja": ["川のカワウソは何も食べなかった。今は岸で寝ている。", "来て！"],
+    "de": ["Die Otter im Fluss haben nichts gefressen. Sie schlafen am Ufer.", "Komm!"],
+    "es": ["Las nutrias del río no comieron nada. Duermen al sol.", "¡Ven!"],
 }
 
 
@@ -111,7 +113,7 @@ def test_the_bundled_models_give_the_cpus_output_in_every_column(name, launches)
     assert not launches
     assert Parser.load(name, gpu_id=0).parse(texts).to_conllu() == expected
     assert launches[-1] == len(re.findall(r"^\d+\t", expected, re.M))
-    assert ("NE=B-" in expected) == (name == "en_web_fast")
+    assert ("NE=B-" in expected) == name.startswith("en_")
 
 
 @pytest.mark.parametrize("name", [*pretrained.EWT, "en_web_fast"])
