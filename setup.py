@@ -37,7 +37,7 @@ SHARED = "spacy_fastdep._cyutility"
 
 
 def extension(module: str, *c_sources: str, language: str = "c") -> Extension:
-    headers = [KERNELS, TOKENIZER]
+    headers = [KERNELS, TOKENIZER, "spacy_fastdep/recipes/teacher"]
     return Extension(
         f"spacy_fastdep.{module}",
         [f"spacy_fastdep/{module.replace('.', '/')}.pyx", *c_sources],
@@ -95,6 +95,7 @@ setup(
             extension("runtime.text.speller"),
             extension("runtime.text.lexicon"),
             extension("recipes.teacher.row_scaling"),
+            extension("recipes.teacher.avx2_linear"),
             extension("runtime.text.word_finder"),
             extension("runtime.text.tokenizer.native", *sorted(glob(f"{TOKENIZER}/*.c"))),
             extension("runtime.text.tokenizer.splitter", *sorted(glob(f"{TOKENIZER}/*.c"))),

@@ -1,0 +1,9 @@
+import numpy
+
+def fits(n_out: int, n_in: int) -> bool: ...
+
+class Linear:
+    def __init__(
+        self, weights: numpy.ndarray, input_scales: numpy.ndarray, bias: numpy.ndarray
+    ) -> None: ...
+    def __call__(self, inputs: numpy.ndarray, out: numpy.ndarray) -> None: ...
