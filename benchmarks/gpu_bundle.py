@@ -17,6 +17,9 @@ from importlib.metadata import requires
 from pathlib import Path
 
 from gpu_check import DEV, ROOT
+from gpu_timing import CHECKED_MODELS
+
+from spacy_fastdep import pretrained
 
 PYTHON, MAX_MIB = "3.12", 60
 PLATFORMS = [f"manylinux_2_{minor}_x86_64" for minor in range(17, 36)]
@@ -26,6 +29,12 @@ UNWANTED = ["numpy", "numpy-*", "numpy.libs", "bin", "*/tests", "**/*.cpp", "**/
 UNWANTED += ["*/sboms", "**/*.exe", "**/*.pyi", "**/__pycache__"]
 # The check names its models, so it detects no language.
 DETECTORS = "langcodes", "py3langid", "pycld2"
+# The folders of the checkout that the check never reads.
+LEFT_OUT = [
+    f"spacy_fastdep/pretrained/{name}/"
+    for name in pretrained.LANGUAGES
+    if name not in CHECKED_MODELS
+]
 # Of Pygments' lexers, pytest and Rich need only the index and those for Python and diffs.
 LEXERS = {"__init__", "_mapping", "python", "diff", "special"}
 
@@ -55,7 +64,8 @@ def pack_libraries(archive: Path, dev: Path) -> None:
 
 def mebibytes_with_checkout(bundle: Path) -> float:
     tracked = subprocess.check_output(["git", "ls-files", "-z"], cwd=ROOT, text=True)
-    files = [*(ROOT / name for name in tracked.split("\0")), *bundle.rglob("*")]
+    names = [name for name in tracked.split("\0") if not name.startswith(tuple(LEFT_OUT))]
+    files = [*(ROOT / name for name in names), *bundle.rglob("*")]
     return sum(path.stat().st_size for path in files if path.is_file()) / 2**20
 
 
@@ -68,12 +78,18 @@ def main() -> None:
     shutil.rmtree(bundle, ignore_errors=True)
     bundle.mkdir()
     shutil.copyfile(ROOT / "benchmarks" / "gpu_run.sh", bundle / "run.sh")
+    patterns = ["/*", *(f"!/{folder}" for folder in LEFT_OUT)]
+    (bundle / "sparse-checkout").write_text("".join(f"{line}\n" for line in patterns))
     pack_libraries(bundle / "libraries", dev)
     if (size := mebibytes_with_checkout(bundle)) >= MAX_MIB:
         raise SystemExit(
             f"error: it takes {size:.1f} MiB with the checkout, and not under {MAX_MIB}"
         )
-    print(f"Wrote {bundle}: {size:.1f} MiB with the checkout. Run `sh gpu-bundle/run.sh` there.")
+    print(
+        f"Wrote {bundle}: {size:.1f} MiB with the checkout, once this has left out the other models:\n"
+        "    git sparse-checkout set --no-cone --stdin < gpu-bundle/sparse-checkout\n"
+        "Run `sh gpu-bundle/run.sh` there. `git sparse-checkout disable` brings them back."
+    )
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy
-from gpu_timing import DEVICES, Row, rate, run_part
+from gpu_timing import CHECKED_MODELS, DEVICES, Row, rate, run_part
 
 from spacy_fastdep import Parser, pretrained
 from spacy_fastdep.annotations import encoded
@@ -66,7 +66,7 @@ def from_text(name: str, gpu_id: int, threads: int, texts: list[str]) -> int:
 
 
 def output(dev: Path, small: bool) -> Iterator[Row]:
-    for name in pretrained.LANGUAGES:
+    for name in CHECKED_MODELS:
         yield name, partial(same_output, name, paragraphs(dev, small))
 
 

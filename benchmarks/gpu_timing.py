@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
+from spacy_fastdep import pretrained
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.runtime.devices import require_device
 
@@ -16,6 +17,8 @@ Work = Callable[[], int]
 # A title, and what gives its result.
 Row = tuple[str, Callable[[], object]]
 DEVICES = {"CPU": -1, "GPU": 0}
+# These have every kind of network, and leave room for the libraries in the bundle.
+CHECKED_MODELS = (*pretrained.EWT, "en_web_fast", *map(pretrained.DEFAULTS.get, ("fr", "pt", "ja")))
 
 
 def rate(prepare: Callable[[], Work]) -> int:

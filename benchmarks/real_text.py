@@ -47,8 +47,10 @@ def news(lang: str) -> list[str]:
     return [joint.join(lines[start : start + LINES_A_PARAGRAPH]) for start in starts]
 
 
-def word_test(recipe: Recipe, text: TextStatistics) -> Callable[[str], bool]:
+def word_test(recipe: Recipe, text: TextStatistics, lines: list[str]) -> Callable[[str], bool]:
     known = {*text.words, *map(str.lower, text.compounds)}
+    # Chinese has no spaces to find its words by, and no inflection.
+    chinese = "".join(lines) if recipe.lang == "zh" else ""
     gold = (sentence for path in recipe.treebanks for sentence in read_gold(path))
     known |= {row[LEMMA].lower() for sentence in gold for row in sentence.words}
     listed = read_lexicon([], recipe.lang if recipe.lookups else None).lemmas
@@ -56,7 +58,7 @@ def word_test(recipe: Recipe, text: TextStatistics) -> Callable[[str], bool]:
     japanese = sudachipy.Dictionary() if recipe.lang == "ja" else None
 
     def is_word(lemma: str) -> bool:
-        if lemma.lower() in known:
+        if lemma.lower() in known or lemma in chinese:
             return True
         if japanese:
             return any(one.dictionary_form() == lemma for one in japanese.lookup(lemma))
@@ -107,7 +109,7 @@ def report(name: str, model: str, n_shown: int, n_read: int) -> None:
     conllu = Parser.load(model).parse(news(lang)).to_conllu()
     sentences = list(parse_conllu(conllu.split("\n"), model, Faults()))
     lines = [line for path in set(recipe.text) for line in read_lines(path)]
-    is_word = word_test(recipe, text := TextStatistics(lines))
+    is_word = word_test(recipe, text := TextStatistics(lines), lines)
     verbs = [row for sentence in sentences for row in sentence.words if row[UPOS] == "VERB"]
     unknown = {lemma for lemma in {row[LEMMA] for row in verbs} if not is_word(lemma)}
 

@@ -6,19 +6,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import spacy
+from support.languages import CASES
 
 import spacy_fastdep
 from spacy_fastdep.pretrained import LANGUAGES
 from spacy_fastdep.runtime.engine.cpu.instruction_sets import supported_kernels
 
 TEXT = "She reads books."
-# Each has three words and a stop, of which this one is the root.
-SENTENCES = {
-    "en": (TEXT, "reads"),
-    "fr": ("Elle aime Paris.", "aime"),
-    "pt": ("Ela comprou livros.", "comprou"),
-    "ja": ("本を読む。", "読む"),
-}
 
 
 def main() -> None:
@@ -30,11 +24,12 @@ def main() -> None:
     assert [token.dep_ for token in nlp(TEXT)] == ["nsubj", "ROOT", "obj", "punct"]
 
     for model, lang in LANGUAGES.items():
-        text, root = SENTENCES[lang]
+        text, expected = CASES[lang]
         command = [sys.executable, "-m", "spacy_fastdep", "parse", "-", "--model", model]
         conllu = subprocess.check_output(command, input=text, encoding="utf-8")
         rows = [line.split("\t") for line in conllu.splitlines() if "\t" in line]
-        assert len(rows) == 4 and [row[1] for row in rows if row[6] == "0"] == [root], conllu
+        (root,) = (row for row in rows if row[6] == "0")
+        assert f"{root[1]} {root[2]} VERB 0 root" in expected, conllu
     print(f"ok: spaCy {spacy.__version__}, kernels {', '.join(supported_kernels())}")
 
 

@@ -49,7 +49,8 @@ def test_asking_for_a_missing_gpu_is_an_error(command, edge_cases, tmp_path):
 def test_info_says_why_there_is_no_gpu(monkeypatch):
     monkeypatch.setenv("FASTDEP_ISA", "scalar")
     lines = [line.split(None, 1) for line in succeeds("info").stdout.splitlines()]
-    assert [name for name, _ in lines] == ["version", "kernel", "threads", "GPU"] + ["model"] * 8
+    models = ["model"] * len(pretrained.LANGUAGES)
+    assert [name for name, _ in lines] == ["version", "kernel", "threads", "GPU"] + models
     assert lines[1][1].startswith("scalar") and lines[3][1].startswith("none: CuPy")
 
 

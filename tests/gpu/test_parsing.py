@@ -5,6 +5,7 @@ import re
 import cupy
 import numpy
 import pytest
+from gpu_timing import CHECKED_MODELS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import toy
@@ -29,8 +30,6 @@ SAMPLES = {
     "fr": ["Les loutres du fleuve n'ont rien mangé. Elles dorment au soleil.", "Viens !"],
     "pt": ["As lontras do rio não comeram nada. Dormem na margem.", "Venha!"],
     "ja": ["川のカワウソは何も食べなかった。今は岸で寝ている。", "来て！"],
-    "de": ["Die Otter im Fluss haben nichts gefressen. Sie schlafen am Ufer.", "Komm!"],
-    "es": ["Las nutrias del río no comieron nada. Duermen al sol.", "¡Ven!"],
 }
 
 
@@ -106,7 +105,7 @@ def test_a_row_outside_the_tables_never_reaches_the_device():
         GpuEngine(CpuEngine(random_tables(0))).parse(words)
 
 
-@pytest.mark.parametrize("name", pretrained.LANGUAGES)
+@pytest.mark.parametrize("name", CHECKED_MODELS)
 def test_the_bundled_models_give_the_cpus_output_in_every_column(name, launches):
     texts = SAMPLES[pretrained.LANGUAGES[name]]
     expected = Parser.load(name).parse(texts).to_conllu()

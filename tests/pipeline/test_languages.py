@@ -8,6 +8,7 @@ import pytest
 import spacy
 from support import toy
 from support.commands import error_of, figures, succeeds
+from support.languages import CASES
 
 import spacy_fastdep
 from spacy_fastdep import Parser, pretrained
@@ -15,34 +16,6 @@ from spacy_fastdep.formats.conllu.sentence import XPOS
 from spacy_fastdep.pipeline.docs.conllu import sentences_of
 from spacy_fastdep.storage import model_files
 
-# A text, and each word's form, lemma, UPOS, head and relation.
-CASES = {
-    "fr": (
-        "Le président parle du projet.",
-        "Le le DET 2 det, président président NOUN 3 nsubj, parle parler VERB 0 root, "
-        "de de ADP 6 case, le le DET 6 det, projet projet NOUN 3 obl, . . PUNCT 3 punct",
-    ),
-    "pt": (
-        "Os meninos moram na cidade.",
-        "Os o DET 2 det, meninos menino NOUN 3 nsubj, moram morar VERB 0 root, "
-        "em em ADP 6 case, a o DET 6 det, cidade cidade NOUN 3 obl, . . PUNCT 3 punct",
-    ),
-    "ja": (
-        "学生が本を読んだ。",
-        "学生 学生 NOUN 5 nsubj, が が ADP 1 case, 本 本 NOUN 5 obj, を を ADP 3 case, "
-        "読ん 読む VERB 0 root, だ た AUX 5 aux, 。 。 PUNCT 5 punct",
-    ),
-    "de": (
-        "Die Kinder gingen zum Bahnhof.",
-        "Die der DET 2 det, Kinder Kind NOUN 3 nsubj, gingen gehen VERB 0 root, "
-        "zu zu ADP 6 case, dem der DET 6 det, Bahnhof Bahnhof NOUN 3 obl, . . PUNCT 3 punct",
-    ),
-    "es": (
-        "Los niños hablan del libro.",
-        "Los el DET 2 det, niños niño NOUN 3 nsubj, hablan hablar VERB 0 root, "
-        "de de ADP 6 case, el el DET 6 det, libro libro NOUN 3 obl, . . PUNCT 3 punct",
-    ),
-}
 # Each model's treebank, and the LAS from raw text that it must keep.
 TREEBANKS = {
     "fr": ("UD_French-Sequoia", 89.0),
@@ -61,17 +34,18 @@ def summary(output):
     )
 
 
-@pytest.mark.parametrize("lang", sorted(pretrained.DEFAULTS.keys() - {"en"}))
+@pytest.mark.parametrize("lang", pretrained.DEFAULTS)
 def test_a_language_chooses_its_model_in_every_way_in(lang):
     text, expected = CASES[lang]
     assert summary(Parser.load(lang).parse([text]).to_conllu()) == expected
     assert summary(succeeds("parse", "-", "--lang", lang, stdin=text).stdout) == expected
     with warnings.catch_warnings():
         warnings.simplefilter("error")
-        doc = spacy_fastdep.load(lang)(text)
+        doc = (nlp := spacy_fastdep.load(lang))(text)
     assert doc.text == text and doc.lang_ == lang
     assert f"{doc[:].root.text} {doc[:].root.lemma_} VERB 0 root" in expected
     assert len(list(doc.noun_chunks)) == 2
+    assert len(doc.ents) == 0 and {"PER", "ORG", "LOC"} < set(nlp.pipe_labels["fast_dep"])
 
 
 def test_training_from_a_blank_pipeline_starts_afresh_with_the_labels_that_were_added():
@@ -111,7 +85,7 @@ def test_loading_one_model_reads_no_other(monkeypatch):
     }
 
 
-@pytest.mark.parametrize("lang", CASES)
+@pytest.mark.parametrize("lang", pretrained.DEFAULTS)
 def test_a_model_has_its_card_and_every_part(lang):
     folder = pretrained.folder(pretrained.DEFAULTS[lang])
     assert set(model_files.read_folder(folder).parts) == {

@@ -91,6 +91,14 @@ def test_phrases_teach_a_pattern_and_an_expansion(tmp_path):
     ]
 
 
+def test_a_blank_takes_the_words_of_a_script_with_no_case(tmp_path):
+    (path := tmp_path / "phrases.txt").write_text("{word}+شان\n", "utf-8")
+    words = "کتاب", "دوست", "پدر", "کشور", "مادر", "برادر"
+    treebank = [sentence_of([GoldToken(word, True) for word in words])] * 20
+    learned = learn_from_treebanks(treebank, phrases=read_phrases([path], []))
+    assert [own for _, own in learned.tokens("کتابشان کتاب")] == [["کتاب", "شان"], ["کتاب"]]
+
+
 def test_an_ending_may_change_its_stem(tmp_path):
     (path := tmp_path / "phrases.txt").write_text(
         "{word}-{se,me}-{á,ia} = {word}{á,ia} + {se,me}\n{word}ándolo = {word}ando + lo\n"

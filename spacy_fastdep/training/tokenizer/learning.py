@@ -44,7 +44,7 @@ def learn_from_treebanks(
     texts = texts[:: 1 + sum(map(len, texts)) // MAX_TOKENS]
     tokens = list(chain.from_iterable(texts))
     rows = (row for treebank in treebanks for sentence in treebank for row in sentence.words)
-    words = {(row[FORM], row[UPOS]) for row in rows if row[FORM].isalpha() and row[FORM].islower()}
+    words = {(row[FORM], row[UPOS]) for row in rows if _is_plain(row[FORM])}
     patterns = [*phrases.patterns, *real_words, *map(str.capitalize, real_words)]
     fillers = sorted(word for word in words if len(word[0]) > 2)
     examples = list(
@@ -53,6 +53,11 @@ def learn_from_treebanks(
     abbreviations = sorted({*phrases.abbreviations, *_if_kept_whole(text.abbreviations, tokens)})
     texts += synthetic_texts(tokens, abbreviations, examples)
     return learn_tokenizer(texts, abbreviations, decided=list(map(tokens_of, silver)))
+
+
+def _is_plain(form: str) -> bool:
+    """In lower case, or in a script that has no case."""
+    return form.isalpha() and form == form.lower()
 
 
 def _if_kept_whole(abbreviations: list[str], tokens: Text) -> list[str]:

@@ -1,0 +1,34 @@
+"""A sentence for each language. Its parse is model-labelled."""
+
+# A text, and each word's form, lemma, UPOS, head and relation.
+CASES = {
+    "en": (
+        "She reads books.",
+        "She she PRON 2 nsubj, reads read VERB 0 root, books book NOUN 2 obj, . . PUNCT 2 punct",
+    ),
+    "fr": (
+        "Le président parle du projet.",
+        "Le le DET 2 det, président président NOUN 3 nsubj, parle parler VERB 0 root, "
+        "de de ADP 6 case, le le DET 6 det, projet projet NOUN 3 obl, . . PUNCT 3 punct",
+    ),
+    "pt": (
+        "Os meninos moram na cidade.",
+        "Os o DET 2 det, meninos menino NOUN 3 nsubj, moram morar VERB 0 root, "
+        "em em ADP 6 case, a o DET 6 det, cidade cidade NOUN 3 obl, . . PUNCT 3 punct",
+    ),
+    "ja": (
+        "学生が本を読んだ。",
+        "学生 学生 NOUN 5 nsubj, が が ADP 1 case, 本 本 NOUN 5 obj, を を ADP 3 case, "
+        "読ん 読む VERB 0 root, だ た AUX 5 aux, 。 。 PUNCT 5 punct",
+    ),
+    "de": (
+        "Die Kinder gingen zum Bahnhof.",
+        "Die der DET 2 det, Kinder Kind NOUN 3 nsubj, gingen gehen VERB 0 root, "
+        "zu zu ADP 6 case, dem der DET 6 det, Bahnhof Bahnhof NOUN 3 obl, . . PUNCT 3 punct",
+    ),
+    "es": (
+        "Los niños hablan del libro.",
+        "Los el DET 2 det, niños niño NOUN 3 nsubj, hablan hablar VERB 0 root, "
+        "de de ADP 6 case, el el DET 6 det, libro libro NOUN 3 obl, . . PUNCT 3 punct",
+    ),
+}
