@@ -86,7 +86,7 @@ def main() -> None:
             f"error: it takes {size:.1f} MiB with the checkout, and not under {MAX_MIB}"
         )
     print(
-        f"Wrote {bundle}: {size:.1f} MiB with the checkout, once this has left out the other models:\n"
+        f"Wrote {bundle}: {size:.1f} MiB with the checkout, less the models that this leaves out:\n"
         "    git sparse-checkout set --no-cone --stdin < gpu-bundle/sparse-checkout\n"
         "Run `sh gpu-bundle/run.sh` there. `git sparse-checkout disable` brings them back."
     )

@@ -120,6 +120,16 @@ class Texts(Sequence[Document]):
     def bytes_of(self, number: int) -> bytes:
         return bytes(self.data[self.ends[number - 1] if number else 0 : self.ends[number]])
 
+    def take(self, numbers: numpy.ndarray) -> "Texts":
+        """The texts alone, with no IDs. Neighbours are copied together."""
+        edges = numpy.append(0, self.ends)
+        starts, ends = edges[numbers], edges[numbers + 1]
+        is_apart = starts[1:] != ends[:-1]
+        firsts, lasts = starts[numpy.append(True, is_apart)], ends[numpy.append(is_apart, True)]
+        runs = zip(firsts.tolist(), lasts.tolist(), strict=True)
+        data = b"".join(self.data[start:end] for start, end in runs)
+        return Texts(data, (ends - starts).cumsum(dtype="int32"))
+
 
 class Surface(NamedTuple):
     """The documents' text, and where its tokens and words lie."""

@@ -11,6 +11,8 @@ import pytest
 from support.commands import error_of, python, succeeds
 from thinc import compat
 
+from spacy_fastdep import pretrained
+
 GPU_TESTS = Path(__file__).parent / "gpu"
 without_gpu = pytest.mark.skipif(compat.has_cupy_gpu, reason="there is a GPU")
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
 import numpy
@@ -24,6 +25,8 @@ MIN_SIZE, MIN_STRAY_SIZE, TRUSTED_SIZE = 14, 40, 200
 # A language with no model stops a job, which a quotation must not do. So in an input that is not
 # mixed, and whose first texts don't have that language, a text in it must have this many bytes.
 MAX_QUOTATION = 1200
+# In bytes. A text differs from an input that is not mixed only if its opening does too.
+OPENING = 80
 # In nats, how much likelier than the main language another must be. The last adds to the others.
 EXPECTED_MARGIN, UNEXPECTED_MARGIN, NO_MODEL_MARGIN = 1.0, 12.0, 12.0
 Given = Sequence[str | None]
@@ -115,6 +118,11 @@ def _quickly(texts: Texts, seen: Glance, number: int) -> str | None:
 def _check(text: bytes, found: Survey) -> str:
     """Both detectors must agree on a language that has no model and comes as a surprise."""
     code = _carefully(text, found)
+    if not found.is_mixed and code not in found.expected and len(text) > OPENING:
+        # A list of foreign names or titles is usually introduced in the main language.
+        scores = log_likelihoods(text[:OPENING])
+        if scores.get(found.main, -inf) > scores[code]:
+            return found.main
     if code in DEFAULTS or (found.is_mixed and code in found.expected):
         return code
     may_stop = found.is_mixed or code in found.expected or len(text) > MAX_QUOTATION

@@ -33,17 +33,23 @@ class ByLanguage:
     def parse_text(
         self, documents: Sequence[Document], layout: str, langs: Sequence[str]
     ) -> Annotations:
-        def parse(lang: str, numbers: list[int] | None) -> Annotations:
-            own = documents if numbers is None else [documents[number] for number in numbers]
-            return self.of(lang).parse_text(own, layout)
+        def chosen(numbers: list[int] | None) -> Sequence[Document]:
+            if numbers is None:
+                return documents
+            if isinstance(documents, Texts):
+                return documents.take(numpy.array(numbers))
+            return [documents[number] for number in numbers]
 
-        parsed = self.gathered(langs, parse)
-        if parsed.surface and isinstance(documents, Texts):
-            parsed.surface = parsed.surface._replace(documents=documents)
-        return parsed
+        def parse(lang: str, numbers: list[int] | None) -> Annotations:
+            return self.of(lang).parse_text(chosen(numbers), layout)
+
+        return self.gathered(langs, parse, documents if isinstance(documents, Texts) else None)
 
     def gathered(
-        self, langs: Sequence[str], parse: Callable[[str, list[int] | None], Annotations]
+        self,
+        langs: Sequence[str],
+        parse: Callable[[str, list[int] | None], Annotations],
+        texts: Texts | None = None,
     ) -> Annotations:
         """`parse` is given a language, and the numbers of its documents or else None for all."""
         if len(distinct := set(langs)) <= 1:
@@ -55,7 +61,7 @@ class ByLanguage:
         for number, lang in enumerate(langs):
             groups[lang].append(number)
         parts = [with_all_columns(parse(lang, numbers)) for lang, numbers in groups.items()]
-        parsed = merged(parts, list(groups.values()))
+        parsed = merged(parts, list(groups.values()), texts)
         parsed.langs = Column.of(langs)
         return parsed
 

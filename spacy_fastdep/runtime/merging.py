@@ -8,8 +8,15 @@ import numpy
 from ..annotations import Annotations, Column, Document, PackedStrings, Surface, Texts
 
 
-def merged(parts: Sequence[Annotations], numbers: Sequence[Sequence[int]]) -> Annotations:
-    """`numbers` gives the places of each part's documents. All have the same columns."""
+def merged(
+    parts: Sequence[Annotations],
+    numbers: Sequence[Sequence[int]],
+    documents: Sequence[Document] | None = None,
+) -> Annotations:
+    """`numbers` gives the places of each part's documents. All have the same columns.
+
+    `documents` stand in for the parts' own, if they are already at hand in order.
+    """
     surfaces = [part.surface for part in parts if part.surface]
     order = numpy.argsort(numpy.concatenate(numbers))
     # First as the parts lie end to end, and then in order.
@@ -28,13 +35,13 @@ def merged(parts: Sequence[Annotations], numbers: Sequence[Sequence[int]]) -> An
         shifts = (firsts[:-1] - old_firsts[order]).repeat(counts[order])
         return numpy.ascontiguousarray((in_order(arrays).T + shifts).T, "int32")
 
-    texts = [Texts(surface.data, numpy.array(surface.ends)) for surface in surfaces]
-    places = [(part, n) for part, own in enumerate(numbers) for n in range(len(own))]
-    places = [places[at] for at in order.tolist()]
-    documents: list[Document] = [surfaces[part].documents[n] for part, n in places]
+    texts = Texts(b"".join(surface.data for surface in surfaces), sizes.cumsum()).take(order)
+    if documents is None:
+        end_to_end = [one for surface in surfaces for one in surface.documents]
+        documents = [end_to_end[at] for at in order.tolist()]
     surface = Surface(
         documents,
-        b"".join(texts[part].bytes_of(n) for part, n in places),
+        texts.data,
         edges[1:].tolist(),
         moved([surface.spans for surface in surfaces], first_bytes, edges),
         in_order([surface.token_starts for surface in surfaces]),

@@ -102,6 +102,14 @@ def test_a_quotation_late_in_an_input_of_one_language_is_only_reported():
         languages([TEXTS["en"]] * 400 + [POLISH * 20])
 
 
+def test_a_text_that_goes_on_to_foreign_titles_keeps_its_language():
+    titles = '"Traité général des lignes électriques", "Études sur les corps solides", ' * 4
+    text = (
+        f"She wrote many papers on scientific subjects in her long life, among which are {titles}"
+    )
+    assert languages([TEXTS["en"]] * 400 + [text, titles])[-2:] == ["en", "fr"]
+
+
 @pytest.mark.parametrize("name", ["pt", "pt-BR", "por", " PT_br", "Portuguese"])
 def test_the_spellings_of_a_language(name):
     assert code_of(name) == "pt"
