@@ -1,6 +1,7 @@
 """What the component has to know of the pipeline that it sits in."""
 
 import warnings
+import weakref
 from types import FrameType
 from typing import Any, NamedTuple
 
@@ -12,6 +13,46 @@ OWN_TOKENS, CHARACTERS, OTHER_TOKENS = "own", "characters", "other"
 _TAGGERS = ("tagger", "morphologizer")
 # Their patterns add to a model's entities, and are no substitute for them.
 _RULERS = ("entity_ruler", "future_entity_ruler", "span_ruler")
+
+
+class Host:
+    """A copy that is pickled for a worker process has no pipeline to ask, so answers are kept."""
+
+    def __init__(self) -> None:
+        self._nlp: weakref.ref[Language] | None = None
+        self._is_checked, self._tokens = False, OWN_TOKENS
+        self.last_left_to_others: set[str] = set()
+        # Whether its tokens are to be parsed as they are, whatever its tokenizer.
+        self.gives_words = False
+
+    @property
+    def nlp(self) -> Language | None:
+        return self._nlp() if self._nlp else None
+
+    def join(self, nlp: Language, name: str, pipe: object) -> None:
+        self._nlp, self._is_checked = weakref.ref(nlp), False
+        nlp._pipe_meta[name] = _OwnMeta(nlp.get_pipe_meta(name), pipe)
+
+    def left_to_others(self, pipe: object) -> set[str]:
+        if (nlp := self.nlp) is not None:
+            self.last_left_to_others = _left_to_others(nlp, pipe)
+        return self.last_left_to_others
+
+    def tokens(self) -> str:
+        if (nlp := self.nlp) is not None:
+            self._tokens = OWN_TOKENS if self.gives_words else _tokens_of(nlp)
+        return self._tokens
+
+    def check_once(self, name: str, forces_tags: bool) -> None:
+        was_checked, self._is_checked = self._is_checked, True
+        if forces_tags and not was_checked and (nlp := self.nlp) is not None:
+            _warn_of_silenced_taggers(nlp, name)
+
+    def as_last_seen(self, pipe: object) -> "Host":
+        """A copy with no pipeline."""
+        copy = Host()
+        copy.last_left_to_others, copy._tokens = self.left_to_others(pipe), self.tokens()
+        return copy
 
 
 class Link(NamedTuple):
@@ -45,11 +86,7 @@ class _OwnMeta(FactoryMeta):
         return vars(self)["_pipe"].assigns
 
 
-def report_own_assigns(nlp: Language, name: str, pipe: object) -> None:
-    nlp._pipe_meta[name] = _OwnMeta(nlp.get_pipe_meta(name), pipe)
-
-
-def left_to_others(nlp: Language, pipe: object) -> set[str]:
+def _left_to_others(nlp: Language, pipe: object) -> set[str]:
     """The attributes, such as "token.lemma", that the enabled components after `pipe` assign.
 
     "doc.ents" is among them if any other model finds entities, before or after.
@@ -64,7 +101,7 @@ def left_to_others(nlp: Language, pipe: object) -> set[str]:
     return (assigned - {"doc.ents"}) | ({"doc.ents"} if has_recognizer and is_later else set())
 
 
-def tokens_of(nlp: Language) -> str:
+def _tokens_of(nlp: Language) -> str:
     """What its tokenizer gives: OWN_TOKENS, CHARACTERS or OTHER_TOKENS."""
     if isinstance(nlp.tokenizer, DocTokenizer):
         return OWN_TOKENS
@@ -77,7 +114,7 @@ def given_words(nlp: Language) -> dict[str, dict[str, Any]]:
     return {name: {"tokens_are_words": True} for name in names}
 
 
-def warn_of_silenced_taggers(nlp: Language, name: str) -> None:
+def _warn_of_silenced_taggers(nlp: Language, name: str) -> None:
     if name not in nlp.pipe_names:
         return
     for later, pipe in nlp.pipeline[nlp.pipe_names.index(name) + 1 :]:

@@ -71,7 +71,7 @@ def open_pipeline(
     for name, parser in parsers.items():
         if name in nlp.pipe_names:
             parser.require_weights()
-        parser.expects_other_tokens = tokenizer == "spacy"
+        parser.host.gives_words = tokenizer == "spacy"
         parser.n_threads = n_threads or parser.n_threads
         for key, value in settings.items():
             setattr(parser, key, value)

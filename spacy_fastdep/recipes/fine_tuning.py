@@ -56,7 +56,7 @@ def start_from(
     parser.from_bytes(base.to_bytes())
     parser.extend_from_counts(counts)
     # It is shown the treebank's own words, whatever tokenizer stands beside it.
-    parser.expects_other_tokens = True
+    parser.host.gives_words = True
     if added := sorted(set(parser.labels) - set(base.labels)):
         say(f"New labels: {', '.join(added)}")
 
