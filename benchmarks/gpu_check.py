@@ -30,7 +30,7 @@ class Step(NamedTuple):
 
 def steps(dev: Path, small: bool) -> Iterator[Step]:
     def script(name: str, part: str) -> list[object]:
-        return [ROOT / "benchmarks" / f"gpu_{name}.py", part, dev, *["--small"] * small]
+        return [ROOT / "benchmarks" / f"gpu_{name}.py", part, dev, *(["--small"] if small else [])]
 
     def tests(name: str) -> list[object]:
         options = "-q", "--tb=short", "-o", "pythonpath=tests", "-p", "no:cacheprovider"

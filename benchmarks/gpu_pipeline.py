@@ -70,7 +70,7 @@ def from_docs(name: str, sentences: list[Sentence], device: str) -> int:
 
 def training(dev: Path, small: bool) -> Iterator[Row]:
     # The stand-in can't build the kernels of spaCy's own parser.
-    for name in ["fast", "scan", "accurate", *["spaCy"] * (not small)]:
+    for name in ["fast", "scan", "accurate", *([] if small else ["spaCy"])]:
         for device, sizes in TRAINING_WORDS.items():
             for size in sizes if name == "fast" else sizes[:2]:
                 given = name, treebank(dev, small), device, size

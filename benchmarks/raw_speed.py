@@ -137,7 +137,7 @@ def main() -> None:
     args = read_arguments()
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
     texts, models = read_paragraphs(args.text), args.model or ["en_ewt_fast"]
-    loads = [parser_parse, to_arrow, with_beam, *[with_avx2] * args.avx2, load_pipe]
+    loads = [parser_parse, to_arrow, with_beam, *([with_avx2] if args.avx2 else []), load_pipe]
     ways = [*((model, load) for model in models for load in loads), (models[0], add_pipe)]
     speeds: dict[tuple, list[float]] = {way: [] for way in ways}
 

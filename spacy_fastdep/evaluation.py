@@ -26,7 +26,7 @@ def score_from_words(
     parsed = [sentence.untagged() for sentence in gold]
     for sentence, doc in zip(parsed, docs, strict=True):
         fill_predictions(sentence, doc)
-    given = ["Tokens", "Sentences", "Words", *["UPOS", "XPOS"] * with_tags]
+    given = ["Tokens", "Sentences", "Words", *(["UPOS", "XPOS"] if with_tags else [])]
     metrics = score(gold, parsed).metrics
     return {name: tally for name, tally in metrics.items() if name not in given}, speed
 

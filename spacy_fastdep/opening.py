@@ -12,7 +12,7 @@ from .runtime.annotator import TOKENIZERS, Annotator, CoreAnnotator
 from .runtime.by_language import ByLanguage
 from .runtime.core import ParserCore, checked_beam, finds_own_words
 from .storage import model_files
-from .storage.folders import LoneParser, lone_parser
+from .storage.folders import StandalonePipeline, standalone_pipeline
 
 
 class Setup(NamedTuple):
@@ -40,14 +40,14 @@ def _open_default(setup: Setup, lang: str) -> Annotator:
 def open_annotator(model: str, setup: Setup) -> Annotator:
     n_threads, gpu_id, tokenizer, beam, probabilities = setup
     check_tokenizer(tokenizer)
-    if lone := lone_parser(model):
-        saved = model_files.read_folder(lone.component)
-        has_rules = tokenizer == "model" and lone.tokenizer and not lone.is_learned
-        needs_docs = has_rules and finds_own_words(saved, lone.lang)
+    if standalone := standalone_pipeline(model):
+        saved = model_files.read_folder(standalone.component)
+        has_rules = tokenizer == "model" and standalone.tokenizer and not standalone.is_learned
+        needs_docs = has_rules and finds_own_words(saved, standalone.lang)
         if saved.inventory and saved.settings.reads_only_words and not needs_docs:
-            core, beam = ParserCore(saved, gpu_id), lone.beam if beam is None else beam
-            options = n_threads, lone.omitted, beam, lone.lang, probabilities
-            return CoreAnnotator(core, _splitter(lone, core, tokenizer), *options)
+            core, beam = ParserCore(saved, gpu_id), standalone.beam if beam is None else beam
+            options = n_threads, standalone.omitted, beam, standalone.lang, probabilities
+            return CoreAnnotator(core, _splitter(standalone, core, tokenizer), *options)
     from .pipeline.annotator import annotator_for
     from .pipeline.devices import on_device
     from .pipeline.loading import load_pipeline
@@ -58,14 +58,18 @@ def open_annotator(model: str, setup: Setup) -> Annotator:
         )
 
 
-def _splitter(lone: LoneParser, core: ParserCore, tokenizer: str) -> Any:
+def _splitter(standalone: StandalonePipeline, core: ParserCore, tokenizer: str) -> Any:
     """A saved pipeline keeps its own tokenizer, which a user may have changed."""
-    if lone.tokenizer and not lone.is_learned:
-        return partial(_spacy_splitter, lone.lang, lone.tokenizer.read_bytes())
+    if standalone.tokenizer and not standalone.is_learned:
+        return partial(_spacy_splitter, standalone.lang, standalone.tokenizer.read_bytes())
     own = None
     if tokenizer == "model":
-        own = tokenizer_file.read(lone.tokenizer).tokenizer if lone.tokenizer else core.tokenizer
-    return own or partial(_spacy_splitter, lone.lang, None)
+        own = (
+            tokenizer_file.read(standalone.tokenizer).tokenizer
+            if standalone.tokenizer
+            else core.tokenizer
+        )
+    return own or partial(_spacy_splitter, standalone.lang, None)
 
 
 def _spacy_splitter(lang: str, saved: bytes | None) -> Any:

@@ -98,13 +98,14 @@ def test_commands_run_in_the_order_given(page, users_files):
         if "'" not in line:
             words = [path for word in words for path in glob.glob(word) or [word]]
         if ONLY_CHECKED.search(line):
-            assert COMMANDS[name].make_context(name, list(words)).command.name == name
+            # This raises for an option or a value that the command does not take.
+            COMMANDS[name].make_context(name, list(words))
             continue
         if "teacher" in words:
             words[words.index("teacher")] = "en_ewt_fast"
         if "--processes" in words:
             words[words.index("--processes") + 1] = "1"
-        succeeds(name, *words, *["--max-steps", 2] * (name in ("train", "distill")))
+        succeeds(name, *words, *(["--max-steps", 2] if name in ("train", "distill") else []))
         assert "-o" not in words or Path(words[words.index("-o") + 1]).exists()
 
 
@@ -130,7 +131,9 @@ def test_every_public_name_is_in_the_docs():
     names += [*spacy.blank("en").get_factory_meta("fast_dep").default_config]
     options = (option for command in COMMANDS.values() for option in command.params)
     flags = [option.opts for option in options if option.opts[0].startswith("--")]
-    words = set(re.findall(r"[\w.-]*\w", " ".join(page.read_text("utf-8") for page in PAGES)))
+    # Only as code, since names such as "train" and "beam" are also ordinary words.
+    code = re.findall(r"```.*?```|`[^`]+`", "".join(one.read_text("utf-8") for one in PAGES), re.S)
+    words = set(re.findall(r"[\w.-]*\w", " ".join(code)))
     words |= {word.removeprefix("--vars.") for word in words}
     assert [name for name in names if name not in words] == []
     assert [spellings for spellings in flags if words.isdisjoint(spellings)] == []

@@ -42,7 +42,10 @@ def locate(root: Path, url: str, assets: Path, allows_gaps: bool = False) -> Spl
         if all(found.values()):
             return {split: treebank_files(folder, say) for split, folder in found.items() if folder}
     below = ("/".join(_RELEASE[start:]) for start in range(len(_RELEASE)))
-    for folder in [*find_folder(root, *below), *[root] * (root.name.lower() == "annotations")]:
+    for folder in [
+        *find_folder(root, *below),
+        *([root] if root.name.lower() == "annotations" else []),
+    ]:
         return _split_by_ids(folder, _id_lists(url, assets), allows_gaps)
     raise UserError(f"{root} holds no English OntoNotes; {LAYOUT}")
 

@@ -80,7 +80,7 @@ def _entities(sentence: Sentence) -> str:
             spans.append({"start": len(text), "label": html.escape(tag[2:])})
         if tag:
             spans[-1]["end"] = len(text) + len(form)
-        text += form + " " * is_spaced
+        text += form + (" " if is_spaced else "")
     options = {"colors": {"PER": "#aa9cfc"}}
     marked = {"text": text.rstrip(), "ents": spans}
     return displacy.render(marked, "ent", manual=True, jupyter=False, options=options)

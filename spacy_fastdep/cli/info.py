@@ -36,5 +36,5 @@ def _model(name: str) -> str:
     size = sum(file.stat().st_size for file in pretrained.folder(name).glob("*"))
     labels = "Universal Dependencies" if name in pretrained.UNIVERSAL else "spaCy's English labels"
     lang = pretrained.LANGUAGES[name]
-    role = f", the default for {lang}" * (pretrained.DEFAULTS[lang] == name)
+    role = f", the default for {lang}" if pretrained.DEFAULTS[lang] == name else ""
     return f"{name} ({labels}, {size / 1e6:.1f} MB{role})"

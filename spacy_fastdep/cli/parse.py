@@ -18,9 +18,9 @@ from ..formats.detection import refuse_foreign_name
 from ..jobs import executors, folder_state, plan
 from ..jobs.cutter import Cutter
 from ..jobs.field_checks import with_text_columns
-from ..jobs.job import Job
+from ..jobs.job import ParsingJob
 from ..jobs.ledger import SKIPPED_SUFFIX
-from ..jobs.recipe import Recipe, RunOptions
+from ..jobs.recipe import JobRecipe, RunOptions
 from ..jobs.releases import release_of, spacy_version
 from ..jobs.shards import Source
 from ..jobs.worker import Tally, job_annotator
@@ -111,7 +111,7 @@ def run(request: Request) -> None:
         write_errors(name),
         _Report() as report,
     ):
-        job = Job(recipe, options, workers, report, request.overwrite, request.mix_releases)
+        job = ParsingJob(recipe, options, workers, report, request.overwrite, request.mix_releases)
         lists = None
         if target and is_folder:
             ledger = folder_state.ledger_for(target)
@@ -126,7 +126,7 @@ def run(request: Request) -> None:
     report.sum_up(lists)
 
 
-def _open_ahead(models: ByLanguage, source: Source, recipe: Recipe, request: Request) -> None:
+def _open_ahead(models: ByLanguage, source: Source, recipe: JobRecipe, request: Request) -> None:
     """So that forked workers share the likeliest model, and a missing GPU shows before any work."""
     if request.gpu_id >= 0:
         models.of("en")
@@ -136,8 +136,8 @@ def _open_ahead(models: ByLanguage, source: Source, recipe: Recipe, request: Req
                 models.of(found.main)
 
 
-def _recipe(request: Request) -> Recipe:
-    return Recipe(
+def _recipe(request: Request) -> JobRecipe:
+    return JobRecipe(
         model_fingerprint=fingerprint(request.model),
         **release_of(request.model),
         spacy_version=spacy_version(request.model, request.tokenizer),
@@ -160,7 +160,7 @@ def _recipe(request: Request) -> Recipe:
     )
 
 
-def _for_file(recipe: Recipe, request: Request, name: str) -> Recipe:
+def _for_file(recipe: JobRecipe, request: Request, name: str) -> JobRecipe:
     """With the format and the compression that the output's name asks for."""
     # CoNLL-U is a kind of TSV, for those who ask for it by name.
     if (request.output_format, content_suffix(PurePath(name))) != ("conllu", ".tsv"):
@@ -180,7 +180,10 @@ def _for_file(recipe: Recipe, request: Request, name: str) -> Recipe:
 
 
 def _refuse_overlap(
-    inputs: plan.Inputs, model: Path | None, outputs: list[plan.Output], target: Location | None
+    inputs: plan.Inputs,
+    model: Path | None,
+    outputs: list[plan.PlannedOutput],
+    target: Location | None,
 ) -> None:
     files = [target / output.name for output in outputs] or [target] if target else []
     beside = [file.parent / f"{file.name}{SKIPPED_SUFFIX}" for file in files]

@@ -32,7 +32,7 @@ from ..formats.records import (
 )
 from . import ranges
 from .executors import Workers
-from .recipe import Recipe
+from .recipe import JobRecipe
 from .shards import Content, Shard, Source
 from .surveys import surveyed
 
@@ -51,7 +51,7 @@ class Cutter:
     """One reading of a source. Given `workers`, it leaves the reading to them where it can."""
 
     def __init__(
-        self, source: Source, recipe: Recipe, skip_bad: bool, workers: Workers | None = None
+        self, source: Source, recipe: JobRecipe, skip_bad: bool, workers: Workers | None = None
     ) -> None:
         self.source, self.recipe, self.skip_bad = source, recipe, skip_bad
         self.workers = workers or Workers()

@@ -9,8 +9,8 @@ from ..files.locations import Location
 from ..files.outputs import refuse_existing, refuse_inputs_as_outputs
 from .executors import Workers, done
 from .ledger import SKIPPED_SUFFIX, Ledger, Receipt, key
-from .plan import Output
-from .recipe import Recipe
+from .plan import PlannedOutput
+from .recipe import JobRecipe
 from .releases import choices_changed
 from .tasks import is_list_of_faults
 
@@ -23,8 +23,8 @@ class EarlierWork:
     def __init__(
         self,
         ledger: Ledger,
-        outputs: list[Output],
-        recipe: Recipe,
+        outputs: list[PlannedOutput],
+        recipe: JobRecipe,
         overwrite: bool,
         mix_releases: bool,
         say: Callable[[str], None],
@@ -108,7 +108,7 @@ class EarlierWork:
         names = (name for receipt in wanted for name in self._intact(receipt))
         return sorted(name for name in names if not name.endswith(SKIPPED_SUFFIX))
 
-    def _replaced_by(self, output: Output, digests: list[str]) -> list[str] | None:
+    def _replaced_by(self, output: PlannedOutput, digests: list[str]) -> list[str] | None:
         name, receipt = output.name, self.receipts.get(self.ledger.entry(output.name).note)
         old = self._intact(receipt) if receipt else []
         if receipt and not choices_changed(receipt.recipe, self.recipe):
@@ -180,7 +180,7 @@ def summary_of(digests: list[str]) -> list[str]:
     return digests if len(digests) == 1 else [key(digests)]
 
 
-def _has_inputs(receipt: Receipt, output: Output, digests: list[str]) -> bool:
+def _has_inputs(receipt: Receipt, output: PlannedOutput, digests: list[str]) -> bool:
     is_format_1 = receipt.recipe.get("output_version") == 1
     return receipt.inputs == summary_of(digests) or (
         is_format_1 and receipt.inputs == [one.digest_in_format_1() for one in output.sources]

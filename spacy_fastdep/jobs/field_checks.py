@@ -12,14 +12,14 @@ from ..formats.detection import TABLE_SUFFIXES
 from ..formats.field_choice import NoTextColumn, missing_field, path_to
 from ..formats.records import BadRecord, json_object
 from .cutter import Cutter
-from .recipe import Recipe
+from .recipe import JobRecipe
 from .shards import Shard, Source
 
 _READS_AT_ONCE = 16
 
 
 def with_text_columns(
-    sources: list[Source], recipe: Recipe, skip_bad: bool, report: Callable[[str], None]
+    sources: list[Source], recipe: JobRecipe, skip_bad: bool, report: Callable[[str], None]
 ) -> list[Source]:
     """The sources, less any tables that have no text column and that `skip_bad` passes over."""
     tables = list(filter(_is_named_as_table, sources))
@@ -43,7 +43,7 @@ def _is_named_as_table(source: Source) -> bool:
     return suffix in (*TABLE_SUFFIXES, ".parquet") and not source.is_stream
 
 
-def _missing_column(table: Source, recipe: Recipe) -> NoTextColumn | None:
+def _missing_column(table: Source, recipe: JobRecipe) -> NoTextColumn | None:
     try:
         next(Cutter(table, recipe, skip_bad=True).single_records())
     except NoTextColumn as fault:
@@ -56,7 +56,7 @@ def _missing_column(table: Source, recipe: Recipe) -> NoTextColumn | None:
 class KeptFields:
     """A JSON object may lack a named field, but if all of a job's objects do, it is mistyped."""
 
-    def __init__(self, recipe: Recipe, skip_bad: bool, report: Callable[[str], None]) -> None:
+    def __init__(self, recipe: JobRecipe, skip_bad: bool, report: Callable[[str], None]) -> None:
         self.recipe, self.skip_bad, self.report = recipe, skip_bad, report
         self.flags = dict.fromkeys(recipe.keep_fields, "--keep-field")
         if recipe.lang_field:

@@ -16,11 +16,11 @@ from .drafts import Draft
 from .earlier_work import EarlierWork, summary_of
 from .executors import Workers, done
 from .field_checks import KeptFields
-from .ledger import Ledger, Part
-from .plan import Output
-from .recipe import Recipe, RunOptions
+from .ledger import Ledger, OutputPart
+from .plan import PlannedOutput
+from .recipe import JobRecipe, RunOptions
 from .shards import Source
-from .tasks import OutputTasks, Progress, Stored, to_bytes
+from .tasks import OutputTasks, Stored, TaskResult, to_bytes
 from .worker import Tally
 
 # A worker reads a file up to this share of a shard's size itself, which spares the main process.
@@ -38,7 +38,9 @@ class _Pending:
     tasks: OutputTasks
     sources: list[Source]
     waits: bool  # to replace an old result, until all the job's input has been parsed
-    earlier: dict[str, Part]  # the parts that an earlier run left, by their folders and numbers
+    earlier: dict[
+        str, OutputPart
+    ]  # the parts that an earlier run left, by their folders and numbers
     parts: list[Stored] = field(default_factory=list)
     digests: list[str] = field(default_factory=list)
     draft: Draft | None = None
@@ -46,8 +48,8 @@ class _Pending:
 
 
 @dataclass
-class Job:
-    recipe: Recipe
+class ParsingJob:
+    recipe: JobRecipe
     options: RunOptions
     workers: Workers
     listener: Listener
@@ -75,7 +77,7 @@ class Job:
     def to_file(self, sources: list[Source], file: Location) -> None:
         """The state goes once the file is whole, and the old file stays until then."""
         self._kept_fields(sources)
-        ledger, outputs = Ledger.beside(file), [Output(file.name, sources)]
+        ledger, outputs = Ledger.beside(file), [PlannedOutput(file.name, sources)]
         with ledger.claimed(file):
             try:
                 self._make(outputs, ledger, file, splits=False)
@@ -83,7 +85,7 @@ class Job:
                 if not ledger.part_notes():
                     ledger.state.remove_folder()
 
-    def to_folder(self, outputs: list[Output], folder: Location, ledger: Ledger) -> None:
+    def to_folder(self, outputs: list[PlannedOutput], folder: Location, ledger: Ledger) -> None:
         self._kept_fields([source for output in outputs for source in output.sources])
         with ledger.claimed(folder):
             folder_state.make_folder(ledger)
@@ -103,7 +105,7 @@ class Job:
         kept_fields.look_in_files(sources)
         return kept_fields
 
-    def _earlier(self, ledger: Ledger, outputs: list[Output]) -> EarlierWork:
+    def _earlier(self, ledger: Ledger, outputs: list[PlannedOutput]) -> EarlierWork:
         choices = self.overwrite, self.mix_releases
         return EarlierWork(ledger, outputs, self.recipe, *choices, self.listener.note)
 
@@ -111,13 +113,15 @@ class Job:
         workers = self.workers if self._is_large(source) else None
         return Cutter(source, self.recipe, self.options.skip_bad, workers)
 
-    def _make(self, outputs: list[Output], ledger: Ledger, target: Location, splits: bool) -> None:
+    def _make(
+        self, outputs: list[PlannedOutput], ledger: Ledger, target: Location, splits: bool
+    ) -> None:
         earlier = self._earlier(ledger, outputs)
         replaced = earlier.replaced(self.workers, target)
         earlier.begin()
-        parts: dict[Location, dict[str, Part]] = defaultdict(dict)
+        parts: dict[Location, dict[str, OutputPart]] = defaultdict(dict)
         for note in earlier.parts:
-            part = Part(note.parent / note.name.removesuffix(".json"))
+            part = OutputPart(note.parent / note.name.removesuffix(".json"))
             parts[note.parent.parent][_place(part)] = part
         pending = []
         for (name, sources), old in zip(outputs, replaced, strict=True):
@@ -161,7 +165,7 @@ class Job:
         for removal in removals:
             removal.result()
 
-    def _take(self, output: _Pending, progress: Progress, n_bytes: float) -> None:
+    def _take(self, output: _Pending, progress: TaskResult, n_bytes: float) -> None:
         output.digests += [progress.digest] if progress.digest else []
         for part, checksum, tally, is_new in progress.outcomes:
             self.listener.count(tally, n_bytes / len(progress.outcomes), is_new)
@@ -172,7 +176,7 @@ class Job:
                 if (old := output.earlier.pop(_place(part), part)) != part:
                     self._drop(old, output)
 
-    def _drop(self, old: Part, output: _Pending) -> None:
+    def _drop(self, old: OutputPart, output: _Pending) -> None:
         if not output.has_changed:
             name = output.tasks.entry.name
             self.listener.note(f"The input of {name} has changed, so its old parts are dropped.")
@@ -216,10 +220,10 @@ class Job:
                 for number, shard in enumerate(cutter.shards()):
                     task = partial(tasks.to_part, shard, folder, number)
                     yield (output, shard.share * source.size), submit(task)
-                yield (output, 0), done(Progress([], cutter.digest()))
+                yield (output, 0), done(TaskResult([], cutter.digest()))
             yield (output, 0), done(None)
 
 
-def _place(part: Part) -> str:
+def _place(part: OutputPart) -> str:
     """Its folder and its number."""
     return part.location.path.rpartition("-")[0]

@@ -47,7 +47,7 @@ def _write(location: Location, value: Mapping[str, Any], is_durable: bool = True
 
 
 @dataclass(frozen=True)
-class Part:
+class OutputPart:
     """A piece of an output, with a note beside it."""
 
     location: Location

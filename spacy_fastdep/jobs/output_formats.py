@@ -8,7 +8,7 @@ from ..formats.conllu.conversion import write_conllu
 from ..formats.jsonl import write_jsonl
 from ..formats.parquet_parts import join_parquet, write_parquet
 from ..opening import add_noun_chunks
-from .recipe import Recipe
+from .recipe import JobRecipe
 from .shards import Shard
 
 # Their parts only need to lie end to end, even if they are compressed.
@@ -16,7 +16,7 @@ END_TO_END = ("conllu", "jsonl")
 
 
 def write_part(
-    parsed: Annotations, shard: Shard, recipe: Recipe, out: IO[bytes], n_threads: int
+    parsed: Annotations, shard: Shard, recipe: JobRecipe, out: IO[bytes], n_threads: int
 ) -> None:
     output_format, kept = recipe.output_format, recipe.field_choice.kept_names
     if output_format == "conllu":
@@ -35,7 +35,7 @@ def write_part(
         write_annotations(parsed, out)
 
 
-def join(parts: Iterable[bytes], recipe: Recipe, out: IO[bytes]) -> None:
+def join(parts: Iterable[bytes], recipe: JobRecipe, out: IO[bytes]) -> None:
     if recipe.output_format == "parquet":
         join_parquet(parts, out, recipe.layout)
     elif recipe.output_format == "spacy":

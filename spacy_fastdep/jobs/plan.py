@@ -31,7 +31,7 @@ _BOOKKEEPING = re.compile(
 )
 
 
-class Output(NamedTuple):
+class PlannedOutput(NamedTuple):
     name: str  # within the folder that it goes to
     sources: list[Source]
 
@@ -175,7 +175,7 @@ def sharing_one_output(sources: list[Source]) -> list[Source]:
     return [source._replace(id_prefix=f"{n}-") for n, source in enumerate(sources, 1)]
 
 
-def folder_outputs(inputs: Inputs, suffix: str) -> list[Output]:
+def folder_outputs(inputs: Inputs, suffix: str) -> list[PlannedOutput]:
     """The inputs' tree of names, with the new suffix in place of the old where that is no clash."""
     if any(source.is_stream for source in inputs.sources):
         raise UserError("standard input or a pipe has no name to take in a folder: give -o a file")
@@ -194,7 +194,9 @@ def folder_outputs(inputs: Inputs, suffix: str) -> list[Output]:
         raise UserError(
             f"two inputs would both be written to {Counter(names).most_common(1)[0][0]}"
         )
-    return [Output(name, [source]) for name, source in zip(names, inputs.sources, strict=True)]
+    return [
+        PlannedOutput(name, [source]) for name, source in zip(names, inputs.sources, strict=True)
+    ]
 
 
 def _stem(path: PurePath) -> str:

@@ -18,7 +18,7 @@ OUTPUT_FORMATS = ("conllu", "jsonl", "parquet", "spacy")
 
 
 @dataclass(frozen=True)
-class Recipe:
+class JobRecipe:
     model_fingerprint: str
     bundled_model: str | None
     output_version: int

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .. import pretrained
-from ..storage.folders import lone_parser
+from ..storage.folders import standalone_pipeline
 
 # Raise this in any release that writes other bytes for the same input, options and model files.
 # A change to a bundled model's files needs nothing: a job records the model's name.
@@ -26,9 +26,13 @@ def release_of(model: str) -> dict[str, Any]:
 
 
 def spacy_version(model: str, tokenizer: str) -> str | None:
-    """None if spaCy has no part in a parse, as with a lone parser that has its own tokenizer."""
-    lone = lone_parser(pretrained.DEFAULT if model == pretrained.AUTO else model)
-    if tokenizer == "model" and lone and (lone.is_learned or lone.tokenizer is None):
+    """None if spaCy has no part in a parse, as with a parser alone that has its own tokenizer."""
+    standalone = standalone_pipeline(pretrained.DEFAULT if model == pretrained.AUTO else model)
+    if (
+        tokenizer == "model"
+        and standalone
+        and (standalone.is_learned or standalone.tokenizer is None)
+    ):
         return None
     from importlib.metadata import version  # slow to import
 

@@ -14,8 +14,8 @@ from ..files.checksums import Checked, Checksum
 from ..files.locations import Location
 from . import output_formats
 from .cutter import Cutter
-from .ledger import SKIPPED_SUFFIX, Entry, Part, Receipt, Writer, key
-from .recipe import Recipe, RunOptions
+from .ledger import SKIPPED_SUFFIX, Entry, OutputPart, Receipt, Writer, key
+from .recipe import JobRecipe, RunOptions
 from .shards import Shard, Source
 from .worker import Tally, parse_shard
 
@@ -24,13 +24,13 @@ _SHARDS_A_DOCBIN = 8
 
 
 class Outcome(NamedTuple):
-    part: Part | None  # None if the output was made straight away
+    part: OutputPart | None  # None if the output was made straight away
     checksum: Checksum
     tally: Tally
     is_new: bool
 
 
-class Progress(NamedTuple):
+class TaskResult(NamedTuple):
     outcomes: list[Outcome]
     digest: str | None = None  # of a source that has been read to its end
 
@@ -38,17 +38,17 @@ class Progress(NamedTuple):
 class Stored(NamedTuple):
     """What is remembered of an outcome until its output is assembled."""
 
-    part: Part
+    part: OutputPart
     checksum: Checksum
     n_skipped: int
 
 
-def to_bytes(shard: Shard, recipe: Recipe, options: RunOptions) -> tuple[bytes, Tally]:
+def to_bytes(shard: Shard, recipe: JobRecipe, options: RunOptions) -> tuple[bytes, Tally]:
     tally = _parse(shard, recipe, options, out := io.BytesIO())
     return out.getvalue(), tally
 
 
-def _parse(shard: Shard, recipe: Recipe, options: RunOptions, out: Any) -> Tally:
+def _parse(shard: Shard, recipe: JobRecipe, options: RunOptions, out: Any) -> Tally:
     tally = parse_shard(shard, recipe, options, out)
     tally.warnings[:0] = shard.notes
     return tally
@@ -59,7 +59,7 @@ class OutputTasks:
     """The work on one output."""
 
     entry: Entry
-    recipe: Recipe
+    recipe: JobRecipe
     options: RunOptions
     replaced: list[str]  # the files that give way to it
     has_parts: bool  # from an earlier run
@@ -70,13 +70,13 @@ class OutputTasks:
         name = key([self.recipe.to_json(), source.id_prefix, source.label])
         return self.entry.parts_folder / name
 
-    def to_part(self, shard: Shard, folder: Location, number: int) -> Progress:
+    def to_part(self, shard: Shard, folder: Location, number: int) -> TaskResult:
         # Named after all that it depends on, so that a changed input or a stray worker can't mix.
         shard = shard.loaded()
-        part = Part(folder / f"{number:06}-{shard.digest()}")
-        return Progress([self._earlier_outcome(part) or self._new_outcome(shard, part)])
+        part = OutputPart(folder / f"{number:06}-{shard.digest()}")
+        return TaskResult([self._earlier_outcome(part) or self._new_outcome(shard, part)])
 
-    def _earlier_outcome(self, part: Part) -> Outcome | None:
+    def _earlier_outcome(self, part: OutputPart) -> Outcome | None:
         note = part.finished() if self.has_parts else None
         if note is None or set(note) != {"size", "crc", *(field.name for field in fields(Tally))}:
             return None
@@ -86,7 +86,7 @@ class OutputTasks:
         is_whole = not part.location.is_local or part.location.checksum() == checksum
         return Outcome(part, checksum, tally, False) if is_usable and is_whole else None
 
-    def _new_outcome(self, shard: Shard, part: Part) -> Outcome:
+    def _new_outcome(self, shard: Shard, part: OutputPart) -> Outcome:
         # Waiting for the disk would idle the core. The checksum shows what a power cut has spoilt.
         with part.location.written(is_durable=False) as stream:
             tally = _parse(shard, self.recipe, self.options, out := Checked(stream))
@@ -94,7 +94,7 @@ class OutputTasks:
         part.finish(size, asdict(tally) | {"crc": crc}, is_durable=False)
         return Outcome(part, out.checksum, tally, True)
 
-    def whole_file(self, source: Source, may_publish: bool) -> Progress:
+    def whole_file(self, source: Source, may_publish: bool) -> TaskResult:
         """The worker reads a small file itself. An output of one shard needs no parts."""
         cutter, folder = Cutter(source, self.recipe, self.options.skip_bad), self.folder_of(source)
         shards = cutter.shards()
@@ -104,11 +104,11 @@ class OutputTasks:
             source.require_unchanged()
             writers = {self.entry.name: partial(output_formats.join, [data], self.recipe)}
             self._publish(writers, [cutter.digest()], iter(tally.skipped), len(tally.skipped))
-            return Progress([Outcome(None, Checksum(), tally, True)])
+            return TaskResult([Outcome(None, Checksum(), tally, True)])
         numbered = enumerate(chain(first, shards))
         outcomes = [self.to_part(shard, folder, number).outcomes[0] for number, shard in numbered]
         source.require_unchanged()
-        return Progress(outcomes, cutter.digest())
+        return TaskResult(outcomes, cutter.digest())
 
     def assemble(self, parts: list[Stored], inputs: list[str], joined: Location | None) -> None:
         """Join the parts unless they are `joined` already, and put the output in its place."""
@@ -172,7 +172,7 @@ def _read(stored: Stored) -> bytes:
     return data
 
 
-def _faults(part: Part) -> list[dict]:
+def _faults(part: OutputPart) -> list[dict]:
     if (note := part.finished()) is None:
         raise _PartGone
     return note["skipped"]

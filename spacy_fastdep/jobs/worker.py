@@ -37,7 +37,7 @@ from ..runtime.by_language import ByLanguage, with_all_columns
 from ..runtime.engine.cpu.runner import choose_kernel
 from ..storage.folders import fingerprint
 from . import output_formats
-from .recipe import Recipe, RunOptions
+from .recipe import JobRecipe, RunOptions
 from .shards import Shard
 
 _loading = threading.Lock()
@@ -56,7 +56,7 @@ class Tally:
     quoted: dict[str, int] = field(default_factory=dict)
 
 
-def job_annotator(recipe: Recipe, options: RunOptions) -> Annotator | ByLanguage:
+def job_annotator(recipe: JobRecipe, options: RunOptions) -> Annotator | ByLanguage:
     """Loads the model once a process."""
     with _loading:
         choices = recipe.tokenizer, recipe.beam, recipe.probabilities
@@ -72,7 +72,7 @@ def _load(model: str, setup: Setup, wanted: str, kernel: str) -> Annotator | ByL
     return annotator
 
 
-def parse_shard(shard: Shard, recipe: Recipe, options: RunOptions, out: IO[bytes]) -> Tally:
+def parse_shard(shard: Shard, recipe: JobRecipe, options: RunOptions, out: IO[bytes]) -> Tally:
     work = _Work(shard.loaded(), recipe, options)
     write = work.reparse if shard.kind == "conllu" else work.parse
     with compressed(out, recipe.compression) as stream:
@@ -86,7 +86,7 @@ def parse_shard(shard: Shard, recipe: Recipe, options: RunOptions, out: IO[bytes
 
 
 class _Work(Faults):
-    def __init__(self, shard: Shard, recipe: Recipe, options: RunOptions) -> None:
+    def __init__(self, shard: Shard, recipe: JobRecipe, options: RunOptions) -> None:
         self.shard, self.recipe, self.tally = shard, recipe, Tally()
         super().__init__(options.skip_bad, self.tally.warnings.append)
         self.annotator = job_annotator(recipe, options)

@@ -123,7 +123,7 @@ class PipelineAnnotator:
             yield Doc(
                 self.nlp.vocab,
                 [str(data[start:stop], "utf-8") for start, stop in own],
-                [one[1] < after[0] for one, after in pairwise(own)] + [True] * bool(own),
+                [one[1] < after[0] for one, after in pairwise(own)] + ([True] if own else []),
                 sent_starts=[word == first for word in range(first, end)],
                 **{name: values[first:end] for name, values in tags.items()},  # type: ignore[arg-type]
             )

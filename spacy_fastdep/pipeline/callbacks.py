@@ -10,7 +10,7 @@ from spacy.util import resolve_dot_names
 
 from ..errors import UserError
 from ..formats.conllu.sentence import Sentence
-from ..storage.parts import PRUNING, Part
+from ..storage.parts import PRUNING, ModelPart
 from ..training.gold import GoldSentence
 from ..training.oracles import DynamicOracle, StaticOracle
 from ..training.segmenter.threshold import best_start_shift
@@ -81,7 +81,7 @@ def whole_model_callback() -> Callable[[Language], Language]:
         return list(islice((one for doc in parsed for one in sentences_of(doc)), MAX_SENTENCES))
 
     @cache
-    def first_parts(parser: FastDependencyParser) -> Mapping[str, Part]:
+    def first_parts(parser: FastDependencyParser) -> Mapping[str, ModelPart]:
         """Those of a model that is being fine-tuned."""
         return parser.trainable.parts
 

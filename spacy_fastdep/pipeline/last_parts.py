@@ -11,7 +11,7 @@ from ..progress import say
 from ..runtime.pruning import Pruning
 from ..runtime.repairs import to_saved
 from ..runtime.text.words import WORD, Words
-from ..storage.parts import MORPHOLOGY, PRUNING, REPAIRS, Part
+from ..storage.parts import MORPHOLOGY, PRUNING, REPAIRS, ModelPart
 from ..training import repairs
 from ..training.morphology import learning
 from ..training.morphology.features import Parses
@@ -54,7 +54,7 @@ class LastParts:
             found = repairs.kept(core.repairs, self.treebank)
         else:
             found = repairs.learn(self.treebank, self.parses().versions, core.tags, core.relations)
-        self._add(REPAIRS, Part(*to_saved(found)))
+        self._add(REPAIRS, ModelPart(*to_saved(found)))
 
     def add_morphology(
         self,
@@ -83,7 +83,7 @@ class LastParts:
         if not (model := known and learning.adapt(known, gold or silver)):
             hints = lexicon, tagged or {}, text
             model = learning.learn(gold, silver, self.parses(), *hints, is_compact)
-        self._add(MORPHOLOGY, Part(*model.to_saved()))
+        self._add(MORPHOLOGY, ModelPart(*model.to_saved()))
 
     def parses(self) -> Parses:
         core = self.parser.core
@@ -106,5 +106,5 @@ class LastParts:
         later = nlp.pipe_names[nlp.pipe_names.index(self.parser.name) :]
         return self.parser.doc_parser.read(list(nlp.pipe(given, disable=later)))
 
-    def _add(self, name: str, part: Part) -> None:
+    def _add(self, name: str, part: ModelPart) -> None:
         self.parser.trainable = self.parser.trainable.with_part(name, part)

@@ -81,8 +81,10 @@ class SpacySplitter:
             suffix = self._original.find_suffix(chunk[starts[-1] + prefix : ends[-1]])
             if not prefix and not suffix:
                 return []
-            starts += [starts[-1] + prefix] * bool(prefix)
-            ends += [ends[-1] - suffix] * bool(suffix)
+            if prefix:
+                starts.append(starts[-1] + prefix)
+            if suffix:
+                ends.append(ends[-1] - suffix)
         return sorted({*starts, *ends})
 
     def _copy(self) -> Tokenizer:

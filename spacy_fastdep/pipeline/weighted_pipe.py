@@ -18,7 +18,7 @@ from ..pretrained.credits import Credits, of_bundled
 from ..runtime.core import ParserCore
 from ..storage import model_files
 from ..storage.inventory import Inventory
-from ..storage.parts import CREDITS, Part
+from ..storage.parts import CREDITS, ModelPart
 from ..storage.settings import MAIN_V1, Settings
 from ..training import weights
 from ..training.trainer import Trainer
@@ -152,7 +152,7 @@ class WeightedPipe(TrainablePipe):
         if self._deferred is not None:
             saved = model_files.read_folder(pretrained.folder(self._deferred))
             # As a part, they stay with the weights through saving and fine-tuning.
-            credited = Part(of_bundled(self._deferred)._asdict(), {})
+            credited = ModelPart(of_bundled(self._deferred)._asdict(), {})
             self._load(saved._replace(parts={**saved.parts, CREDITS: credited}))
 
     def _loaded_inventory(self) -> Inventory | None:

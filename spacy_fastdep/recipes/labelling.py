@@ -15,7 +15,7 @@ from ..files.locations import Location
 from ..files.locks import claimed
 from ..files.outputs import write_errors
 from ..formats.conllu.sentence import Sentence
-from ..jobs.ledger import Ledger, Part, Receipt, json_object, refuse_newer
+from ..jobs.ledger import Ledger, OutputPart, Receipt, json_object, refuse_newer
 from ..jobs.releases import choices_changed, from_format_1, release_of
 
 # The most that an interruption loses, and enough to find passages of like length for a batch.
@@ -24,7 +24,7 @@ PASSAGES_A_CHUNK = 400
 Label = Callable[[Sequence[str]], list[list[Sentence]]]
 
 
-class Progress(NamedTuple):
+class LabellingState(NamedTuple):
     text: str = hashlib.sha256().hexdigest()  # a fingerprint of the passages labelled so far
     n_passages: int = 0
     n_words: int = 0
@@ -64,7 +64,7 @@ class Labelling:
 
     def resume(
         self, recipe: Mapping[str, Any], passages: Sequence[str], max_words: int, overwrite: bool
-    ) -> Progress:
+    ) -> LabellingState:
         """How far an earlier run got. With `overwrite`, work that can't be used is set aside."""
         self.recipe, progress = self.ledger.read()[0], self._progress()
         if not self.file.size() and not self._parts():
@@ -98,7 +98,7 @@ class Labelling:
         self,
         label: Label,
         passages: Sequence[str],
-        progress: Progress,
+        progress: LabellingState,
         max_words: int,
         on_chunk: Callable[[int], None],
     ) -> None:
@@ -116,7 +116,7 @@ class Labelling:
             data, n_words = "".join(text for text, _ in parsed).encode(), sum(n for _, n in parsed)
             digest.update(_joined(chunk))
             totals = start + len(chunk), progress.n_words + n_words, progress.n_bytes + len(data)
-            progress = Progress(digest.hexdigest(), *totals)
+            progress = LabellingState(digest.hexdigest(), *totals)
             with write_errors(self.path):
                 self._part(start).write(data, progress._asdict())
             on_chunk(n_words)
@@ -125,19 +125,19 @@ class Labelling:
             self.entry.publish({self.file.name: self._join}, receipt)
         self.ledger.parts.remove_folder()
 
-    def _start(self, recipe: Mapping[str, Any]) -> Progress:
+    def _start(self, recipe: Mapping[str, Any]) -> LabellingState:
         with write_errors(self.path):
             self.file.remove()  # it is empty, if it is there
             self.ledger.parts.remove_folder()
             self.entry.note.remove()
             self.ledger.begin(recipe)
         self.recipe = recipe
-        return Progress()
+        return LabellingState()
 
-    def _part(self, first_passage: int) -> Part:
-        return Part(self.entry.parts_folder / f"{first_passage:09}")
+    def _part(self, first_passage: int) -> OutputPart:
+        return OutputPart(self.entry.parts_folder / f"{first_passage:09}")
 
-    def _parts(self) -> list[tuple[Part, Progress]]:
+    def _parts(self) -> list[tuple[OutputPart, LabellingState]]:
         """The unbroken run of them from the first passage on."""
         found, start = [], 0
         while (after := _checked(self._part(start).finished())) and after.n_passages > start:
@@ -145,7 +145,7 @@ class Labelling:
             start = after.n_passages
         return found
 
-    def _progress(self) -> Progress | None:
+    def _progress(self) -> LabellingState | None:
         if self.file.size():
             return _checked(receipt.inputs) if (receipt := self.entry.finished()) else None
         return parts[-1][1] if (parts := self._parts()) else None
@@ -155,7 +155,7 @@ class Labelling:
             with part.location.open() as stream:
                 shutil.copyfileobj(stream, out)
 
-    def _adopt(self, file: Location, progress: Progress) -> None:
+    def _adopt(self, file: Location, progress: LabellingState) -> None:
         """Make labelled text the first part of a longer run."""
         self.ledger.parts.remove_folder()
         self._part(0).finish(progress.n_bytes, progress._asdict())
@@ -193,14 +193,14 @@ class Labelling:
         lock.remove()
 
 
-def _checked(note: object) -> Progress | None:
-    if not isinstance(note, dict) or not set(Progress._fields) <= set(note):
+def _checked(note: object) -> LabellingState | None:
+    if not isinstance(note, dict) or not set(LabellingState._fields) <= set(note):
         return None
-    found = Progress(*(note[name] for name in Progress._fields))
+    found = LabellingState(*(note[name] for name in LabellingState._fields))
     return found if all(type(number) is int and number >= 0 for number in found[1:]) else None
 
 
-def _is_enough(progress: Progress, passages: Sequence[str], max_words: int) -> bool:
+def _is_enough(progress: LabellingState, passages: Sequence[str], max_words: int) -> bool:
     return progress.n_passages >= len(passages) or progress.n_words >= max_words
 
 

@@ -16,7 +16,7 @@ from ..pipeline.spacy_tokens import SpacySplitter, rule_tokenizer
 from ..pipeline.tokenizer import install
 from ..runtime.text.tokenizer.tokens import AnyTokenizer
 from ..storage.compaction import COMPACT_BITS
-from ..storage.parts import MORPHOLOGY, REPAIRS, TOKENIZER, Part
+from ..storage.parts import MORPHOLOGY, REPAIRS, TOKENIZER, ModelPart
 from ..training import entity_units
 from ..training.morphology.learning import columns_of
 from ..training.morphology.lexicon import Lexicon
@@ -148,5 +148,5 @@ class Student:
                 install(nlp, self.tokenizer)
             for parser in trained_parsers(nlp):
                 parser.trainable = parser.trainable.with_part(
-                    TOKENIZER, Part(*self.tokenizer.to_saved())
+                    TOKENIZER, ModelPart(*self.tokenizer.to_saved())
                 )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy
 
 from ..storage.inventory import Inventory
-from ..storage.parts import Part
+from ..storage.parts import ModelPart
 from .engine.arrays import LabelSets
 from .text.speller import Speller
 
@@ -44,7 +44,7 @@ class Pruning(NamedTuple):
         )
         return Speller(words, affixes)
 
-    def to_part(self) -> Part:
+    def to_part(self) -> ModelPart:
         meta: dict[str, Any] = {"skips_starts": self.skips_starts}
         arrays = {}
         for kind, (rows, n_own, classes) in self.shared.items():
@@ -53,12 +53,12 @@ class Pruning(NamedTuple):
             arrays |= {f"{kind}.{table}.E": vectors for table, vectors in classes.items()}
         if self.label_sets:
             arrays["labels"] = numpy.packbits(self.label_sets.allowed, axis=-1)
-        return Part(meta, arrays)
+        return ModelPart(meta, arrays)
 
     @classmethod
     def from_saved(cls, inventory: Inventory, meta: dict[str, Any], arrays: Any) -> "Pruning":
         """Raises a ValueError that says what is wrong. The native code trusts the result."""
-        part = Part(meta, arrays)
+        part = ModelPart(meta, arrays)
         if not isinstance(skips_starts := part.meta.get("skips_starts"), bool):
             raise ValueError("it does not say whether it skips starts")
         shared = {kind: _shared(part, kind, len(getattr(inventory, kind))) for kind in KINDS}
@@ -80,7 +80,7 @@ def head_groups(tags: Sequence[tuple[str, str]]) -> numpy.ndarray:
     return numpy.array([groups.setdefault(upos or xpos, len(groups)) for upos, xpos in tags])
 
 
-def _shared(part: Part, kind: str, n_items: int) -> SharedRows:
+def _shared(part: ModelPart, kind: str, n_items: int) -> SharedRows:
     rows, n_own = part.arrays.get(kind), part.meta.get(f"own_{kind}")
     if rows is None or rows.dtype.kind != "u" or rows.shape != (n_items,) or type(n_own) is not int:
         raise ValueError(f"its rows of {kind} do not fit the model")

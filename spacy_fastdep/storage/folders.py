@@ -17,7 +17,7 @@ from .parts import TOKENIZER_V1
 BUNDLED, INSTALLED = "bundled:", "installed:"
 
 
-class LoneParser(NamedTuple):
+class StandalonePipeline(NamedTuple):
     """A pipeline that is one fast_dep component, and our tokenizer or spaCy's rule-based one."""
 
     component: Path
@@ -104,18 +104,20 @@ def fingerprint(model: str) -> str:
     return digest.hexdigest()
 
 
-def lone_parser(model: str) -> LoneParser | None:
+def standalone_pipeline(model: str) -> StandalonePipeline | None:
     """None for anything that only spaCy can open, or say what is wrong with."""
     folder = pipeline_folder(model)
     if model in pretrained.LANGUAGES:
-        return LoneParser(folder, pretrained.LANGUAGES[model])
+        return StandalonePipeline(folder, pretrained.LANGUAGES[model])
     config = configparser.RawConfigParser()
     try:
         config.read_string((folder / "config.cfg").read_text("utf-8"))
         nlp = {key: json.loads(value) for key, value in config["nlp"].items()}
         (name,) = nlp["pipeline"]
         own = {key: json.loads(value) for key, value in config[f"components.{name}"].items()}
-        found = LoneParser(folder / name, nlp["lang"], folder / "tokenizer", omitted_columns(own))
+        found = StandalonePipeline(
+            folder / name, nlp["lang"], folder / "tokenizer", omitted_columns(own)
+        )
     except (OSError, ValueError, KeyError, TypeError, configparser.Error):
         return None
     hooks = ("before_creation", "after_creation", "after_pipeline_creation")

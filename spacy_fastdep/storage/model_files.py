@@ -16,7 +16,7 @@ from .inventory import Inventory
 from .parts import (
     PRUNING,
     TOKENIZER,
-    Part,
+    ModelPart,
     damaged,
     decode_part,
     encode_part,
@@ -44,7 +44,7 @@ class SavedModel(NamedTuple):
     vector_width: int = 0
     tok2vec_width: int = 0
     tok2vec: bytes | None = None  # as Thinc saves it
-    parts: Mapping[str, Part] = {}  # all but the network, which the fields above hold
+    parts: Mapping[str, ModelPart] = {}  # all but the network, which the fields above hold
     # Where it was read from, for messages.
     prefix: str = ""
     version: int = FORMAT_VERSION
@@ -111,7 +111,7 @@ def encode(
         description |= {name: getattr(saved, name) for name in _OUTSIDE_WIDTHS}
     if saved.tok2vec is not None:
         description["tok2vec_crc32"] = zlib.crc32(saved.tok2vec)
-    parts = {NETWORK: Part(description, saved.arrays), **saved.parts}
+    parts = {NETWORK: ModelPart(description, saved.arrays), **saved.parts}
     contents = {"format_version": FORMAT_VERSION, "parts": sorted(parts)}
     files = {CONTENTS: json.dumps(contents | {_BESIDE: pipeline_tokenizer}).encode()}
     for name, part in parts.items():

@@ -18,12 +18,12 @@ TOKENIZER_V1 = "spacy_fastdep.Tokenizer.v1"
 _IS_COMPRESSED, _DESCRIPTION = "is_compressed", "description.json"
 
 
-class Part(NamedTuple):
+class ModelPart(NamedTuple):
     meta: dict[str, Any]  # saved as NAME.json
     arrays: Mapping[str, numpy.ndarray]  # saved as NAME.npz
 
 
-def encode_part(name: str, part: Part, compress: bool = False) -> dict[str, bytes]:
+def encode_part(name: str, part: ModelPart, compress: bool = False) -> dict[str, bytes]:
     """With `compress`, the description joins the arrays, and NAME.json only says so."""
     meta, file = json.dumps(part.meta, separators=(",", ":")).encode(), io.BytesIO()
     save = numpy.savez_compressed if compress else numpy.savez
@@ -35,9 +35,9 @@ def encode_part(name: str, part: Part, compress: bool = False) -> dict[str, byte
     return {f"{name}.json": meta, f"{name}.npz": file.getvalue()}
 
 
-def decode_part(name: str, files: Mapping[str, bytes], prefix: str) -> Part:
+def decode_part(name: str, files: Mapping[str, bytes], prefix: str) -> ModelPart:
     arrays = f"{name}.npz"
-    return Part(
+    return ModelPart(
         read_description(files, f"{name}.json", arrays, prefix),
         read_arrays(files.get(arrays, b""), prefix + arrays),
     )

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 import numpy
 
 from .compaction import Arrays, Unpacked
-from .parts import Part
+from .parts import ModelPart
 
 # Each table of the network, its kind of item, and the names that its classes may have.
 _TABLES = {
@@ -29,13 +29,13 @@ def trimmed(arrays: Arrays, needed: Mapping[str, numpy.ndarray]) -> dict[str, nu
     return result
 
 
-def restore(arrays: Unpacked, pruning: Part) -> None:
+def restore(arrays: Unpacked, pruning: ModelPart) -> None:
     for name, classes, members in _shared_tables(arrays, pruning):
         arrays.fill_blank_rows(name, classes[:, : arrays.shape(name)[1]], members)
 
 
 def _shared_tables(
-    arrays: Unpacked, pruning: Part
+    arrays: Unpacked, pruning: ModelPart
 ) -> Iterator[tuple[str, numpy.ndarray, numpy.ndarray]]:
     """Each with its classes' vectors, and each row's class or else a negative number.
 

@@ -86,9 +86,12 @@ def _possible_faults(tags: Iterable[tuple[str, str]], relations: Iterable[str]) 
     ):
         base = base_relation(relation)
         is_allowed = upos in _ALLOWED.get(base, UD_TAGS) and (upos != "PUNCT" or base == "punct")
-        faults += [(MISMATCHED, upos, relation)] * (upos in UD_TAGS and not is_allowed)
-        faults += [(BACKWARD, upos, relation)] * (base in _RIGHTWARD)
-        faults += [(REPEATED, upos, relation)] * bool(bits_of(relation) & (SUBJECT | OBJECT))
+        if upos in UD_TAGS and not is_allowed:
+            faults.append((MISMATCHED, upos, relation))
+        if base in _RIGHTWARD:
+            faults.append((BACKWARD, upos, relation))
+        if bits_of(relation) & (SUBJECT | OBJECT):
+            faults.append((REPEATED, upos, relation))
     return faults
 
 

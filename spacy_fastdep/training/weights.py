@@ -17,7 +17,7 @@ from ..model.architectures import add_layers, build
 from ..storage import compaction
 from ..storage.inventory import Inventory
 from ..storage.model_files import DESCRIPTION, TOK2VEC, SavedModel
-from ..storage.parts import PRUNING, Part
+from ..storage.parts import PRUNING, ModelPart
 from ..storage.settings import Settings
 from .counts import CorpusCounts
 
@@ -30,7 +30,7 @@ class TrainableModel(NamedTuple):
     inventory: Inventory
     # Added to the score of a sentence start. It is kept apart so that training doesn't undo it.
     start_shift: float = 0.0
-    parts: Mapping[str, Part] = {}  # what is saved beside the network, such as the tokenizer
+    parts: Mapping[str, ModelPart] = {}  # what is saved beside the network, such as the tokenizer
 
     @property
     def settings(self) -> Settings:
@@ -59,7 +59,7 @@ class TrainableModel(NamedTuple):
         data = None if tok2vec is None else tok2vec.to_bytes()
         return SavedModel(self.settings, self.inventory, arrays, *widths, data, self.parts)
 
-    def with_part(self, name: str, part: Part) -> "TrainableModel":
+    def with_part(self, name: str, part: ModelPart) -> "TrainableModel":
         return self._replace(parts={**self.parts, name: part})
 
     def without_parts(self, *names: str) -> "TrainableModel":

@@ -59,7 +59,7 @@ def test_agrees_with_the_ud_scorer_from_raw_text(ewt, tmp_path):
 
 def test_raw_text_with_no_marks_has_ten_sentences_a_paragraph(tmp_path):
     sentences = toy.sentences(25)
-    text = "".join("\n\n" * (n % 10 == 0) + one.text() for n, one in enumerate(sentences))
+    text = "".join(("\n\n" if n % 10 == 0 else "") + one.text() for n, one in enumerate(sentences))
     assert_raw_agrees(toy.write(tmp_path / "gold.conllu", 25), text, tmp_path)
 
 

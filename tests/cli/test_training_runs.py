@@ -138,7 +138,7 @@ def test_a_config_or_a_teacher_that_is_read_is_not_replaced(command, tmp_path):
     toy.untrained({}).to_disk(work := tmp_path / "model")
     (link := tmp_path / "link").symlink_to(work)
     before = files(work)
-    teacher = [["--teacher", link, "--text", "a.txt"]] * (command[0] == "distill")
+    teacher = [["--teacher", link, "--text", "a.txt"]] if command[0] == "distill" else []
     for options in (*teacher, ["--config", link / "config.cfg"]):
         assert "is an input" in error_of(*command, *options, "--overwrite")
     assert files(work) == before

@@ -4,7 +4,7 @@ import pytest
 from thinc import compat
 from thinc.api import CupyOps, NumpyOps, use_ops
 
-collect_ignore_glob = ["stand_in/*"] + ["test_*"] * (not compat.has_cupy_gpu)
+collect_ignore_glob = ["stand_in/*"] if compat.has_cupy_gpu else ["stand_in/*", "test_*"]
 IS_STAND_IN = getattr(compat.cupy, "IS_STAND_IN", False)
 # Thinc's own CUDA kernels, which spaCy's tok2vec needs, and which the stand-in can't build.
 THINC_KERNELS = ["hash", "gather_add", "seq2col", "backprop_seq2col", "maxout", "backprop_maxout"]

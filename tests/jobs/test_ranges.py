@@ -24,10 +24,10 @@ from spacy_fastdep.files.locations import Location
 from spacy_fastdep.formats import arrow, chunks, records, thrift
 from spacy_fastdep.formats.records import Chunk
 from spacy_fastdep.jobs import cutter, drafts, executors, ranges, tasks
-from spacy_fastdep.jobs.recipe import Recipe
+from spacy_fastdep.jobs.recipe import JobRecipe
 from spacy_fastdep.jobs.shards import Source
 
-RECIPE = Recipe("", None, 0, "lines", None, "text", None, "jsonl", None, 8)
+RECIPE = JobRecipe("", None, 0, "lines", None, "text", None, "jsonl", None, 8)
 PIECES = ["\n", "\n\n", "\r", "\r\n", " ", "\t", "\f", "\x1c", "\xa0", "\ufeff", "a", "1\tb", "# é"]
 TEXTS = st.lists(st.sampled_from([*map(str.encode, PIECES), b"\xe9"]), max_size=60).map(b"".join)
 

@@ -78,7 +78,8 @@ def test_commands_questions_and_capitals(model, beam, allowed):
             [word, label.partition(":")[0], "ROOT" if label == "root" else row["words"][head]]
             for word, label, head in zip(row["words"], row["deprels"], row["heads"], strict=True)
         ]
-        wrong += [case["text"]] * any(arc not in found for arc in case["arcs"])
+        if any(arc not in found for arc in case["arcs"]):
+            wrong.append(case["text"])
     assert len(cases) == 8 and len(wrong) <= allowed, wrong
 
 

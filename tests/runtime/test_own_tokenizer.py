@@ -93,7 +93,7 @@ def test_every_output_has_the_tokenizer_s_words_in_any_batches(
             " ".join(form.split())
             for tokens in expected
             for token, words in tokens
-            for form in [token] * (len(words) > 1) + words
+            for form in ([token] if len(words) > 1 else []) + words
         ]
 
     check()

@@ -10,7 +10,7 @@ from spacy_fastdep.runtime.annotator import CoreAnnotator
 from spacy_fastdep.runtime.core import ParserCore
 from spacy_fastdep.runtime.engine import reference
 from spacy_fastdep.storage import model_files
-from spacy_fastdep.storage.parts import PRUNING, Part
+from spacy_fastdep.storage.parts import PRUNING, ModelPart
 from spacy_fastdep.training import pruning
 
 SPEECH = "great food great service i will be back"
@@ -76,7 +76,7 @@ def test_damage_is_refused(pruned, name, damage):
     meta, arrays = saved.parts[PRUNING]
     if name not in arrays:
         name = "words.encoder.E"
-    part = Part(meta, {**arrays, name: damage(arrays[name])})
+    part = ModelPart(meta, {**arrays, name: damage(arrays[name])})
     with pytest.raises(UserError, match="from pruning"):
         ParserCore(saved._replace(parts={PRUNING: part}))
 
@@ -84,7 +84,7 @@ def test_damage_is_refused(pruned, name, damage):
 def test_unpunctuated_speech_is_split_as_if_nothing_were_left_out():
     saved = model_files.read_folder(pretrained.folder("en_ewt_fast"))
     meta, arrays = saved.parts[PRUNING]
-    parts = saved.parts | {PRUNING: Part(meta | {"skips_starts": False}, arrays)}
+    parts = saved.parts | {PRUNING: ModelPart(meta | {"skips_starts": False}, arrays)}
     core = ParserCore(saved._replace(parts=parts))
     texts = [SPEECH, SPEECH + ".", " ".join(["Well"] + [SPEECH] * 9) + "."]
     expected = Parser(CoreAnnotator(core, core.tokenizer, 1)).parse(texts).to_conllu()

@@ -11,11 +11,11 @@ from support.trees import annotations
 
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.storage import compaction, model_files
-from spacy_fastdep.storage.parts import Part
+from spacy_fastdep.storage.parts import ModelPart
 
 FORMAT_1 = Path(__file__).parents[1] / "data" / "format-1"
 FINITE = st.floats(width=32, allow_nan=False, allow_infinity=False)
-NOTES = Part({"language": "en"}, {"keys": numpy.arange(5, dtype="uint32")})
+NOTES = ModelPart({"language": "en"}, {"keys": numpy.arange(5, dtype="uint32")})
 
 
 @given(arrays("float32", array_shapes(min_side=0), elements=FINITE | st.integers(-200, 200)))

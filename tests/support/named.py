@@ -12,7 +12,7 @@ KINDS["bilstm"] = toy.ACCURATE | {"encoder": toy.ACCURATE["encoder"] | {"width":
 
 
 def tags(forms):
-    found = ["B-PLACE" * (form == "pond") for form in forms]
+    found = ["B-PLACE" if form == "pond" else "" for form in forms]
     for word, form in enumerate(forms):
         if form == "small":
             found[word - 1 : word + 2] = ["B-PET", "I-PET", "I-PET"]

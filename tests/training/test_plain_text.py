@@ -31,7 +31,7 @@ def tokens(text):
 
 
 def written(own):
-    return "".join(token.form + " " * token.space_after for token in own).strip()
+    return "".join(token.form + (" " if token.space_after else "") for token in own).strip()
 
 
 def test_abbreviations_and_the_sides_of_quotes_are_found():

@@ -55,7 +55,9 @@ VARIANTS = {
     },
     **{n: _main(n, classifier={"activation": n}) for n in _ACTIVATIONS if n != "quartic"},
     **{
-        f"extra_{n}": _main(f"+ {n} sigmoid layer{'s' * (n > 1)}", classifier={"extra_layers": n})
+        f"extra_{n}": _main(
+            f"+ {n} sigmoid layer{'s' if n > 1 else ''}", classifier={"extra_layers": n}
+        )
         for n in (1, 2, 3)
     },
     "pretrained": _main("pretrained vectors", words={"pretrained": True}),

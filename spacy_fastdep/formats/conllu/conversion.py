@@ -68,7 +68,7 @@ def write_conllu(
 
 def _header(document: Document, layout: str) -> str:
     if layout == "paragraphs":
-        return "# newpar\n" * document.is_first_part
+        return "# newpar\n" if document.is_first_part else ""
     if layout in ("sentences", "tokens"):
         return ""
     if document.id and document.id.isalnum() and not (document.source or document.kept):
@@ -113,7 +113,9 @@ def from_words(
     documents, sizes, gaps = [], list[int](), list[bool]()
     for (words, spaces), name in zip(sentences, ids, strict=True):
         spaces = [*spaces[:-1], False][: len(words)]
-        text = "".join(word + " " * space for word, space in zip(words, spaces, strict=True))
+        text = "".join(
+            word + (" " if space else "") for word, space in zip(words, spaces, strict=True)
+        )
         documents.append(Document(text, name, source=source))
         sizes += [len(word.encode()) for word in words]
         gaps += spaces

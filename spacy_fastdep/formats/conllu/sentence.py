@@ -79,7 +79,7 @@ class Sentence:
 
     def text(self) -> str:
         """The surface text, with its trailing space if it has one."""
-        return "".join(token.form + " " * token.space_after for token in self.tokens())
+        return "".join(token.form + (" " if token.space_after else "") for token in self.tokens())
 
     def to_conllu(self) -> str:
         return "\n".join([*self.comments, *map("\t".join, self.rows), "\n"])

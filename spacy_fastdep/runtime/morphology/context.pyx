@@ -1,8 +1,8 @@
 """Choosing among a word's candidates for features, by its neighbours and its place in the tree.
 
-Each clue picks a row of weights, with a column for each Feature=Value. A candidate scores its
-log-probability in the lexicon, plus its own columns of those rows. Saved models depend on the
-clues.
+Each feature template picks a row of weights, with a column for each Feature=Value. A candidate
+scores its log-probability in the lexicon, plus its own columns of those rows. Saved models depend
+on the templates.
 """
 cimport cython
 from libc.stdint cimport INT32_MIN, uint32_t, uint64_t
@@ -15,7 +15,7 @@ from .tables cimport count_of, first_of
 import numpy
 
 cdef enum:
-    N_CLUES = 23
+    N_TEMPLATES = 23
     N_WAITING = 4
     N_COLUMNS = 32  # as in model.py
 
@@ -36,7 +36,7 @@ cdef struct Word:
 cdef struct Waiting:
     Py_ssize_t count
     Py_ssize_t[N_WAITING] words
-    int32_t[N_WAITING][N_CLUES] rows
+    int32_t[N_WAITING][N_TEMPLATES] rows
 
 
 cdef extern from "compiler.h" nogil:
@@ -69,7 +69,7 @@ cdef class Context:
         self.classes = model.tables["features"].classes.astype("int32")
         self.scores = model.tables["features"].scores
 
-    def clues(self, const int32_t[:, ::1] readings not None, parsed):
+    def feature_rows(self, const int32_t[:, ::1] readings not None, parsed):
         """For training: the rows of each word of some `Annotations` that has several candidates."""
         cdef const uint16_t[::1] tags = parsed.columns["upos"].codes.astype("uint16")
         cdef const uint16_t[::1] relations = parsed.columns["deprels"].codes.astype("uint16")
@@ -77,7 +77,7 @@ cdef class Context:
         cdef const int8_t[::1] starts = parsed.starts
         if {len(readings), len(relations), len(heads), len(starts)} != {len(tags)}:
             raise ValueError("the arrays do not fit the words")
-        all_rows = numpy.zeros((len(tags), N_CLUES), "int32")
+        all_rows = numpy.zeros((len(tags), N_TEMPLATES), "int32")
         cdef int32_t[:, ::1] rows = all_rows
         cdef Parse parse = Parse(len(tags), &starts[0], &tags[0], &relations[0], &heads[0])
         cdef Workspace space = borrow()
@@ -90,7 +90,7 @@ cdef class Context:
         self, int32_t* chosen, const Reading* readings, const Parse* parse, int32_t* noted,
         Workspace space,
     ) except -1 nogil:
-        # Each word's class. Unless `noted` is NULL, it is given the rows of the clues.
+        # Each word's class. Unless `noted` is NULL, it is given the rows of its features.
         cdef Py_ssize_t first = 0, end, i
         cdef Word* words
         cdef const int8_t* weights = &self.weights[0, 0]
@@ -111,9 +111,9 @@ cdef class Context:
                     if waiting.count >= N_WAITING:
                         _decide(self, &waiting, j, readings, chosen)
                     waiting.words[j], waiting.count = i, waiting.count + 1
-                    _find_clues(words, i - first + 1, weights, mask, waiting.rows[j])
+                    _find_rows(words, i - first + 1, weights, mask, waiting.rows[j])
                     if noted:
-                        memcpy(noted + i * N_CLUES, waiting.rows[j], sizeof(waiting.rows[j]))
+                        memcpy(noted + i * N_TEMPLATES, waiting.rows[j], sizeof(waiting.rows[j]))
             space.n_taken -= 1
             first = end
         for j in range(min(waiting.count, <Py_ssize_t>N_WAITING)):
@@ -160,7 +160,7 @@ cdef inline void _decide(
     cdef uint32_t first = first_of(candidates)
     cdef int32_t i, score, best = INT32_MIN
     memset(sums, 0, sizeof(sums))
-    for i in range(N_CLUES):
+    for i in range(N_TEMPLATES):
         add_row(sums, &model.weights[waiting.rows[place][i], 0])
     # A score and its candidate in one number, so that a tie goes to the likelier.
     for i in range(count_of(candidates)):
@@ -173,7 +173,7 @@ cdef inline uint64_t _pair(uint64_t one, uint64_t other) noexcept nogil:
     return one * 0x1000003ULL * 0x1003FULL + other
 
 
-cdef inline void _find_clues(
+cdef inline void _find_rows(
     const Word* words, int32_t at, const int8_t* weights, uint32_t mask, int32_t* rows
 ) noexcept nogil:
     cdef const Word* word = &words[at]
@@ -187,7 +187,7 @@ cdef inline void _find_clues(
     cdef int i
     for i in range(SUBJECT, MARKER + 1):
         frame = 2 * frame + (word.children[i] > 0)
-    cdef uint64_t[N_CLUES] clues = [
+    cdef uint64_t[N_TEMPLATES] values = [
         _pair(word.tag, (word.identity & 3) * 2 + (at == 1)),
         _pair(relation, word.head > at),
         _pair(relation, frame),
@@ -212,6 +212,7 @@ cdef inline void _find_clues(
         words[at + 1].identity >> 2,
         _pair(lemma, _pair(head.tag, head.children[OBJECT] > 0)),
     ]
-    for i in range(N_CLUES):
-        rows[i] = (_pair(clues[i], word.upos * N_CLUES + i) * 0x9E3779B97F4A7C15ULL >> 40) & mask
+    for i in range(N_TEMPLATES):
+        values[i] = _pair(values[i], word.upos * N_TEMPLATES + i)
+        rows[i] = (values[i] * 0x9E3779B97F4A7C15ULL >> 40) & mask
         fd_prefetch(weights + <size_t>rows[i] * N_COLUMNS)

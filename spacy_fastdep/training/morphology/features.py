@@ -193,7 +193,7 @@ def _examples(
 ) -> tuple[numpy.ndarray, ...]:
     """The words that have several candidates, of which one is `wanted`."""
     readings = analyzer.readings.of_forms(forms, parsed.columns["upos"].codes)[1]
-    rows, table = analyzer.context.clues(readings, parsed), model.tables["features"]
+    rows, table = analyzer.context.feature_rows(readings, parsed), model.tables["features"]
     chosen = numpy.flatnonzero((wanted >= 0) & (_candidates(readings)[1] > 1))
     firsts, sizes = _candidates(readings[chosen])
     ranks = numpy.arange(CANDIDATES.max_candidates)

@@ -18,7 +18,7 @@ def fit(
     Py_ssize_t n_rows,
     float rate,
 ):
-    """Example i has the clues rows[i], and a candidate for each finite score in priors[i].
+    """Example i has the features rows[i], and a candidate for each finite score in priors[i].
 
     `columns` holds the candidates' columns as bits, and `order` the examples to learn from in turn.
     """
@@ -29,14 +29,14 @@ def fit(
     cdef float[N_COLUMNS] sums, gradient
     cdef double[MAX_CANDIDATES] odds
     cdef double total, error
-    cdef Py_ssize_t step, i, clue, column, own
+    cdef Py_ssize_t step, i, slot, column, own
     for step in range(order.shape[0]):
         i, total = order[step], 0
         for column in range(N_COLUMNS):
             sums[column] = gradient[column] = 0
-        for clue in range(rows.shape[1]):
+        for slot in range(rows.shape[1]):
             for column in range(N_COLUMNS):
-                sums[column] += weights[rows[i, clue], column]
+                sums[column] += weights[rows[i, slot], column]
         for own in range(priors.shape[1]):
             odds[own] = priors[i, own]
             for column in range(N_COLUMNS):
@@ -49,8 +49,8 @@ def fit(
                 gradient[column] += error * (columns[i, own] >> column & 1)
         for column in range(N_COLUMNS):
             if not -1e-4 < gradient[column] < 1e-4:
-                for clue in range(rows.shape[1]):
-                    own = rows[i, clue]
+                for slot in range(rows.shape[1]):
+                    own = rows[i, slot]
                     squares[own, column] += gradient[column] * gradient[column]
                     weights[own, column] -= rate * gradient[column] / sqrt(squares[own, column])
     return all_weights

@@ -27,7 +27,8 @@ class Gold:
                     spans.append((start, len(data)))
                     verdicts.append(CUT_WORD if number else CUT_TOKEN)
                 self.pieces += pieces
-                data += b" " * token.space_after
+                if token.space_after:
+                    data += b" "
             self.ends.append(len(data))
             self.bounds.append(len(spans))
         self.data, self.spans = bytes(data), numpy.array(spans, "int32").reshape(-1, 2)

@@ -47,13 +47,17 @@ class _Generator:
     def word(self) -> GoldToken:
         return self.pick(self.words)
 
+    def maybe_a_word(self, chance: float) -> Text:
+        word = self.word()
+        return [word] if self.chance.random() < chance else []
+
     def marked(self, phrase: Text, opener: str, closer: str) -> Text:
-        text = [GoldToken(opener, False)] * bool(opener)
-        text += [self.word()] * (self.chance.random() < 0.7)
+        text = [GoldToken(opener, False)] if opener else []
+        text += self.maybe_a_word(0.7)
         text += [*phrase[:-1], phrase[-1]._replace(space_after=False), GoldToken(closer, True)]
         if opener and self.chance.random() < 0.4:
             text[-1:] = GoldToken(closer, False), GoldToken(self.pick(".,"), True)
-        return text + [self.word()] * (self.chance.random() < 0.5)
+        return text + self.maybe_a_word(0.5)
 
     def in_context(self, phrase: Text) -> Text:
         if self.chance.random() < 0.5:

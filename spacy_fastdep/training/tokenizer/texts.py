@@ -99,7 +99,7 @@ def _tokens(sentence: Sentence) -> Iterator[GoldToken]:
         # The tokenizer only ever reads normalised text.
         words = tuple(" ".join(normalized(row[FORM]).split()) for row in token.words)
         if form := normalized(token.form).strip():
-            yield GoldToken(form, token.space_after, words * (len(words) > 1 and all(words)))
+            yield GoldToken(form, token.space_after, words if len(words) > 1 and all(words) else ())
 
 
 def _respaced(tokens: Text) -> Text:

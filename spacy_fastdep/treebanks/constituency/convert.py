@@ -45,7 +45,9 @@ class Omissions:
             (self.n_edited, "with only disfluencies (EDITED), which --keep-edited keeps"),
             (self.n_unparsed, "that the corpus left unparsed (every tag is XX)"),
         ]
-        return [f"left out {n:,} tree{'s' * (n != 1)} {reason}" for n, reason in reasons if n]
+        return [
+            f"left out {n:,} tree{'' if n == 1 else 's'} {reason}" for n, reason in reasons if n
+        ]
 
 
 def is_tree_file(path: Path) -> bool:

@@ -14,7 +14,7 @@ from spacy_fastdep.runtime.core import Options, ParserCore
 from spacy_fastdep.runtime.morphology.analyzer import Analyzer
 from spacy_fastdep.runtime.morphology.model import Morphology
 from spacy_fastdep.runtime.text.lexicon import Lexicon
-from spacy_fastdep.storage.parts import Part
+from spacy_fastdep.storage.parts import ModelPart
 from spacy_fastdep.training.morphology.features import Parses, with_analyses
 from spacy_fastdep.training.morphology.learning import adapt, learn
 from spacy_fastdep.training.morphology.lexicon import Lexicon as Entries
@@ -197,7 +197,7 @@ def test_damaged_tables_are_refused_or_harmless():
         except ValueError:
             n_refused += 1
             continue
-        parts = core.saved.parts | {"morphology": Part(*model.to_saved())}
+        parts = core.saved.parts | {"morphology": ModelPart(*model.to_saved())}
         own = ParserCore(core.saved._replace(parts=parts))
         types = Lexicon(own.speller).of_strings(token.text for token in doc)
         found = own.parse(words.words, words.bounds, types, Options(own.word_columns)).columns
