@@ -59,8 +59,8 @@ install-check:
 
 # Needs a GPU, and a Python that already has this package and CuPy.
 gpu-check:
-	$(GPU_PYTHON) benchmarks/gpu_check.py
+	$(GPU_PYTHON) benchmarks/gpu/check.py
 
 # For a GPU machine that has no network and no spaCy.
 gpu-bundle: install
-	$(BIN)/python benchmarks/gpu_bundle.py
+	$(BIN)/python -m benchmarks.gpu.bundle

@@ -6,11 +6,11 @@ import shutil
 import sys
 from pathlib import Path
 
-import gpu_check
 import pytest
 from support.commands import error_of, python, succeeds
 from thinc import compat
 
+from benchmarks.gpu import check as gpu_check
 from spacy_fastdep import pretrained
 
 GPU_TESTS = Path(__file__).parent / "gpu"

@@ -1,12 +1,13 @@
 """The measurements of `make gpu-check` run, on tiny batches."""
 
-import gpu_engine
-import gpu_pipeline
-import gpu_timing
 import pytest
 from support import toy
 from support.commands import python
 from thinc.api import use_ops
+
+from benchmarks.gpu import engine as gpu_engine
+from benchmarks.gpu import pipeline as gpu_pipeline
+from benchmarks.gpu import timing as gpu_timing
 
 PARTS = [gpu_engine.output, gpu_engine.speed, gpu_engine.sweep]
 PARTS += [gpu_pipeline.training, gpu_pipeline.docs]

@@ -5,13 +5,13 @@ import re
 import cupy
 import numpy
 import pytest
-from gpu_timing import CHECKED_MODELS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import toy
 from support.networks import N_WORDS, any_tables, assert_same_parses, random_tables, random_words
 from thinc.api import get_current_ops, use_ops
 
+from benchmarks.gpu.timing import CHECKED_MODELS
 from spacy_fastdep import Parser, pretrained
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.files.faults import Faults

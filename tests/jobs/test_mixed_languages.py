@@ -6,11 +6,11 @@ import random
 
 import pyarrow.parquet
 import pytest
-from common import read_gold
 from support import bulk
 from support.commands import error_of, python, succeeds
 from support.edge_cases import parser
 
+from benchmarks.common import read_gold
 from spacy_fastdep import Parser, load, pretrained
 from spacy_fastdep.annotations import Texts
 from spacy_fastdep.files.lines import read_lines

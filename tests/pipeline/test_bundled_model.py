@@ -1,10 +1,10 @@
-import fidelity
 import pytest
 import spacy
-from common import read_gold
 from spacy.training import Example
 from support.commands import figures, succeeds
 
+from benchmarks.accuracy import fidelity
+from benchmarks.common import read_gold
 from spacy_fastdep import pretrained
 from spacy_fastdep.pipeline.docs.conllu import gold_docs
 from spacy_fastdep.pipeline.loading import load_pipeline

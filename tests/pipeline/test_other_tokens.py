@@ -5,12 +5,12 @@ from functools import cache
 
 import pytest
 import spacy
-from common import read_gold
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 from support.edge_cases import pipeline
 
+from benchmarks.common import read_gold
 from spacy_fastdep import Parser
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 

@@ -2,7 +2,6 @@
 
 import pickle
 
-import fidelity
 import numpy
 import pytest
 import spacy
@@ -12,6 +11,7 @@ from support import toy
 from support.trees import annotations, arcs, assert_sound
 from support.variants import OWNED, PRETRAINED, SHARED, VARIANTS, trained
 
+from benchmarks.accuracy import fidelity
 from spacy_fastdep.errors import UserError
 from spacy_fastdep.formats.conllu.sentence import DEPREL, FORM, XPOS
 from spacy_fastdep.model.optimizers.adaptive import adadelta_v1, adagrad_v1

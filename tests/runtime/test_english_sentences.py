@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 import spacy
-from common import read_gold
 from support.commands import figures, succeeds
 
+from benchmarks.common import read_gold
 from spacy_fastdep import Parser, pretrained
 from spacy_fastdep.pipeline.loading import load_pipeline
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs

@@ -6,9 +6,9 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from common import read_gold
 from support.commands import figures, python, succeeds
 
+from benchmarks.common import read_gold
 from spacy_fastdep import Parser, load
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 

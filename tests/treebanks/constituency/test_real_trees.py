@@ -1,20 +1,15 @@
-import runpy
-from pathlib import Path
-
 import pytest
 
+from benchmarks.accuracy import conversion
 from spacy_fastdep.errors import FileError
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.treebanks.constituency.convert import SCHEMES, Omissions, convert_file
 
-BENCHMARK = Path(__file__).parents[3] / "benchmarks" / "conversion.py"
-
 
 @pytest.mark.parametrize(("scheme", "uas", "las"), [("ud", 88, 84), ("clear", 95, 92)])
 def test_agreement_on_held_out_documents(real_data, scheme, uas, las):
-    benchmark = runpy.run_path(str(BENCHMARK))
-    documents = benchmark["documents"](real_data, scheme, held_out=True)
-    agreement = benchmark["measure_agreement"](documents, scheme)
+    documents = conversion.documents(real_data, scheme, held_out=True)
+    agreement = conversion.measure_agreement(documents, scheme)
     assert agreement.matched_share > 98
     assert agreement.uas >= uas and agreement.las >= las
 

@@ -1,0 +1,1 @@
+"""Run each from the root of the checkout, with `python -m`. `docs/benchmarks.md` lists them."""

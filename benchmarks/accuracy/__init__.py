@@ -1,0 +1,1 @@
+"""Accuracy, and figures that need no gold."""
