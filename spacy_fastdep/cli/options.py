@@ -62,6 +62,11 @@ _TRAINING_OPTIONS = [
         help="Take about this many from a --text file, at most.",
     ),
     option(
+        "--max-teacher-words",
+        type=IntRange(1),
+        help="Adapt the common teacher to about this many of the treebank's.",
+    ),
+    option(
         "--labelled",
         type=PATH,
         help="Where the teacher's parses go. Default: OUTPUT.silver.conllu.",
@@ -76,6 +81,12 @@ _TRAINING_OPTIONS = [
     _files("--lexicon", "A form and its lemma on each line."),
     option(
         "--lookups", is_flag=True, default=None, help="Take lemmas from spacy-lookups-data too."
+    ),
+    option(
+        "--spacy-lemmatizer",
+        is_flag=True,
+        default=None,
+        help="Take lemmas from spaCy's lemmatizer for the language too.",
     ),
     option("--vectors", metavar="PIPELINE", help="Word vectors, for a config that reads them."),
     option("--bits", type=IntRange(2, 8), help="For each weight of the word tables. Default: 8."),

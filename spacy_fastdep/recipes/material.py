@@ -12,6 +12,7 @@ from ..formats.conllu.sentence import Sentence
 from ..pipeline.tokenizer import DocTokenizer
 from ..progress import say
 from ..runtime.text.tokenizer.model import Tokenizer
+from ..training.morphology.words import gold_words
 from ..training.text.boundaries import Boundaries
 from ..training.text.statistics import TextStatistics
 from ..training.tokenizer.phrases import read_phrases
@@ -94,6 +95,11 @@ class Material:
         data.hold_out()
         if recipe.is_distilled or data.n_in_dev:
             say(data.summary())
+
+    def tagged_words(self) -> set[tuple[str, str]]:
+        """The forms of the treebanks and the labelled text, each with a UPOS."""
+        gold = {(word.form, word.tag[0]) for word in gold_words(self.sources.gold)}
+        return gold | {(form, upos) for form, (upos, _) in self.data.tagged_silver()}
 
     def tokenizer(
         self, stages: Stages, name: str, silver: Sequence[Sentence] = ()

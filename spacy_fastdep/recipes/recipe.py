@@ -16,6 +16,7 @@ from ..storage.folders import resolved
 MAX_WORDS, MAX_WORDS_OF_COMMON_TEACHER = 10_000_000, 1_000_000
 _RANGES = {"beam": (1, 32), "silver_weight": (1, 100), "bits": (2, 8), "gpu_id": (-1, 1 << 10)}
 _RANGES |= {"max_steps": (0, 1 << 40), "max_words": (1, 1 << 40), "max_file_words": (1, 1 << 40)}
+_RANGES |= {"max_teacher_words": (1, 1 << 40)}
 
 
 def bundled_configs() -> dict[str, Any]:
@@ -44,11 +45,13 @@ class Recipe:
     beam: int | None = None
     max_words: int | None = None
     max_file_words: int | None = None
+    max_teacher_words: int | None = None
     max_steps: int = 0
     silver_weight: int = 1
     bits: int = 8
     gpu_id: int = -1
     lookups: bool = False
+    spacy_lemmatizer: bool = False
     int8: bool = False
     overwrite: bool = False
     skip_bad: bool = False
@@ -98,13 +101,18 @@ class Recipe:
                 "--silver, or --from and --entities",
             ),
             (
-                self.base and (self.lexicon or self.lookups or self.phrases),
+                self.base
+                and (self.lexicon or self.lookups or self.spacy_lemmatizer or self.phrases),
                 "--from keeps the model's tokenizer and its ways of finding lemmas, so it takes no "
-                "--lexicon, --lookups or --phrases",
+                "--lexicon, --lookups, --spacy-lemmatizer or --phrases",
             ),
             (
                 self.tokenized and not (self.treebanks or self.is_distilled),
                 "--tokenized needs a treebank, --text or --silver",
+            ),
+            (
+                self.max_teacher_words and (self.teacher or not self.text),
+                "--max-teacher-words is for the common teacher: give --text, and no --teacher",
             ),
             (self.beam and not self.teacher, "--beam needs --teacher"),
             (

@@ -19,6 +19,7 @@ from ..pipeline.devices import on_device
 from ..pipeline.loading import fast_parsers, load_pipeline, needs_tags, pipeline_language
 from ..progress import reported_faults, say
 from ..training.morphology.lexicon import read_lexicon
+from ..training.morphology.spacy_lemmas import open_lemmatizer, with_lemmas
 from . import (
     common_teacher,
     configs,
@@ -78,7 +79,8 @@ class _Run:
         if recipe.text and not recipe.teacher:
             common_teacher.check_installed()
         self.lexicon = read_lexicon(recipe.lexicon, lang if recipe.lookups else None)
-        if self.lexicon.lemmas and not recipe.is_distilled:
+        self.lemmatizer = open_lemmatizer(lang) if recipe.spacy_lemmatizer else None
+        if (self.lexicon.lemmas or self.lemmatizer) and not recipe.is_distilled:
             raise UserError("a lexicon with no tags is matched to tagged text, so it needs --text")
 
     def make(self) -> report.Report:
@@ -88,6 +90,9 @@ class _Run:
                 self.material = material = Material(recipe, self.blank, self.base, faults)
                 claim.enter_context(self.stages.claimed())
                 material.prepare(self.stages)
+            if self.lemmatizer:
+                words = material.tagged_words()
+                self.lexicon = with_lemmas(self.lexicon, self.lemmatizer, words)
             nlp = self._trained(Student(material, self.stages, self.base_parser))
             # It is scored first, since a run that has saved its output can't be given again.
             with output_pipeline(recipe.output, recipe.overwrite) as draft:

@@ -14,6 +14,7 @@ from ..runtime.text.tokenizer.model import Tokenizer
 from ..storage.folders import fingerprint
 from ..storage.settings import WindowSettings
 from ..training.weights import choose_inventory
+from ..treebanks.holding_out import spread
 from . import configs, pipeline_teacher, sentences
 from .common_teacher import CommonTeacher, with_entities
 from .data_split import DataSplit
@@ -45,7 +46,9 @@ def common(
     recipe: Recipe, sources: Sources, tokenizer: Tokenizer, data: DataSplit, stages: Stages
 ) -> Teacher:
     named = with_entities([*sources.gold, *(one for own in sources.entities for one in own)])
-    teacher = CommonTeacher(stages, sources.gold, named, recipe.int8, recipe.gpu_id)
+    limit = recipe.max_teacher_words
+    trees = spread(sources.gold, limit) if limit else sources.gold
+    teacher = CommonTeacher(stages, trees, named, recipe.int8, recipe.gpu_id)
     gold = DataSplit([], rules=data.rules)
     for own in sources.treebanks:
         gold.add_gold(own)

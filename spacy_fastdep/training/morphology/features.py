@@ -19,12 +19,13 @@ from ...runtime.morphology.model import (
     Table,
     shortened,
 )
+from ...storage.parts import MORPHOLOGY, ModelPart, encode_part
 from . import softmax
 from .backoff import Backoff, Smoothing
 from .words import GoldWord, Tag, keys_of, look_up
 
 CANDIDATES = Smoothing(0.02, 12, 0.1)
-COMPACT_TOLERANCES, MAX_COMPACT_CANDIDATES = (0.1, 0.2, 0.3, 0.35, 0.4), 320_000
+COMPACT_TOLERANCES, MAX_COMPACT_BYTES = (0.1, 0.2, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6), 800_000
 SCORE_STEP, WEIGHT_STEP = 6, 4
 # The counts that a more general key weighs as: at a suffix, and at a whole word.
 SUFFIX_WEIGHT, WORD_WEIGHT = 4.0, 1.5
@@ -98,17 +99,19 @@ def with_compact_candidates(
 ) -> Morphology:
     """Fewer and coarser, for a model whose files must be small."""
     tree = _backoff(model, words, classes, range(len(words)))
-    for tolerance in COMPACT_TOLERANCES:
-        entries = tree.entries(CANDIDATES._replace(tolerance=tolerance))
-        if sum(map(len, entries.values())) <= MAX_COMPACT_CANDIDATES:
-            break
-    for key, own in entries.items():
-        entries[key] = [(one, SCORE_STEP * round((n - own[0][1]) / SCORE_STEP)) for one, n in own]
     weights = WEIGHT_STEP * numpy.rint(model.weights / WEIGHT_STEP)
-    return model._replace(
-        tables={**model.tables, "features": Table.of(entries, by_candidates=True)},
-        weights=weights.clip(-127, 127).astype("int8"),
-    )
+    model = model._replace(weights=weights.clip(-127, 127).astype("int8"))
+    for tolerance in COMPACT_TOLERANCES:
+        entries = {
+            key: [(one, SCORE_STEP * round((n - own[0][1]) / SCORE_STEP)) for one, n in own]
+            for key, own in tree.entries(CANDIDATES._replace(tolerance=tolerance)).items()
+        }
+        table = Table.of(entries, by_candidates=True)
+        model = model._replace(tables={**model.tables, "features": table})
+        files = encode_part(MORPHOLOGY, ModelPart(*model.to_saved()), compress=True)
+        if sum(map(len, files.values())) <= MAX_COMPACT_BYTES:
+            break
+    return model
 
 
 def _backoff(

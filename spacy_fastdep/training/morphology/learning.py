@@ -7,7 +7,7 @@ import numpy
 
 from ...formats.conllu.sentence import base_relation
 from ...runtime.morphology.model import N_COLUMNS, TABLES, Analysis, Morphology, Role, Table
-from . import features, lemmas, mistagged
+from . import features, induction, lemmas, mistagged
 from .features import Parses
 from .lemmas import TaggedText
 from .lexicon import Lexicon
@@ -78,6 +78,10 @@ def _with_lemmas(
     words = [*words, *lexicon.listed(best, text)]
     by_type = lemmas.lemmas_by_type(words)
     model = lemmas.with_rules(model, words)
+    if text:
+        words += induction.for_text(model, by_type, lexicon.headwords(best, text), text)
+        by_type = lemmas.lemmas_by_type(words)
+        model = lemmas.with_rules(model, words)
     met = (own for form, own in lexicon.lemmas.items() if form in plain_words)
     others = sorted({lemma for own in met for lemma in own})
     if text:

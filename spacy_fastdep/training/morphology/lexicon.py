@@ -25,6 +25,8 @@ MIN_AGREEMENT, PRIOR_WEIGHT = 0.8, 3
 MIN_VERBS_LISTED = 0.7
 # A word is of a class if it is used so this often or, if it is never used, ends so this often.
 MIN_CLASS_SHARE = 0.1
+# A headword shows the endings of its class if the text uses it so often.
+MIN_USES = 3
 _HEADER = re.compile(r"\W*(form|word)s?\W+lemmas?\b.*", re.IGNORECASE)
 
 
@@ -68,6 +70,17 @@ class Lexicon(NamedTuple):
             else word
             for word in gold
         ]
+
+    def headwords(self, gold: Sequence[GoldWord], text: TaggedText) -> defaultdict[str, set[str]]:
+        """In lower case, under each UPOS that they are used with, or else end as the lemmas of."""
+        matcher, found = _Matcher(self.lemmas, gold, text), defaultdict[str, set[str]](set)
+        for lemma in map(str.lower, matcher.headwords):
+            endings = matcher.endings[lemma[-2:]]
+            uses = matcher.classes.get(lemma) or endings
+            for upos in endings:
+                if uses[upos] >= MIN_CLASS_SHARE * uses.total():
+                    found[upos].add(lemma)
+        return found
 
     def listed(self, gold: Sequence[GoldWord], text: TaggedText) -> list[GoldWord]:
         """The tagged entries, and the others with each tag that suits them."""
@@ -129,6 +142,11 @@ class _Matcher:
         for lemma, upos in {(word.lemma.lower(), word.tag[0]) for word in gold}:
             self.endings[lemma[-2:]][upos] += 1
         self.headwords = {lemma for own in lemmas.values() for lemma in own}
+        # A small treebank shows few of the endings that lemmas have.
+        for lemma in {lemma.lower() for lemma in self.headwords} & self.classes.keys():
+            ((upos, count),) = self.classes[lemma].most_common(1)
+            if count >= MIN_USES:
+                self.endings[lemma[-2:]][upos] += 1
         self.capitals = Counter((upos, lemma[:1].isupper()) for _, (upos, _), lemma, _ in set(gold))
 
     def lemma_of(self, form: str, upos: str) -> str:

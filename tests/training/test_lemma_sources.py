@@ -1,0 +1,62 @@
+"""Lemmas that a treebank does not show."""
+
+import numpy
+import pytest
+import spacy
+
+from spacy_fastdep.annotations import Annotations, Column
+from spacy_fastdep.training.morphology.features import Parses
+from spacy_fastdep.training.morphology.induction import induced
+from spacy_fastdep.training.morphology.learning import learn
+from spacy_fastdep.training.morphology.lexicon import Lexicon
+from spacy_fastdep.training.morphology.spacy_lemmas import open_lemmatizer, with_lemmas
+from spacy_fastdep.training.morphology.words import GoldWord, look_up
+
+VERB = "VERB", ""
+HEADWORDS = {"VERB": {"cantare", "parlare", "amare", "lavare", "parlottare", "cantarellare"}}
+
+
+def lemmas(*forms):
+    guesses = {(form, VERB): f"{form}re" for form in forms}
+    return {word.form: word.lemma for word in induced(guesses, HEADWORDS)}
+
+
+def test_an_ending_that_explains_many_words_is_learned():
+    assert lemmas("cantavamo", "parlavamo", "lavavamo", "dormivamo", "cantina") == {
+        "cantavamo": "cantare",
+        "parlavamo": "parlare",
+        "lavavamo": "lavare",
+    }
+
+
+def test_two_words_are_too_few_and_a_guess_that_exists_stays():
+    assert lemmas("cantavamo", "parlavamo") == {}
+    assert lemmas("canta", "parla", "lava") == {}
+
+
+@pytest.mark.parametrize(("known", "expected"), [("dogs dog", "wall"), ("dog dog", "waller")])
+def test_only_a_tag_whose_words_inflect_learns_new_endings(known, expected):
+    noun, stems = ("NOUN", ""), ["wall", "farm", "paint"]
+    words = [GoldWord(form, noun, lemma, None) for form, lemma in [known.split()]]
+    text = {(stem, noun): 5 for stem in stems} | {(f"{stem}er", noun): 1 for stem in stems}
+    heads, column = numpy.zeros(1, "int32"), Column(numpy.zeros(1, "int32"), [])
+    parsed = Annotations([0, 1], numpy.ones(1, "int8"), heads, {"upos": column, "deprels": column})
+    model = learn(words, (), Parses([parsed], [(*noun, "")], ["root"]), Lexicon(), text, ())
+    assert look_up(model, [("waller", noun)])[0] == [expected]
+
+
+def test_spacys_lemmatizer_replaces_the_entries_of_the_words_that_it_is_asked_about():
+    def lemmatizer(doc):
+        for token in doc:
+            token.lemma_ = {"VERB": "stare", "NOUN": "stato"}[token.pos_]
+        return doc
+
+    lemmatizer.vocab = spacy.blank("it").vocab
+    words = [("Stati", "NOUN"), ("stati", "VERB"), ("Roma", "PROPN")]
+    found = with_lemmas(Lexicon({"stati": ["wrong"], "case": ["casa"]}), lemmatizer, words)
+    assert found.lemmas == {"stati": ["stato", "stare"], "case": ["casa"]}
+
+
+def test_a_language_with_no_lemmatizer_is_an_error():
+    with pytest.raises(ValueError, match="--spacy-lemmatizer can't be used for 'xx'"):
+        open_lemmatizer("xx")
