@@ -16,6 +16,8 @@ class Smoothing(NamedTuple):
     max_candidates: int
     # A key is left out if no more of its probability than this lies elsewhere than without it.
     tolerance: float
+    # And so is one whose count, times that share, is less than this.
+    min_gain: float = 0
 
 
 class Backoff:
@@ -42,15 +44,16 @@ class Backoff:
         entries = {}
         for key, (parent, weight) in self.parents.items():
             counts, above = self.counts.get(key, {}), shares[parent]
-            total = sum(counts.values()) + weight * bool(above)
+            count = sum(counts.values())
+            total = count + weight if above else count
             mixed = {own: share * weight / total for own, share in above.items()}
-            for own, count in counts.items():
-                mixed[own] = mixed.get(own, 0) + count / total
+            for own, n_own in counts.items():
+                mixed[own] = mixed.get(own, 0) + n_own / total
             ranked = sorted(mixed.items(), key=lambda pair: (-pair[1], pair[0]))
             shares[key] = dict(_likely(ranked, smoothing.min_share / 4, 32))
             kept = dict(_likely(ranked, smoothing.min_share, smoothing.max_candidates))
             stored[key] = stored[parent]
-            if kept and (key in self.needed or _differs(kept, stored[parent], smoothing.tolerance)):
+            if kept and (key in self.needed or _pays(kept, stored[parent], count, smoothing)):
                 stored[key] = kept
                 entries[key] = [(own, round(SCALE * math.log(p))) for own, p in kept.items()]
         return entries
@@ -60,6 +63,7 @@ def _likely(ranked: Sequence[tuple[int, float]], min_share: float, limit: int) -
     return [*ranked[:1], *(pair for pair in ranked[1:limit] if pair[1] >= min_share)]
 
 
-def _differs(own: _Shares, other: _Shares, tolerance: float) -> bool:
+def _pays(own: _Shares, other: _Shares, count: float, smoothing: Smoothing) -> bool:
     moved = sum(max(share - other.get(one, 0), 0) for one, share in own.items())
-    return moved > tolerance or next(iter(own)) != next(iter(other), None)
+    differs = moved > smoothing.tolerance or next(iter(own)) != next(iter(other), None)
+    return differs and moved * count >= smoothing.min_gain

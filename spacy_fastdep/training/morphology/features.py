@@ -25,7 +25,8 @@ from .backoff import Backoff, Smoothing
 from .words import GoldWord, Tag, keys_of, look_up
 
 CANDIDATES = Smoothing(0.02, 12, 0.1)
-COMPACT_TOLERANCES, MAX_COMPACT_BYTES = (0.1, 0.2, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6), 800_000
+# The keys that change the fewest words are left out first, until the part is this small.
+COMPACT_GAINS, MAX_COMPACT_BYTES = (0.2, 0.4, 0.7, 1.2, 2.0), 800_000
 SCORE_STEP, WEIGHT_STEP = 6, 4
 # The counts that a more general key weighs as: at a suffix, and at a whole word.
 SUFFIX_WEIGHT, WORD_WEIGHT = 4.0, 1.5
@@ -101,10 +102,10 @@ def with_compact_candidates(
     tree = _backoff(model, words, classes, range(len(words)))
     weights = WEIGHT_STEP * numpy.rint(model.weights / WEIGHT_STEP)
     model = model._replace(weights=weights.clip(-127, 127).astype("int8"))
-    for tolerance in COMPACT_TOLERANCES:
+    for gain in COMPACT_GAINS:
         entries = {
             key: [(one, SCORE_STEP * round((n - own[0][1]) / SCORE_STEP)) for one, n in own]
-            for key, own in tree.entries(CANDIDATES._replace(tolerance=tolerance)).items()
+            for key, own in tree.entries(CANDIDATES._replace(min_gain=gain)).items()
         }
         table = Table.of(entries, by_candidates=True)
         model = model._replace(tables={**model.tables, "features": table})
