@@ -47,18 +47,18 @@ def news(lang: str) -> list[str]:
     return [joint.join(lines[start : start + LINES_A_PARAGRAPH]) for start in starts]
 
 
-def word_test(recipe: Recipe, text: TextStatistics, lines: list[str]) -> Callable[[str], bool]:
+def word_test(recipe: Recipe, text: TextStatistics) -> Callable[[str], bool]:
     known = {*text.words, *map(str.lower, text.compounds)}
-    # Chinese has no spaces to find its words by, and no inflection.
-    chinese = "".join(lines) if recipe.lang == "zh" else ""
     gold = (sentence for path in recipe.treebanks for sentence in read_gold(path))
-    known |= {row[LEMMA].lower() for sentence in gold for row in sentence.words}
+    known |= {row[LEMMA].lower().partition("+")[0] for one in gold for row in one.words}
     listed = read_lexicon([], recipe.lang if recipe.lookups else None).lemmas
     known |= {lemma.lower() for lemmas in listed.values() for lemma in lemmas}
     japanese = sudachipy.Dictionary() if recipe.lang == "ja" else None
 
     def is_word(lemma: str) -> bool:
-        if lemma.lower() in known or lemma in chinese:
+        # Korean lemmas list their morphemes, and Dutch ones mark a compound's parts.
+        lemma = lemma.partition("+")[0].replace("_", "")
+        if lemma.lower() in known:
             return True
         if japanese:
             return any(one.dictionary_form() == lemma for one in japanese.lookup(lemma))
@@ -109,7 +109,7 @@ def report(name: str, model: str, n_shown: int, n_read: int) -> None:
     conllu = Parser.load(model).parse(news(lang)).to_conllu()
     sentences = list(parse_conllu(conllu.split("\n"), model, Faults()))
     lines = [line for path in set(recipe.text) for line in read_lines(path)]
-    is_word = word_test(recipe, text := TextStatistics(lines), lines)
+    is_word = word_test(recipe, text := TextStatistics(lines))
     verbs = [row for sentence in sentences for row in sentence.words if row[UPOS] == "VERB"]
     unknown = {lemma for lemma in {row[LEMMA] for row in verbs} if not is_word(lemma)}
 
@@ -122,9 +122,14 @@ def report(name: str, model: str, n_shown: int, n_read: int) -> None:
         "closing mark": ([one[:40] for one in texts if closes(one[0])], sentences),
         "verbs": ([f"{row[FORM]}→{row[LEMMA]}" for row in verbs if row[LEMMA] in unknown], verbs),
     }
-    if name != "en_web_fast":
-        figures["errors"] = validator_errors(conllu, lang), sentences
-    shares = (f"{100 * len(found) / len(among):.2f}" for found, among in figures.values())
+    figures["errors"] = (
+        ([], []) if name == "en_web_fast" else (validator_errors(conllu, lang), sentences)
+    )
+    if lang == "zh":  # a verb is its own lemma
+        figures["verbs"] = [], []
+    shares = (
+        f"{100 * len(found) / len(among):.2f}" if among else "" for found, among in figures.values()
+    )
     print(f"| `{name}` | {len(sentences):,} | {' | '.join(shares)} |", flush=True)
     examples = {kind: found for kind, (found, _) in figures.items()}
     examples["cut"] = [one for sentence in sentences for one in cut_strings(sentence)]

@@ -13,6 +13,9 @@ DEFAULTS = {
     "ja": "ja_gsd_fast",
     "de": "de_gsd_fast",
     "es": "es_gsd_fast",
+    "zh": "zh_gsdsimp_fast",
+    "ru": "ru_gsd_fast",
+    "it": "it_markit_fast",
 }
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.

@@ -83,6 +83,40 @@ _MODELS = {
     "ja_gsd_fast": (_BY_SA, [_GSD]),
     "de_gsd_fast": (_BY_SA, [_GERMAN, _LOOKUPS]),
     "es_gsd_fast": (_BY_SA, [_SPANISH, _LOOKUPS]),
+    "zh_gsdsimp_fast": (
+        _BY_SA,
+        [_treebank("Chinese GSDSimp", "r2.16", _BY_SA, "Peng Qi and Koichi Yasuoka"), _UNER],
+    ),
+    "ru_gsd_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Russian GSD",
+                "r2.16",
+                _BY_SA,
+                "Ryan McDonald, Vitaly Nikolaev and Olga Lyashevskaya",
+            ),
+            _source("OpenCorpora", "https://opencorpora.org", "CC-BY-SA-3.0", "its contributors"),
+        ],
+    ),
+    "it_markit_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Italian MarkIT",
+                "r2.16",
+                "CC-BY-4.0",
+                "Teresa Paccosi, Alessio Palmero Aprosio and Sara Tonelli",
+            ),
+            _treebank(
+                "Italian ParlaMint",
+                "r2.16",
+                _BY_SA,
+                "Chiara Alzetta, Marta Sartor, Simonetta Montemagni and Giulia Venturi",
+            ),
+            _LOOKUPS,
+        ],
+    ),
 }
 
 

@@ -23,6 +23,7 @@ from ..training.morphology.lexicon import Lexicon
 from ..training.morphology.words import gold_words
 from ..training.segmenter.learning import own_prefixes
 from ..training.segmenter.templates import telling_words
+from ..training.tokenizer.learning import compact
 from . import finishing, network, snapshots, words
 from .loop import Loop
 from .material import Material
@@ -48,6 +49,8 @@ class Student:
         self.silver = self.data.sample
         self.named = [sentence for own in material.sources.entities for sentence in own]
         self.tokenizer = material.tokenizer(stages, "tokenizer", self.silver)
+        if self.tokenizer and not base and material.recipe.bits <= COMPACT_BITS:
+            self.tokenizer = compact(self.tokenizer)
         self.is_trained = False
         self._key = digest(self.data.digest.digest(), base and base.to_bytes())
 

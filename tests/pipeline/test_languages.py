@@ -23,6 +23,9 @@ TREEBANKS = {
     "ja": ("UD_Japanese-GSD", 84.0),
     "de": ("UD_German-GSD", 75.7),
     "es": ("UD_Spanish-GSD", 82.0),
+    "ru": ("UD_Russian-GSD", 79.0),
+    "zh": ("UD_Chinese-GSDSimp", 61.0),
+    "it": ("UD_Italian-ParlaMint", 80.0),
 }
 
 

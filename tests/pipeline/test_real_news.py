@@ -79,6 +79,40 @@ CASES = {
             "entities": [["Fernando Ruiz", "PER"], ["Madrid", "LOC"]],
         },
     ],
+    "ru": [
+        {
+            "text": "«Поезд идет в Москву», — сказал А. С. Петров. Кто-то ждет из-за дождя.",
+            "sentences": [
+                "«Поезд идет в Москву», — сказал А. С. Петров.",
+                "Кто-то ждет из-за дождя.",
+            ],
+            "words": ["Кто-то", "ждет", "из-за"],
+            "lemmas": {"идет": "идти", "ждет": "ждать"},
+        },
+        {
+            "text": "Решение вынесено, и он ушел, пытаясь улыбнуться.",
+            "lemmas": {"вынесено": "вынести", "пытаясь": "пытаться"},
+        },
+    ],
+    "zh": [
+        {
+            "text": "他说：“我们明天去北京。”她没有回答。",
+            "sentences": ["他说：“我们明天去北京。”", "她没有回答。"],
+            "words": ["去", "北京", "。", "”", "她"],
+            "entities": [["北京", "LOC"]],
+        }
+    ],
+    "it": [
+        {
+            "text": "«Voglio vederlo», disse il dott. Rossi. L’ora della festa è all’inizio di maggio.",
+            "sentences": [
+                "«Voglio vederlo», disse il dott. Rossi.",
+                "L’ora della festa è all’inizio di maggio.",
+            ],
+            "words": ["L’", "ora", "di", "la", "festa"],
+            "multiword": ["vederlo", "della", "all’"],
+        }
+    ],
     "en_web_fast": [
         {"text": "Wed in May, she left.", "words": ["Wed", "in"], "lemmas": {"Wed": "wed"}},
         {"text": "We'd go, and I'm sure it's been hot.", "lemmas": {"'d": "would", "'s": "be"}},

@@ -31,4 +31,19 @@ CASES = {
         "Los el DET 2 det, niños niño NOUN 3 nsubj, hablan hablar VERB 0 root, "
         "de de ADP 6 case, el el DET 6 det, libro libro NOUN 3 obl, . . PUNCT 3 punct",
     ),
+    "ru": (
+        "Дети читают книги.",
+        "Дети ребенок NOUN 2 nsubj, читают читать VERB 0 root, книги книга NOUN 2 obj, "
+        ". . PUNCT 2 punct",
+    ),
+    "zh": (
+        "老师买了苹果。",
+        "老师 老师 NOUN 2 nsubj, 买 买 VERB 0 root, 了 了 AUX 2 aux, 苹果 苹果 "
+        "NOUN 2 obj, 。 。 PUNCT 2 punct",
+    ),
+    "it": (
+        "I bambini parlano del libro.",
+        "I il DET 2 det, bambini bambino NOUN 3 nsubj, parlano parlare VERB 0 root, di "
+        "di ADP 6 case, il il DET 6 det, libro libro NOUN 3 obl, . . PUNCT 3 punct",
+    ),
 }

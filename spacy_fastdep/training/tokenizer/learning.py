@@ -27,6 +27,7 @@ QUIET_SHARE = 0.02
 CUT_COST, RULE_COST = 0.1, 1.0
 # More text would only take more time and memory.
 MAX_TOKENS = 1_000_000
+MAX_FINE_WEIGHTS, WEIGHT_STEP = 100_000, 8
 
 
 def learn_from_treebanks(
@@ -102,6 +103,15 @@ def learn_tokenizer(
         parts.append(learn_expansions(native, [*folds, Gold(decided)] if decided else folds))
     arrays["weight_keys"], arrays["weights"] = merged(*parts)
     return Tokenizer(arrays | lexicon.arrays(), unspaced, expansions)
+
+
+def compact(tokenizer: Tokenizer) -> Tokenizer:
+    """With coarser weights, if there are so many that they are much of a model's size."""
+    description, arrays = tokenizer.to_saved()
+    if len(arrays["weights"]) <= MAX_FINE_WEIGHTS:
+        return tokenizer
+    rounded = WEIGHT_STEP * numpy.rint(arrays["weights"] / WEIGHT_STEP).clip(-4095, 4095)
+    return Tokenizer.from_saved(description, arrays | {"weights": rounded.astype("int16")})
 
 
 def _quiet_gaps(
