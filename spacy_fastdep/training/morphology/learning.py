@@ -75,7 +75,10 @@ def _with_lemmas(
     plain_words: Container[str],
 ) -> Morphology:
     """`best` are those of the `words` that the lexicon is checked against."""
-    words = [*words, *lexicon.listed(best, text)]
+    # No edit of an ending gives these, so they are only listed.
+    marked = lemmas.lemmas_by_type([word for word in words if word.marks_parts])
+    words, best = ([word for word in own if not word.marks_parts] for own in (words, best))
+    words += lexicon.listed(best, text)
     by_type = lemmas.lemmas_by_type(words)
     model = lemmas.with_rules(model, words)
     if text:
@@ -96,6 +99,7 @@ def _with_lemmas(
         **mistagged.of_entries(lexicon.tagged, best, text),
         **mistagged.of_letters(model, text),
         **by_type,
+        **marked,
     }
     return lemmas.with_exceptions(model, exceptions)
 

@@ -40,9 +40,14 @@ class GoldWord(NamedTuple):
     def is_typo(self) -> bool:
         return "Typo=Yes" in (self.feats or "")
 
+    @property
+    def marks_parts(self) -> bool:
+        """Whether the lemma shows a compound's parts, as Dutch "zuivel_product" does."""
+        return "_" in self.lemma.strip("_") and self.form.isalpha()
+
 
 def gold_words(sentences: Iterable[Sentence]) -> list[GoldWord]:
-    words = [word for sentence in sentences for word in _words_of(sentence)]
+    words = [_without_particle(word) for sentence in sentences for word in _words_of(sentence)]
     letters = Counter(
         word
         for word in words
@@ -67,6 +72,15 @@ def silver_words(sentences: Iterable[Sentence], trusted: Sequence[GoldWord]) -> 
         for sentence in sentences
         for word, row in zip(_words_of(sentence), sentence.words, strict=True)
     ]
+
+
+def _without_particle(word: GoldWord) -> GoldWord:
+    """In Dutch "geeft ... terug", the verb has the lemma "terug_geven", which its form can't tell."""
+    first, _, rest = word.lemma.partition("_")
+    is_apart = (
+        word.marks_parts and word.tag[0] == "VERB" and not word.form.lower().startswith(first)
+    )
+    return word._replace(lemma=rest) if is_apart else word
 
 
 def _words_of(sentence: Sentence) -> list[GoldWord]:

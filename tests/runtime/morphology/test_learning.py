@@ -155,6 +155,15 @@ def test_compact_tables_keep_the_order_of_the_candidates():
     assert len(model.tables["features"].keys)
 
 
+def test_a_lemma_that_marks_parts_is_kept_and_teaches_no_rule():
+    pairs = ("aangesteld", "aan_stellen"), ("geeft", "terug_geven"), ("werkt", "werken")
+    rows = [[str(n), *pair, "VERB", *"______"] for n, pair in enumerate(pairs, 1)]
+    words = gold_words([Sentence(rows)])
+    model = learn(words, (), Parses([alone([1] * 3)], TAGS, ["root"]), Entries(), {}, ())
+    found = [lemma(form, VERB, model) for form in ("aangesteld", "geeft", "aangebeld")]
+    assert found[:2] == ["aan_stellen", "geven"] and "_" not in found[2]
+
+
 def test_adapting_follows_the_new_words_and_keeps_the_rest():
     model = adapt(MODEL, words_of(NOUN, "cats feline"))
     assert [lemma(form, NOUN, model) for form in ("Cats", "mice")] == ["feline", "mouse"]
