@@ -27,7 +27,16 @@ MEASURES = "Words", "Sentences", "UPOS", "UFeats", "Lemmas", "LAS"
 HEADER = "| language | code | default model | gold words | words | sentences | UPOS | features "
 HEADER += "| lemmas | LAS | UDPipe 1's LAS | MB |"
 # As its authors publish it for UD 2.5, where it had the whole training set.
-UDPIPE = {"fr": 82.1, "pt": 81.9, "ja": 73.7, "de": 72.7, "es": 82.0, "zh": 58.7, "ru": 77.4}
+UDPIPE = {
+    "fr": 82.1,
+    "pt": 81.9,
+    "ja": 73.7,
+    "de": 72.7,
+    "es": 82.0,
+    "zh": 58.7,
+    "ru": 77.4,
+    "nl": 78.2,
+}
 
 
 def row(lang: str) -> str:

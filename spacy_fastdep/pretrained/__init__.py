@@ -16,6 +16,7 @@ DEFAULTS = {
     "zh": "zh_gsdsimp_fast",
     "ru": "ru_gsd_fast",
     "it": "it_markit_fast",
+    "nl": "nl_alpino_fast",
 }
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.

@@ -117,6 +117,19 @@ _MODELS = {
             _LOOKUPS,
         ],
     ),
+    "nl_alpino_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Dutch Alpino",
+                "r2.16",
+                _BY_SA,
+                "Daniel Zeman, Zdeněk Žabokrtský, Gosse Bouma and Gertjan van Noord",
+            ),
+            _treebank("Dutch LassySmall", "r2.16", _BY_SA, "Gosse Bouma and Gertjan van Noord"),
+            _LOOKUPS,
+        ],
+    ),
 }
 
 

@@ -26,6 +26,7 @@ TREEBANKS = {
     "ru": ("UD_Russian-GSD", 79.0),
     "zh": ("UD_Chinese-GSDSimp", 61.0),
     "it": ("UD_Italian-ParlaMint", 80.0),
+    "nl": ("UD_Dutch-Alpino", 80.0),
 }
 
 

@@ -104,13 +104,22 @@ CASES = {
     ],
     "it": [
         {
-            "text": "«Voglio vederlo», disse il dott. Rossi. L’ora della festa è all’inizio di maggio.",
+            "text": "«Voglio vederlo», disse il dott. Rossi. "
+            "L’ora della festa è all’inizio di maggio.",
             "sentences": [
                 "«Voglio vederlo», disse il dott. Rossi.",
                 "L’ora della festa è all’inizio di maggio.",
             ],
             "words": ["L’", "ora", "di", "la", "festa"],
             "multiword": ["vederlo", "della", "all’"],
+        }
+    ],
+    "nl": [
+        {
+            "text": "“De auto’s staan in Amsterdam.” Dat zei dr. Jansen gisteren.",
+            "sentences": ["“De auto’s staan in Amsterdam.”", "Dat zei dr. Jansen gisteren."],
+            "words": ["De", "auto’s", "staan"],
+            "lemmas": {"zei": "zeggen"},
         }
     ],
     "en_web_fast": [

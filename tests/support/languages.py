@@ -46,4 +46,9 @@ CASES = {
         "I il DET 2 det, bambini bambino NOUN 3 nsubj, parlano parlare VERB 0 root, di "
         "di ADP 6 case, il il DET 6 det, libro libro NOUN 3 obl, . . PUNCT 3 punct",
     ),
+    "nl": (
+        "De kinderen lezen een boek.",
+        "De de DET 2 det, kinderen kind NOUN 3 nsubj, lezen lezen VERB 0 root, een een "
+        "DET 5 det, boek boek NOUN 3 obj, . . PUNCT 3 punct",
+    ),
 }

@@ -5,15 +5,25 @@ import pytest
 import spacy
 
 from spacy_fastdep.annotations import Annotations, Column
+from spacy_fastdep.runtime.morphology.model import Table
 from spacy_fastdep.training.morphology.features import Parses
 from spacy_fastdep.training.morphology.induction import induced
 from spacy_fastdep.training.morphology.learning import learn
+from spacy_fastdep.training.morphology.lemmas import lemmas_by_type
 from spacy_fastdep.training.morphology.lexicon import Lexicon
+from spacy_fastdep.training.morphology.mistagged import of_conjugations
 from spacy_fastdep.training.morphology.spacy_lemmas import open_lemmatizer, with_lemmas
 from spacy_fastdep.training.morphology.words import GoldWord, look_up
 
 VERB = "VERB", ""
 HEADWORDS = {"VERB": {"cantare", "parlare", "amare", "lavare", "parlottare", "cantarellare"}}
+
+
+def alone(n_words):
+    """A parse in which each word is a sentence."""
+    heads = numpy.arange(n_words, dtype="int32")
+    columns = dict.fromkeys(["upos", "deprels"], Column(0 * heads, []))
+    return Annotations([0, n_words], numpy.ones(n_words, "int8"), heads, columns)
 
 
 def lemmas(*forms):
@@ -39,10 +49,23 @@ def test_only_a_tag_whose_words_inflect_learns_new_endings(known, expected):
     noun, stems = ("NOUN", ""), ["wall", "farm", "paint"]
     words = [GoldWord(form, noun, lemma, None) for form, lemma in [known.split()]]
     text = {(stem, noun): 5 for stem in stems} | {(f"{stem}er", noun): 1 for stem in stems}
-    heads, column = numpy.zeros(1, "int32"), Column(numpy.zeros(1, "int32"), [])
-    parsed = Annotations([0, 1], numpy.ones(1, "int8"), heads, {"upos": column, "deprels": column})
-    model = learn(words, (), Parses([parsed], [(*noun, "")], ["root"]), Lexicon(), text, ())
+    model = learn(words, (), Parses([alone(1)], [(*noun, "")], ["root"]), Lexicon(), text, ())
     assert look_up(model, [("waller", noun)])[0] == [expected]
+
+
+@pytest.mark.parametrize("names_conjugation", [True, False])
+def test_a_verb_keeps_its_lemma_under_other_tags_only_if_they_name_conjugations(names_conjugation):
+    words = [
+        GoldWord(
+            stem + ending, ("VERB", f"V{n if names_conjugation else 2 * n + i}"), f"{stem}u", None
+        )
+        for n, stem in enumerate(f"ka{letter}" for letter in "bcdfghjklmnpqrstvwxz")
+        for i, ending in enumerate("ai")
+    ]
+    tags = [(*tag, "") for tag in sorted({word.tag for word in words})]
+    model = learn(words, (), Parses([alone(len(words))], tags, ["root"]), Lexicon(), {}, ())
+    model = model._replace(tables={**model.tables, "edits": Table.of({})})
+    assert bool(of_conjugations(model, lemmas_by_type(words), {})) == names_conjugation
 
 
 def test_spacys_lemmatizer_replaces_the_entries_of_the_words_that_it_is_asked_about():

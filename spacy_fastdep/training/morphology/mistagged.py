@@ -12,7 +12,7 @@ from .words import NOUNS, GoldWord, Tag, look_up
 _OPEN_CLASSES = "NOUN", "ADJ", "VERB"
 # A teacher may give a word a wrong tag this often.
 MAX_SLIPS = 3
-# A UPOS with this many tags has some that name conjugations, as in Japanese.
+# A UPOS with this many tags may have some that name conjugations, as in Japanese.
 MIN_CONJUGATIONS = 20
 
 
@@ -42,6 +42,19 @@ def of_letters(model: Morphology, text: TaggedText) -> Lemmas:
     return {(letter, tag): Counter([letter]) for letter, tag in product(sorted(letters), tags)}
 
 
+def _keeps_tags(upos: str, lemmas: Lemmas) -> bool:
+    """Whether a lemma's forms mostly share one tag. Tags for case or tense don't, however many."""
+    forms, tags = defaultdict(set), defaultdict(set)
+    for (form, tag), own in lemmas.items():
+        for lemma in own if tag[0] == upos else ():
+            forms[lemma].add(form.lower())
+            tags[lemma].add(tag)
+    inflected = [lemma for lemma, own in forms.items() if len(own) > 1]
+    return 2 * sum(len(tags[lemma]) == 1 for lemma in inflected) > max(
+        len(inflected), len(forms) / 5
+    )
+
+
 def of_conjugations(model: Morphology, lemmas: Lemmas, text: TaggedText) -> Lemmas:
     """Where a tag names a conjugation, a wrong one gives a lemma that does not exist.
 
@@ -49,7 +62,11 @@ def of_conjugations(model: Morphology, lemmas: Lemmas, text: TaggedText) -> Lemm
     exists.
     """
     by_upos = {upos: [tag for tag in model.tags if tag[0] == upos] for upos in ("VERB", "ADJ")}
-    by_upos = {upos: tags for upos, tags in by_upos.items() if len(tags) >= MIN_CONJUGATIONS}
+    by_upos = {
+        upos: tags
+        for upos, tags in by_upos.items()
+        if len(tags) >= MIN_CONJUGATIONS and _keeps_tags(upos, lemmas)
+    }
     if not by_upos:
         return {}
     model = with_exceptions(model, lemmas)

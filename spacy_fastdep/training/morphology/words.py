@@ -75,7 +75,7 @@ def silver_words(sentences: Iterable[Sentence], trusted: Sequence[GoldWord]) -> 
 
 
 def _without_particle(word: GoldWord) -> GoldWord:
-    """In Dutch "geeft ... terug", the verb has the lemma "terug_geven", which its form can't tell."""
+    """Dutch "geeft ... terug" gives "geeft" the lemma "terug_geven", which its form can't tell."""
     first, _, rest = word.lemma.partition("_")
     is_apart = (
         word.marks_parts and word.tag[0] == "VERB" and not word.form.lower().startswith(first)
