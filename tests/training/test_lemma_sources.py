@@ -5,13 +5,12 @@ import pytest
 import spacy
 
 from spacy_fastdep.annotations import Annotations, Column
-from spacy_fastdep.runtime.morphology.model import Table
 from spacy_fastdep.training.morphology.features import Parses
 from spacy_fastdep.training.morphology.induction import induced
 from spacy_fastdep.training.morphology.learning import learn
 from spacy_fastdep.training.morphology.lemmas import lemmas_by_type
 from spacy_fastdep.training.morphology.lexicon import Lexicon
-from spacy_fastdep.training.morphology.mistagged import of_conjugations
+from spacy_fastdep.training.morphology.mistagged import names_conjugations
 from spacy_fastdep.training.morphology.spacy_lemmas import open_lemmatizer, with_lemmas
 from spacy_fastdep.training.morphology.words import GoldWord, look_up
 
@@ -53,19 +52,18 @@ def test_only_a_tag_whose_words_inflect_learns_new_endings(known, expected):
     assert look_up(model, [("waller", noun)])[0] == [expected]
 
 
-@pytest.mark.parametrize("names_conjugation", [True, False])
-def test_a_verb_keeps_its_lemma_under_other_tags_only_if_they_name_conjugations(names_conjugation):
-    words = [
-        GoldWord(
-            stem + ending, ("VERB", f"V{n if names_conjugation else 2 * n + i}"), f"{stem}u", None
-        )
-        for n, stem in enumerate(f"ka{letter}" for letter in "bcdfghjklmnpqrstvwxz")
-        for i, ending in enumerate("ai")
-    ]
-    tags = [(*tag, "") for tag in sorted({word.tag for word in words})]
-    model = learn(words, (), Parses([alone(len(words))], tags, ["root"]), Lexicon(), {}, ())
-    model = model._replace(tables={**model.tables, "edits": Table.of({})})
-    assert bool(of_conjugations(model, lemmas_by_type(words), {})) == names_conjugation
+@pytest.mark.parametrize(
+    ("entries", "expected"),
+    [
+        ("kaka kaku K, kaki kaku K, yoma yomu M, yomi yomu M", True),
+        ("dela delati 3S, delam delati 1S, vidi videti 3S, vidim videti 1S", False),
+        ("갔다 가+았+다 pvg+ep+ef, 가고 가+고 pvg+ecc", False),
+    ],
+)
+def test_tags_name_conjugations_only_if_a_verbs_forms_share_them(entries, expected):
+    triples = map(str.split, entries.split(","))
+    words = [GoldWord(form, ("VERB", xpos), lemma, None) for form, lemma, xpos in triples]
+    assert names_conjugations("VERB", lemmas_by_type(words)) == expected
 
 
 def test_spacys_lemmatizer_replaces_the_entries_of_the_words_that_it_is_asked_about():

@@ -42,7 +42,7 @@ def of_letters(model: Morphology, text: TaggedText) -> Lemmas:
     return {(letter, tag): Counter([letter]) for letter, tag in product(sorted(letters), tags)}
 
 
-def _keeps_tags(upos: str, lemmas: Lemmas) -> bool:
+def names_conjugations(upos: str, lemmas: Lemmas) -> bool:
     """Whether a lemma's forms mostly share one tag. Tags for case or tense don't, however many."""
     forms, tags = defaultdict(set), defaultdict(set)
     for (form, tag), own in lemmas.items():
@@ -65,7 +65,7 @@ def of_conjugations(model: Morphology, lemmas: Lemmas, text: TaggedText) -> Lemm
     by_upos = {
         upos: tags
         for upos, tags in by_upos.items()
-        if len(tags) >= MIN_CONJUGATIONS and _keeps_tags(upos, lemmas)
+        if len(tags) >= MIN_CONJUGATIONS and names_conjugations(upos, lemmas)
     }
     if not by_upos:
         return {}
