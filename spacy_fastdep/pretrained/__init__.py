@@ -17,6 +17,7 @@ DEFAULTS = {
     "ru": "ru_gsd_fast",
     "it": "it_markit_fast",
     "nl": "nl_alpino_fast",
+    "ko": "ko_kaist_fast",
 }
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.

@@ -130,6 +130,17 @@ _MODELS = {
             _LOOKUPS,
         ],
     ),
+    "ko_kaist_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Korean Kaist",
+                "r2.10",
+                _BY_SA,
+                "Jinho Choi, Na-Rae Han, Jena Hwang and Jayeol Chun",
+            )
+        ],
+    ),
 }
 
 

@@ -27,6 +27,7 @@ TREEBANKS = {
     "zh": ("UD_Chinese-GSDSimp", 61.0),
     "it": ("UD_Italian-ParlaMint", 80.0),
     "nl": ("UD_Dutch-Alpino", 80.0),
+    "ko": ("UD_Korean-Kaist", 81.0),
 }
 
 

@@ -122,6 +122,13 @@ CASES = {
             "lemmas": {"zei": "zeggen"},
         }
     ],
+    "ko": [
+        {
+            "text": "그는 “내일 간다”고 말했다. 비가 왔다.",
+            "sentences": ["그는 “내일 간다”고 말했다.", "비가 왔다."],
+            "words": ["그는", "“", "내일", "간다", "”"],
+        }
+    ],
     "en_web_fast": [
         {"text": "Wed in May, she left.", "words": ["Wed", "in"], "lemmas": {"Wed": "wed"}},
         {"text": "We'd go, and I'm sure it's been hot.", "lemmas": {"'d": "would", "'s": "be"}},

@@ -51,4 +51,9 @@ CASES = {
         "De de DET 2 det, kinderen kind NOUN 3 nsubj, lezen lezen VERB 0 root, een een "
         "DET 5 det, boek boek NOUN 3 obj, . . PUNCT 3 punct",
     ),
+    "ko": (
+        "학생이 책을 읽었다.",
+        "학생이 학생+이 NOUN 3 nsubj, 책을 책+을 NOUN 3 obj, 읽었다 읽+었+다 VERB 0 "
+        "root, . . PUNCT 3 punct",
+    ),
 }

@@ -46,9 +46,8 @@ def for_text(
         if form == form.lower() and (form, tag[0]) not in given
         if n_inflected[tag] >= MIN_INFLECTED * n_types[tag]
     ]
-    guesses = zip(wanted, look_up(model, wanted)[0], strict=True)
-    # A lemma that lists morphemes, as in Korean, is no headword.
-    return induced({word: guess.lower() for word, guess in guesses if guess.isalpha()}, headwords)
+    guesses = map(str.lower, look_up(model, wanted)[0])
+    return induced(dict(zip(wanted, guesses, strict=True)), headwords)
 
 
 def induced(

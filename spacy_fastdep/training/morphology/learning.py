@@ -81,6 +81,9 @@ def _with_lemmas(
     words += lexicon.listed(best, text)
     by_type = lemmas.lemmas_by_type(words)
     model = lemmas.with_rules(model, words)
+    if text and 2 * sum("+" in word.lemma for word in best) > len(best):
+        # Lemmas that list morphemes, as in Korean, have one form each, so knowing them is no help.
+        return lemmas.with_exceptions(model, by_type)
     if text:
         words += induction.for_text(model, by_type, lexicon.headwords(best, text), text)
         by_type = lemmas.lemmas_by_type(words)
