@@ -18,6 +18,7 @@ DEFAULTS = {
     "it": "it_markit_fast",
     "nl": "nl_alpino_fast",
     "ko": "ko_kaist_fast",
+    "sv": "sv_talbanken_fast",
 }
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.

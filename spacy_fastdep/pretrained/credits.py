@@ -141,6 +141,16 @@ _MODELS = {
             )
         ],
     ),
+    "sv_talbanken_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Swedish Talbanken", "r2.17", _BY_SA, "Joakim Nivre, Aaron Smith and Victor Norrman"
+            ),
+            _UNER,
+            _LOOKUPS,
+        ],
+    ),
 }
 
 

@@ -28,6 +28,7 @@ TREEBANKS = {
     "it": ("UD_Italian-ParlaMint", 80.0),
     "nl": ("UD_Dutch-Alpino", 80.0),
     "ko": ("UD_Korean-Kaist", 81.0),
+    "sv": ("UD_Swedish-Talbanken", 80.0),
 }
 
 

@@ -129,6 +129,14 @@ CASES = {
             "words": ["그는", "“", "내일", "간다", "”"],
         }
     ],
+    "sv": [
+        {
+            "text": "”Vi åker till Stockholm.” Det gäller t.ex. EU:s regler.",
+            "sentences": ["”Vi åker till Stockholm.”", "Det gäller t.ex. EU:s regler."],
+            "words": ["t.ex.", "EU:s", "regler"],
+            "lemmas": {"regler": "regel"},
+        }
+    ],
     "en_web_fast": [
         {"text": "Wed in May, she left.", "words": ["Wed", "in"], "lemmas": {"Wed": "wed"}},
         {"text": "We'd go, and I'm sure it's been hot.", "lemmas": {"'d": "would", "'s": "be"}},

@@ -56,4 +56,9 @@ CASES = {
         "학생이 학생+이 NOUN 3 nsubj, 책을 책+을 NOUN 3 obj, 읽었다 읽+었+다 VERB 0 "
         "root, . . PUNCT 3 punct",
     ),
+    "sv": (
+        "Barnen läser en bok.",
+        "Barnen barn NOUN 2 nsubj, läser läsa VERB 0 root, en en DET 4 det, bok bok "
+        "NOUN 2 obj, . . PUNCT 2 punct",
+    ),
 }
