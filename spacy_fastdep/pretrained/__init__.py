@@ -19,6 +19,7 @@ DEFAULTS = {
     "nl": "nl_alpino_fast",
     "ko": "ko_kaist_fast",
     "sv": "sv_talbanken_fast",
+    "tr": "tr_boun_fast",
 }
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.

@@ -151,6 +151,21 @@ _MODELS = {
             _LOOKUPS,
         ],
     ),
+    "tr_boun_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Turkish BOUN",
+                "r2.18",
+                _BY_SA,
+                (
+                    "Büşra Marşan, Furkan Akkurt, Utku Türk, Furkan Atmaca, Şaziye Betül Özateş and "
+                    "others"
+                ),
+            ),
+            _LOOKUPS,
+        ],
+    ),
 }
 
 

@@ -29,6 +29,7 @@ TREEBANKS = {
     "nl": ("UD_Dutch-Alpino", 80.0),
     "ko": ("UD_Korean-Kaist", 81.0),
     "sv": ("UD_Swedish-Talbanken", 80.0),
+    "tr": ("UD_Turkish-BOUN", 61.0),
 }
 
 

@@ -137,6 +137,13 @@ CASES = {
             "lemmas": {"regler": "regel"},
         }
     ],
+    "tr": [
+        {
+            "text": "Prof. Dr. Kaya 19. yüzyılda İstanbul’da çalıştı. Eve gelmişti.",
+            "sentences": ["Prof. Dr. Kaya 19. yüzyılda İstanbul’da çalıştı.", "Eve gelmişti."],
+            "words": ["19.", "yüzyılda", "İstanbul’da", "çalıştı", ".", "Eve", "gelmiş", "ti"],
+        }
+    ],
     "en_web_fast": [
         {"text": "Wed in May, she left.", "words": ["Wed", "in"], "lemmas": {"Wed": "wed"}},
         {"text": "We'd go, and I'm sure it's been hot.", "lemmas": {"'d": "would", "'s": "be"}},

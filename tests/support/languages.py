@@ -61,4 +61,9 @@ CASES = {
         "Barnen barn NOUN 2 nsubj, läser läsa VERB 0 root, en en DET 4 det, bok bok "
         "NOUN 2 obj, . . PUNCT 2 punct",
     ),
+    "tr": (
+        "Çocuklar kitabı okudu.",
+        "Çocuklar çocuk NOUN 3 nsubj, kitabı kitap NOUN 3 obj, okudu oku VERB 0 root, ."
+        " . PUNCT 3 punct",
+    ),
 }
