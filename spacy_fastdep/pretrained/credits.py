@@ -158,10 +158,7 @@ _MODELS = {
                 "Turkish BOUN",
                 "r2.18",
                 _BY_SA,
-                (
-                    "Büşra Marşan, Furkan Akkurt, Utku Türk, Furkan Atmaca, Şaziye Betül Özateş and "
-                    "others"
-                ),
+                "Büşra Marşan, Furkan Akkurt, Utku Türk, Furkan Atmaca and others",
             ),
             _LOOKUPS,
         ],
