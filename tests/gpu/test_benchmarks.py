@@ -1,5 +1,7 @@
 """The measurements of `make gpu-check` run, on tiny batches."""
 
+from pathlib import Path
+
 import pytest
 from support import toy
 from support.commands import python
@@ -28,7 +30,9 @@ def test_a_row_that_fails_is_reported_and_the_next_is_measured(capsys):
 
 
 def test_the_engines_checks_need_no_spacy(tmp_path):
-    script = gpu_engine.__file__, "output", toy.write(tmp_path / "dev.conllu", 5)
-    result = python("-X", "importtime", *script)
+    script = "-m", gpu_engine.__name__, "output", toy.write(tmp_path / "dev.conllu", 5)
+    # As in `check.py`, so that an unbuilt checkout does not hide the installed package.
+    (tmp_path / "benchmarks").symlink_to(Path(gpu_engine.__file__).parents[1])
+    result = python("-X", "importtime", *script, cwd=tmp_path)
     assert "the same" in result.stdout and " numpy\n" in result.stderr
     assert " spacy\n" not in result.stderr and " thinc\n" not in result.stderr
