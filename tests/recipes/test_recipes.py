@@ -114,7 +114,11 @@ def test_each_bundled_model_has_a_recipe_that_matches_the_data(name, real_data, 
     recipe.check()
     assert recipe.lang == pretrained.LANGUAGES[name]
     assert recipe.text and not any("ntrex" in path.name for path in recipe.text)
-    assert bool(read_phrases(recipe.phrases, []).patterns) == bool(recipe.phrases)
+    phrases = read_phrases(recipe.phrases, [])
+    if recipe.lang == "zh":  # its words come from the treebank alone
+        assert phrases.templates and not phrases.patterns
+    else:
+        assert bool(phrases.patterns) == bool(recipe.phrases)
 
 
 def test_labelled_text_is_kept_clear_of_the_test_data(tmp_path):
