@@ -197,7 +197,7 @@ def test_a_title_and_its_name_are_one_chunk():
     assert [span.text for span in pipeline("fr")("M. Macron parle.").noun_chunks] == ["M. Macron"]
 
 
-@pytest.mark.parametrize("model", [*pretrained.EWT, "fr", "pt", "ja"])
+@pytest.mark.parametrize("model", pretrained.UNIVERSAL)
 def test_the_languages_have_the_same_types_of_entity(model):
     assert "entities" in parser(model).parse(["A"]).to_arrow().column_names
     assert set(pipeline(model).pipe_labels["fast_dep"][-3:]) == {"PER", "ORG", "LOC"}

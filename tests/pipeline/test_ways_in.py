@@ -55,11 +55,7 @@ def is_explained(token, words, rules):
     return False
 
 
-# Between them, these have every kind of tokenizer and of multiword token.
-@pytest.mark.parametrize(
-    "name",
-    [*pretrained.EWT, "en_web_fast", *map(pretrained.DEFAULTS.get, ("fr", "pt", "ja", "es", "it"))],
-)
+@pytest.mark.parametrize("name", pretrained.LANGUAGES)
 def test_all_ways_in_agree_and_words_spell_their_token(name):
     nlp, parser = spacy_fastdep.load(name), Parser.load(name)
     through_docs, own = Parser(PipelineAnnotator(nlp)), tokenizer(name)
