@@ -15,14 +15,12 @@ from pathlib import Path
 from udtools import udeval
 
 from benchmarks.common import read_gold
+from benchmarks.recipes import recipe_of
 from spacy_fastdep import Parser, pretrained
 from spacy_fastdep.pretrained.credits import of_bundled
-from spacy_fastdep.recipes.recipe import Recipe
-from spacy_fastdep.recipes.recipe_file import read_options
 from spacy_fastdep.treebanks.raw_text import raw_paragraphs
 
-ROOT = Path(__file__).resolve().parents[2]
-PAGE = ROOT / "docs" / "languages.md"
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "languages.md"
 MEASURES = "Words", "Sentences", "UPOS", "UFeats", "Lemmas", "LAS"
 HEADER = "| language | code | default model | gold words | words | sentences | UPOS | features "
 HEADER += "| lemmas | LAS | UDPipe 1's LAS | MB |"
@@ -43,7 +41,7 @@ UDPIPE = {
 
 def row(lang: str) -> str:
     name = pretrained.DEFAULTS[lang]
-    recipe = Recipe.of(read_options(ROOT / f"configs/recipes/{name}.toml") | {"output": name})
+    recipe = recipe_of(name)
     n_gold = sum(len(one.words) for path in recipe.treebanks for one in read_gold(path))
     gold = [sentence for path in recipe.test for sentence in read_gold(path)]
     wanted = "".join(sentence.to_conllu() for sentence in gold)

@@ -23,6 +23,7 @@ import simplemma
 import sudachipy
 
 from benchmarks.common import read_gold
+from benchmarks.recipes import recipe_of
 from spacy_fastdep import Parser, pretrained
 from spacy_fastdep.files.faults import Faults
 from spacy_fastdep.files.lines import read_lines
@@ -30,11 +31,10 @@ from spacy_fastdep.formats.conllu.entities import entity_tags
 from spacy_fastdep.formats.conllu.reader import parse_conllu
 from spacy_fastdep.formats.conllu.sentence import DEPREL, FORM, HEAD, ID, LEMMA, UPOS, Sentence
 from spacy_fastdep.recipes.recipe import Recipe
-from spacy_fastdep.recipes.recipe_file import DATA, read_options
+from spacy_fastdep.recipes.recipe_file import DATA
 from spacy_fastdep.training.morphology.lexicon import read_lexicon
 from spacy_fastdep.training.text.statistics import TextStatistics
 
-RECIPES = Path(__file__).resolve().parents[2] / "configs" / "recipes"
 LINES_A_PARAGRAPH = 5
 UNSPACED = ("ja", "zh")
 
@@ -104,7 +104,7 @@ def in_brief(sentence: Sentence) -> str:
 
 
 def report(name: str, model: str, n_shown: int, n_read: int) -> None:
-    recipe = Recipe.of(read_options(RECIPES / f"{name}.toml") | {"output": name})
+    recipe = recipe_of(name)
     lang = str(recipe.lang)
     conllu = Parser.load(model).parse(news(lang)).to_conllu()
     sentences = list(parse_conllu(conllu.split("\n"), model, Faults()))

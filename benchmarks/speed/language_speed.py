@@ -11,6 +11,7 @@ import os
 from pathlib import Path
 from statistics import median
 
+from benchmarks.recipes import recipe_of
 from benchmarks.speed.raw_speed import (
     PARAGRAPHS_A_CALL,
     in_new_process,
@@ -20,15 +21,12 @@ from benchmarks.speed.raw_speed import (
 )
 from spacy_fastdep import pretrained
 from spacy_fastdep.recipes import passages
-from spacy_fastdep.recipes.recipe import Recipe
-from spacy_fastdep.recipes.recipe_file import read_options
 
-RECIPES = Path(__file__).resolve().parents[2] / "configs" / "recipes"
 CHARACTERS, ROUNDS = 6_000_000, 2
 
 
 def text_of(name: str) -> list[str]:
-    recipe = Recipe.of(read_options(RECIPES / f"{name}.toml") | {"output": name})
+    recipe = recipe_of(name)
     return passages.sample(recipe.text, CHARACTERS, set(), recipe.max_file_words)
 
 
