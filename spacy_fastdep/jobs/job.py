@@ -38,9 +38,8 @@ class _Pending:
     tasks: OutputTasks
     sources: list[Source]
     waits: bool  # to replace an old result, until all the job's input has been parsed
-    earlier: dict[
-        str, OutputPart
-    ]  # the parts that an earlier run left, by their folders and numbers
+    # The parts that an earlier run left, by their folders and numbers.
+    earlier: dict[str, OutputPart]
     parts: list[Stored] = field(default_factory=list)
     digests: list[str] = field(default_factory=list)
     draft: Draft | None = None

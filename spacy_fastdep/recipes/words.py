@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer as Rules
 
 from ..formats.conllu.entities import add_entities, entity_tags
-from ..formats.conllu.sentence import Sentence
+from ..formats.conllu.sentence import Sentence, spaced
 from ..pipeline.spacy_tokens import SpacySplitter, rule_tokenizer
 from ..progress import say
 from ..runtime.text.normalizer import normalized
@@ -94,7 +94,7 @@ def retokenized(sentences: Sequence[Sentence], tokenizer: Tokenizer) -> list[Sen
             tag, *_ = (next(tags) for _ in given.words)
             size = len("".join(normalized(given.form).split()))
             by_character += [tag, *[tag and f"I{tag[1:]}"] * size][:size]
-        text = "".join(token.form + (" " if token.space_after else "") for token in tokens)
+        text = spaced((token.form, token.space_after) for token in tokens)
         new, new_tags, at = tokens_in(tokenizer, text), [""], 0
         for token in new:
             size = len("".join(token.form.split()))

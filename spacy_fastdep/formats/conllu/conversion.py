@@ -23,7 +23,7 @@ from ...errors import UserError
 from ...threads import in_order
 from ..field_choice import as_string
 from . import sentence as conllu
-from .sentence import BLANK, DEPREL, DEPS, HEAD, ID, LEMMA, MISC, Sentence
+from .sentence import BLANK, DEPREL, DEPS, HEAD, ID, LEMMA, MISC, Sentence, spaced
 from .writer import Writer
 
 # What a parse fills in where CoNLL-U input has a blank. In the other columns `_` may be meant.
@@ -113,9 +113,7 @@ def from_words(
     documents, sizes, gaps = [], list[int](), list[bool]()
     for (words, spaces), name in zip(sentences, ids, strict=True):
         spaces = [*spaces[:-1], False][: len(words)]
-        text = "".join(
-            word + (" " if space else "") for word, space in zip(words, spaces, strict=True)
-        )
+        text = spaced(zip(words, spaces, strict=True))
         documents.append(Document(text, name, source=source))
         sizes += [len(word.encode()) for word in words]
         gaps += spaces

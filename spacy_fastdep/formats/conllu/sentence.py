@@ -1,6 +1,6 @@
 """A CoNLL-U sentence, held as the strings of its columns so that nothing is lost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -25,6 +25,11 @@ class SurfaceToken(NamedTuple):
     space_after: bool
     words: list[Row]
     is_multiword: bool
+
+
+def spaced(tokens: Iterable[tuple[str, bool]]) -> str:
+    """The text of some forms, each with whether a space follows it."""
+    return "".join(form + (" " if space_after else "") for form, space_after in tokens)
 
 
 @dataclass
@@ -79,7 +84,7 @@ class Sentence:
 
     def text(self) -> str:
         """The surface text, with its trailing space if it has one."""
-        return "".join(token.form + (" " if token.space_after else "") for token in self.tokens())
+        return spaced((token.form, token.space_after) for token in self.tokens())
 
     def to_conllu(self) -> str:
         return "\n".join([*self.comments, *map("\t".join, self.rows), "\n"])

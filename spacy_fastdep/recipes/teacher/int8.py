@@ -24,9 +24,8 @@ class Int8Linear(torch.nn.Module):
         weights = layer.weight.detach().float()
         moved = (input_sizes.clamp(min=1e-5) / weights.abs().amax(0).clamp(min=1e-5)).sqrt()
         bias = torch.zeros(len(weights)) if layer.bias is None else layer.bias.detach().float()
-        is_ours = instruction_sets.supported_kernels()[0] == "avx2" and avx2_linear.fits(
-            *weights.shape
-        )
+        is_avx2_best = instruction_sets.supported_kernels()[0] == "avx2"
+        is_ours = is_avx2_best and avx2_linear.fits(*weights.shape)
         product = _Avx2Product if is_ours else _OneDnnProduct
         self.product = product(weights * moved, (1 / moved).numpy(), bias.numpy())
 

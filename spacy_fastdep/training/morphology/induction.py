@@ -80,9 +80,8 @@ def induced(
 def _edits(form: str, headwords: Sequence[str]) -> Iterator[tuple[str, str]]:
     """The form's ending and the headword's, for each that is near enough."""
     stem = form[: max(len(form) - MAX_OLD, MIN_STEM)]
-    for headword in headwords[
-        bisect_left(headwords, stem) : bisect_left(headwords, stem + "\uffff")
-    ]:
+    first, end = bisect_left(headwords, stem), bisect_left(headwords, stem + "\uffff")
+    for headword in headwords[first:end]:
         size = len(commonprefix([form, headword]))
         if size >= MIN_STEM and len(headword) - size <= MAX_NEW and headword.isalpha():
             yield form[size:], headword[size:]

@@ -50,9 +50,9 @@ def names_conjugations(upos: str, lemmas: Lemmas) -> bool:
             forms[lemma].add(form.lower())
             tags[lemma].add(tag)
     inflected = [lemma for lemma, own in forms.items() if len(own) > 1]
-    return 2 * sum(len(tags[lemma]) == 1 for lemma in inflected) > max(
-        len(inflected), len(forms) / 5
-    )
+    n_with_one_tag = sum(len(tags[lemma]) == 1 for lemma in inflected)
+    # They must be a tenth of all the lemmas too, since in Korean few have several forms.
+    return 2 * n_with_one_tag > len(inflected) and 10 * n_with_one_tag > len(forms)
 
 
 def of_conjugations(model: Morphology, lemmas: Lemmas, text: TaggedText) -> Lemmas:
