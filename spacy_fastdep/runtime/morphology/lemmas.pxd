@@ -2,17 +2,20 @@
 from libc.stdint cimport INT32_MIN, int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from ..text.characters cimport LOWER, TITLE, UNCHANGED, UPPER
+from ..text.characters cimport LOWER, N_CASINGS, TITLE, UNCHANGED, UPPER
 from .forms cimport (
     BY_UPOS, CASELESS, EXACT, LONGEST_SUFFIX, MAX_FORM, N_LEVELS, SHAPE, Form, hash_bytes, key_of,
-    starts_character,
+    set_keys, starts_character,
 )
 from .tables cimport Table, count_of, find, find_first, first_of, prefetch_slots
 
 
 cdef enum:
-    MAX_LEMMA = 3 * MAX_FORM
+    MAX_LEMMA = 4 * MAX_FORM
     MAX_CANDIDATES = 15
+    # In characters, the least that a verb's prefix and the rest of it may have.
+    MIN_PREFIX = 2
+    MIN_BASE = 4
 
 # The parts of an edit, as in model.py.
 cdef enum:
@@ -25,12 +28,62 @@ cdef struct Lemmatizer:
     const uint8_t* parts
     const int32_t* offsets
     bint keeps_known_forms
+    int prefixed_upos  # that of verbs, or -1 if no word is read as a prefix and a base
 
 
 cdef inline int32_t choose_lemma(
-    const Lemmatizer* model, const Form* form, int upos, uint8_t* lemma
+    const Lemmatizer* model, const Form* form, int tag, int upos, uint8_t* lemma
 ) noexcept nogil:
     # Returns its size.
+    cdef int32_t size = _by_edits(model, form, upos, lemma)
+    if upos != model.prefixed_upos or size < MIN_PREFIX or _exists(model, lemma, size):
+        return size
+    # A listed word is right, and one that has lost its start, as "gesagt" does, has no prefix.
+    if find_first(&model.edits, form.keys, SHAPE) or not _starts_alike(lemma, form):
+        return size
+    return _by_base(model, form, tag, upos, lemma) or size
+
+
+cdef inline bint _starts_alike(const uint8_t* lemma, const Form* form) noexcept nogil:
+    cdef int casing
+    for casing in range(N_CASINGS):
+        if form.sizes[casing] >= MIN_PREFIX and not memcmp(lemma, form.cased[casing], MIN_PREFIX):
+            return True
+    return False
+
+
+cdef inline int32_t _by_base(
+    const Lemmatizer* model, const Form* form, int tag, int upos, uint8_t* lemma
+) noexcept nogil:
+    # An unknown verb inflects as the longest known verb that it ends in: German "abgenommen" is
+    # "ab" and "genommen". Returns 0, and leaves `lemma` alone, if there is none.
+    cdef const uint8_t* word = form.cased[LOWER]
+    cdef uint8_t[MAX_LEMMA] found
+    cdef Form base
+    cdef int32_t at, size, n_before = 0, n_left = 0
+    cdef int casing
+    for at in range(form.sizes[LOWER]):
+        n_left += starts_character(word[at])
+    for at in range(form.sizes[LOWER]):
+        if not starts_character(word[at]):
+            continue
+        if n_before >= MIN_PREFIX and n_left >= MIN_BASE:
+            for casing in range(N_CASINGS):
+                base.sizes[casing] = form.sizes[LOWER] - at
+                memcpy(base.cased[casing], word + at, base.sizes[casing])
+            set_keys(&base, tag, upos)
+            size = _by_edits(model, &base, upos, found)
+            if find(&model.known, key_of(hash_bytes(found, size), BY_UPOS, upos)):
+                memcpy(lemma, word, at)
+                memcpy(lemma + at, found, size)
+                return at + size
+        n_before, n_left = n_before + 1, n_left - 1
+    return 0
+
+
+cdef inline int32_t _by_edits(
+    const Lemmatizer* model, const Form* form, int upos, uint8_t* lemma
+) noexcept nogil:
     cdef uint32_t edits = find_first(&model.edits, form.keys, SHAPE)
     cdef bint is_guess = not edits
     if is_guess:

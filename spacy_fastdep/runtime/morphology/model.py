@@ -111,10 +111,12 @@ class Morphology(NamedTuple):
     weights: numpy.ndarray  # int8 (a power of two, N_COLUMNS)
     # Whether a form that is known as a lemma is preferred to a guess that is not.
     keeps_known_forms: bool = False
+    # Whether an unknown verb may be read as a prefix and a known verb.
+    splits_verbs: bool = False
 
     def to_saved(self) -> tuple[dict[str, Any], dict[str, numpy.ndarray]]:
         meta: dict[str, Any] = {name: list(getattr(self, name)) for name in _LISTS}
-        meta["keeps_known_forms"] = self.keeps_known_forms
+        meta |= {name: getattr(self, name) for name in _FLAGS}
         arrays = {"columns": self.columns, "weights": self.weights}
         for name, table in self.tables.items():
             arrays |= {f"{name}.{field}": array for field, array in table._asdict().items()}
@@ -147,7 +149,8 @@ class Morphology(NamedTuple):
             raise ValueError("its weights have the wrong shape or type")
         tags, relations = ([tuple(pair) for pair in meta[name]] for name in ("tags", "relations"))
         lists = meta["gives"], tags, meta["upos"], meta["cases"], relations, edits, analyses
-        return cls(*lists, tables, columns, weights, meta.get("keeps_known_forms") is True)
+        flags = (meta.get(name) is True for name in _FLAGS)
+        return cls(*lists, tables, columns, weights, *flags)
 
 
 def tag_ids(model: Morphology, tags: Sequence[tuple[str, str, str]]) -> numpy.ndarray:
@@ -187,6 +190,7 @@ def _is_relation(item: Any) -> bool:
     return is_pair and isinstance(item[1], int) and 0 <= item[1] < len(Role)
 
 
+_FLAGS = "keeps_known_forms", "splits_verbs"
 _LISTS = {
     "gives": lambda item: item in ("lemmas", "feats"),
     "tags": lambda item: _are_cells(item, 2),

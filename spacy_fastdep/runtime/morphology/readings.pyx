@@ -81,6 +81,7 @@ cdef class Readings:
             <bytes>parts.data,
             &offsets[0],
             model.keeps_known_forms,
+            model.upos.index("VERB") if model.splits_verbs and "VERB" in model.upos else -1,
         )
 
     def of_forms(self, forms, all_tags):
@@ -154,7 +155,7 @@ cdef const Listed* _new_reading(
     prefetch_slots(&model.lemmatizer.edits, form.keys, N_LEVELS)
     prefetch_slots(&model.features, form.keys, N_LEVELS)
     if is_short:
-        lemma, size = edited, choose_lemma(&model.lemmatizer, &form, ids[1], edited)
+        lemma, size = edited, choose_lemma(&model.lemmatizer, &form, ids[0], ids[1], edited)
     cdef uint32_t candidates = find(&model.features, form.keys[CASELESS]) or find_first(
         &model.features, form.keys + LONGEST_SUFFIX, N_LEVELS - LONGEST_SUFFIX
     )

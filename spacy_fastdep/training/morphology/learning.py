@@ -97,6 +97,7 @@ def _with_lemmas(
         model = model._replace(tables=tables, keeps_known_forms=True)
     else:
         model = lemmas.with_known(model, by_type, {}, others)
+    model = model._replace(splits_verbs=lemmas.has_infixes(by_type))
     exceptions = {
         **mistagged.of_conjugations(model, by_type, text),
         **mistagged.of_entries(lexicon.tagged, best, text),

@@ -40,6 +40,8 @@ TEXT_BONUS, TEXT_SLOPE, MIN_TEXT_COUNT = 4.0, 0.5, 2
 LONE_EDIT_CONTEXT = 1
 # And of a letter case that the treebank has, or that the text uses in more than this share.
 CASING_BONUS, USUAL_SHARE = 2.5, 0.8
+# A language's verbs inflect after their prefixes if so many of the known ones do.
+MIN_INFIXED = 10
 
 TaggedText = Mapping[tuple[str, Tag], int]  # the counts of its words
 Lemmas = Mapping[tuple[str, Tag], Counter[str]]
@@ -112,6 +114,25 @@ def _without_odd_names(lemmas: Lemmas) -> Lemmas:
         for one, own in lemmas.items()
         if one not in odd or n_odd[one[1]] > INFLECTED_NAMES * n_names[one[1]]
     }
+
+
+def has_infixes(lemmas: Lemmas) -> bool:
+    """Whether verbs lose their start even after a prefix, as "gesagt" and "abgesagt" do."""
+    verbs = {
+        (form.lower(), lemma.lower())
+        for (form, tag), own in lemmas.items()
+        if tag[0] == "VERB"
+        for lemma in own
+    }
+    edits = {verb: derive(*verb)[0] for verb in verbs}
+    bases = {verb for verb, edit in edits.items() if edit.old_prefix and not edit.new_prefix}
+    infixed = {
+        form
+        for form, lemma in verbs
+        for at in range(MIN_STEM, len(commonprefix([form, lemma])) + 1)
+        if (form[at:], lemma[at:]) in bases
+    }
+    return len(infixed) >= MIN_INFIXED
 
 
 def with_known(

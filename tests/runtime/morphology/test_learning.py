@@ -88,6 +88,17 @@ def test_unseen_words(form, tag, expected):
     assert lemma(form, tag) == expected
 
 
+def test_an_unknown_verb_inflects_as_its_base_only_where_verbs_have_infixes():
+    stems = ["sag", "hol", "leg", "setz", "stell", "führ", "zahl", "wähl", "hör", "bau", "lenk"]
+    plain = [GoldWord(f"ge{stem}t", VERB, f"{stem}en", "") for stem in stems]
+    plain += words_of(VERB, "genommen nehmen, wirft werfen")
+    prefixed = [word._replace(form=f"ab{word.form}", lemma=f"ab{word.lemma}") for word in plain]
+    forms = ["bereitgestellt", "Überangenommen", "vorwirft", "gestoppt"]
+    found = look_up(learned([*plain, *prefixed]), [(form, VERB) for form in forms])[0]
+    assert found == ["bereitstellen", "überannehmen", "vorwerfen", "stoppen"]
+    assert not learned(plain).splits_verbs
+
+
 def test_plain_text_chooses_between_candidates():
     for base in ("stomp", "stompe"):
         assert lemma("stomped", VERB, learned(WORDS, text={(base, VERB): 9})) == base
