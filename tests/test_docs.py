@@ -38,9 +38,7 @@ def commands(page):
     return [line.removeprefix(start) for line in lines if line.startswith(start)]
 
 
-TUTORIAL = ROOT / "docs" / "tutorial.md"
-EXAMPLES = [code for page in PAGES if page != TUTORIAL for code in blocks(page, "python")]
-EXAMPLES.append("".join(blocks(TUTORIAL, "python")))
+EXAMPLES = [code for page in PAGES for code in blocks(page, "python")]
 INTEGRATION = re.compile("^from (datasets|pyspark)", re.M)
 
 
@@ -123,6 +121,12 @@ def test_links_lead_somewhere(page):
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_indexes_every_page():
+    readme, *others = PAGES
+    indexed = re.findall(r"^\| \[[^]]+\]\(docs/([\w-]+\.md)\) \|", readme.read_text("utf-8"), re.M)
+    assert {page.name for page in others} <= set(indexed)
 
 
 def test_every_public_name_is_in_the_docs():
