@@ -1,4 +1,4 @@
-"""What a parsing or labelling job has finished. `docs/saved-format.md` describes its folder."""
+"""What a parsing or labelling job has finished. `docs/architecture.md` describes its folder."""
 
 import hashlib
 import json

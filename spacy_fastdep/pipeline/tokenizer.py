@@ -1,4 +1,4 @@
-"""The learned tokenizer as spaCy's `nlp.tokenizer`. `docs/tokenizer.md` describes it."""
+"""The learned tokenizer as spaCy's `nlp.tokenizer`. `docs/api.md` describes it."""
 
 import weakref
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""A model as plain data, and its files. `docs/saved-format.md` describes them."""
+"""A model as plain data, and its files. `docs/architecture.md` describes them."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""A pretrained transformer as a tok2vec. `docs/distillation.md` explains the settings."""
+"""A pretrained transformer as a tok2vec. `docs/model.md` explains the settings."""
 
 from collections.abc import Callable
 from typing import Any

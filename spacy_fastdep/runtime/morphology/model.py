@@ -1,4 +1,4 @@
-"""What is learned of lemmas and features, as plain data. `docs/morphology.md` explains it."""
+"""What is learned of lemmas and features, as plain data. `docs/model.md` explains it."""
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum

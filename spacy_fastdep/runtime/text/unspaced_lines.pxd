@@ -1,5 +1,5 @@
 # Finds the line breaks that only wrap a script with no spaces. They are nothing, not even a space,
-# so they are found before the text is cut into words. docs/sentences.md has the rule.
+# so they are found before the text is cut into words. See docs/annotations.md.
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 from libc.string cimport memchr
 

@@ -1,5 +1,5 @@
 # Tells the line breaks that a writer meant from those that only wrap prose. The second kind are
-# read as spaces, so wrapped prose parses exactly as if it were not. docs/sentences.md has the rule.
+# read as spaces, so wrapped prose parses exactly as if it were not. See docs/annotations.md.
 from libc.stdint cimport int32_t, uint8_t
 
 from .spacing cimport ENDS_LINE, OPENS_PARAGRAPH, SPACE_AFTER

@@ -1,4 +1,4 @@
-"""Made-up passages that show the rare kinds of sentence boundary. `docs/sentences.md` explains."""
+"""Made-up passages that show the rare kinds of sentence boundary. `docs/training.md` explains."""
 
 import random
 import re

@@ -1,4 +1,4 @@
-"""Files of the tokens that a treebank has too few of. `docs/tokenizer.md` gives their format."""
+"""Files of the tokens that a treebank has too few of. `docs/training.md` gives their format."""
 
 import random
 import re

@@ -1,1 +1,1 @@
-"""The learned tokenizer. `docs/tokenizer.md` describes it."""
+"""The learned tokenizer. `docs/model.md` describes it."""
