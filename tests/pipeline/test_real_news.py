@@ -66,6 +66,10 @@ CASES = {
             "lemmas": {"hält": "halten", "Zeugen": "Zeuge", "wusste": "wissen"},
             "entities": [["Angela Merkel", "PER"], ["Berlin", "LOC"]],
         },
+        {
+            "text": "Das Geld wurde bereitgestellt, und ein Arzt wurde hinzugezogen.",
+            "lemmas": {"bereitgestellt": "bereitstellen", "hinzugezogen": "hinzuziehen"},
+        },
     ],
     "es": [
         {
@@ -120,7 +124,11 @@ CASES = {
             "sentences": ["“De auto’s staan in Amsterdam.”", "Dat zei dr. Jansen gisteren."],
             "words": ["De", "auto’s", "staan"],
             "lemmas": {"zei": "zeggen"},
-        }
+        },
+        {
+            "text": "Zij zeiden dat het leger zich heeft teruggetrokken.",
+            "lemmas": {"zeiden": "zeggen", "teruggetrokken": "terugtrekken"},
+        },
     ],
     "ko": [
         {
@@ -135,7 +143,11 @@ CASES = {
             "sentences": ["”Vi åker till Stockholm.”", "Det gäller t.ex. EU:s regler."],
             "words": ["t.ex.", "EU:s", "regler"],
             "lemmas": {"regler": "regel"},
-        }
+        },
+        {
+            "text": "Matchen avbröts, och beslutet tillkännagavs.",
+            "lemmas": {"avbröts": "avbryta", "tillkännagavs": "tillkännage"},
+        },
     ],
     "tr": [
         {
