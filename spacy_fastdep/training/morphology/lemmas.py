@@ -98,7 +98,11 @@ def with_rules(model: Morphology, words: Iterable[GoldWord]) -> Morphology:
             suffixes = [key for key in reversed(keys[LONGEST_SUFFIX:]) if key]
             edits.link((key, PARENT_WEIGHT) for key in suffixes)
             # A shorter suffix doesn't show that the edit fits.
-            for key in suffixes[len(edit.old_suffix) + LONE_EDIT_CONTEXT * (uses[edit] == 1) :]:
+            shortest = len(edit.old_suffix) + LONE_EDIT_CONTEXT * (uses[edit] == 1)
+            if len(form) > shortest:
+                # An ending that is longer than any key, as in Turkish, goes under the longest.
+                shortest = min(shortest, len(suffixes) - 1)
+            for key in suffixes[shortest:]:
                 edits.counts[key][numbers.setdefault(edit, len(numbers))] += 1
     tables = {"edits": edits.entries(EDITS), "casings": casings.entries(CASINGS)}
     return _with_tables(model._replace(edits=list(numbers)), tables)

@@ -99,6 +99,11 @@ def test_an_unknown_verb_inflects_as_its_base_only_where_verbs_have_infixes():
     assert not learned(plain).splits_verbs
 
 
+def test_an_ending_that_is_longer_than_any_key_is_learned():
+    model = learned(words_of(VERB, "yapabileceğini yap, alabileceğini al, bakmak bak"))
+    assert look_up(model, [("kalabileceğini", VERB)])[0] == ["kal"]
+
+
 def test_plain_text_chooses_between_candidates():
     for base in ("stomp", "stompe"):
         assert lemma("stomped", VERB, learned(WORDS, text={(base, VERB): 9})) == base
