@@ -2,12 +2,13 @@ PYTHON ?= python3
 GPU_PYTHON ?= $(PYTHON)
 VENV ?= .venv
 BIN := $(VENV)/bin
+ARM ?= $(VENV)/arm
 INSTALLED := $(VENV)/.installed
 TEACHER ?= 'torch>=2.5' 'transformers>=5,<6'
 NATIVE := $(shell find spacy_fastdep -name '*.pyx' -o -name '*.pxd' -o -name '*.[ch]')
 STUBBED := $(subst /,.,$(basename $(shell find spacy_fastdep -name '*.pyi')))
 
-.PHONY: install demo test test-slow test-teacher test-integrations lint test-oldest sanitize sanitize-threads install-check gpu-check gpu-bundle
+.PHONY: install demo test test-slow test-teacher test-integrations lint test-oldest test-arm sanitize sanitize-threads install-check gpu-check gpu-bundle
 
 install: $(INSTALLED)
 
@@ -40,6 +41,11 @@ test-integrations: install
 test-oldest: install
 	$(BIN)/python tests/oldest.py $(VENV)/oldest
 
+# Too slow for CI. $(ARM) keeps the cross-build, so a second run compiles only what has changed.
+# MODELS may name some of the bundled models. By default it runs them all.
+test-arm: install
+	sh tests/arm/check.sh $(BIN)/python $(ARM) $(MODELS)
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -57,7 +63,7 @@ sanitize-threads: install
 install-check:
 	sh tests/installs.sh $(PYTHON)
 
-# Needs a GPU, and a Python that already has this package and CuPy.
+# Needs a GPU, and a Python that already has this package, CuPy and pyarrow.
 gpu-check:
 	$(GPU_PYTHON) benchmarks/gpu/check.py
 
