@@ -1,10 +1,13 @@
 """Lemmas that a treebank does not show."""
 
+from collections import Counter
+
 import numpy
 import pytest
 import spacy
 
 from spacy_fastdep.annotations import Annotations, Column
+from spacy_fastdep.training.morphology import roots
 from spacy_fastdep.training.morphology.features import Parses
 from spacy_fastdep.training.morphology.induction import induced
 from spacy_fastdep.training.morphology.learning import learn
@@ -50,6 +53,18 @@ def test_only_a_tag_whose_words_inflect_learns_new_endings(known, expected):
     text = {(stem, noun): 5 for stem in stems} | {(f"{stem}er", noun): 1 for stem in stems}
     model = learn(words, (), Parses([alone(1)], [(*noun, "")], ["root"]), Lexicon(), text, ())
     assert look_up(model, [("waller", noun)])[0] == [expected]
+
+
+def test_where_verbs_have_prefixes_a_root_is_a_word_of_the_text():
+    known = "memukul pukul, memotong potong, dibaca baca, dibuka buka, dinamakan nama"
+    pairs = map(str.split, f"{known}, dikatakan kata".split(","))
+    gold = lemmas_by_type([GoldWord(form, VERB, lemma, None) for form, lemma in pairs])
+    forms = "memutuskan dikirimkan kirimkan diposting kirim putus".split()  # noqa: SIM905
+    text = {(form, VERB): 3 for form in forms}
+    found = {word.form: word.lemma for word in roots.for_text(gold, text)}
+    assert found == {"memutuskan": "putus", "dikirimkan": "kirim"}
+    plain = {(form, VERB): Counter([form]) for form in "abcdefg"}
+    assert roots.for_text({**gold, **plain}, text) == []
 
 
 @pytest.mark.parametrize(

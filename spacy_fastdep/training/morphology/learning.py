@@ -7,7 +7,7 @@ import numpy
 
 from ...formats.conllu.sentence import base_relation
 from ...runtime.morphology.model import N_COLUMNS, TABLES, Analysis, Morphology, Role, Table
-from . import features, induction, lemmas, mistagged
+from . import features, induction, lemmas, mistagged, roots
 from .features import Parses
 from .lemmas import TaggedText
 from .lexicon import Lexicon
@@ -85,6 +85,8 @@ def _with_lemmas(
         # Lemmas that list morphemes, as in Korean, have one form each, so knowing them is no help.
         return lemmas.with_exceptions(model, by_type)
     if text:
+        words += roots.for_text(by_type, text)
+        by_type = lemmas.lemmas_by_type(words)
         words += induction.for_text(model, by_type, lexicon.headwords(best, text), text)
         by_type = lemmas.lemmas_by_type(words)
         model = lemmas.with_rules(model, words)
