@@ -55,6 +55,22 @@ def test_only_a_tag_whose_words_inflect_learns_new_endings(known, expected):
     assert look_up(model, [("waller", noun)])[0] == [expected]
 
 
+def test_a_teachers_features_show_which_words_are_lemmas():
+    noun, nominative, genitive = ("NOUN", ""), "Case=Nom", "Case=Gen"
+
+    def words(text, feats):
+        pairs = (one.partition(">")[::2] for one in text.split())
+        return [GoldWord(form, noun, lemma, feats) for form, lemma in pairs]
+
+    gold = words("вода>вода рука>рука зима>зима брат>брат", nominative)
+    gold += words("брата>брат", genitive)
+    silver = [*words("син сина", nominative), *words("сина сина сина", genitive)]
+    text = Counter(word[:2] for word in silver)
+    parses = Parses([alone(len(gold + silver))], [(*noun, "")], ["root"])
+    model = learn(gold, silver, parses, Lexicon(), text, ())
+    assert look_up(model, [("сина", noun), ("син", noun)])[0] == ["син", "син"]
+
+
 def test_where_verbs_have_prefixes_a_root_is_a_word_of_the_text():
     known = "memukul pukul, memotong potong, dibaca baca, dibuka buka, dinamakan nama"
     pairs = map(str.split, f"{known}, dikatakan kata".split(","))

@@ -7,7 +7,7 @@ import numpy
 
 from ...formats.conllu.sentence import base_relation
 from ...runtime.morphology.model import N_COLUMNS, TABLES, Analysis, Morphology, Role, Table
-from . import features, induction, lemmas, mistagged, roots
+from . import by_features, features, induction, lemmas, mistagged, roots
 from .features import Parses
 from .lemmas import TaggedText
 from .lexicon import Lexicon
@@ -79,6 +79,10 @@ def _with_lemmas(
     marked = lemmas.lemmas_by_type([word for word in words if word.marks_parts])
     words, best = ([word for word in own if not word.marks_parts] for own in (words, best))
     words += lexicon.listed(best, text)
+    if text and not lexicon.lemmas:
+        found = by_features.of_silver(model, best, words)
+        words += found.words
+        text = {one: count for one, count in text.items() if one not in found.inflected}
     by_type = lemmas.lemmas_by_type(words)
     model = lemmas.with_rules(model, words)
     if text and 2 * sum("+" in word.lemma for word in best) > len(best):
