@@ -63,7 +63,7 @@ def test_a_teachers_features_show_which_words_are_lemmas():
         return [GoldWord(form, noun, lemma, feats) for form, lemma in pairs]
 
     gold = words("вода>вода рука>рука зима>зима брат>брат", nominative)
-    gold += words("брата>брат", genitive)
+    gold += words("брата>брат сусіда>сусід", genitive)
     silver = [*words("син сина", nominative), *words("сина сина сина", genitive)]
     text = Counter(word[:2] for word in silver)
     parses = Parses([alone(len(gold + silver))], [(*noun, "")], ["root"])
