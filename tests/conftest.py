@@ -1,4 +1,5 @@
 import functools
+import gc
 import os
 from pathlib import Path
 
@@ -20,6 +21,18 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # What has been imported lasts for the whole run, so the collector need not walk it again.
+    gc.freeze()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _free_models():
+    """A pipeline has cycles, and holds large arrays that the collector does not count."""
+    yield
+    gc.collect()
 
 
 @pytest.fixture(scope="session")

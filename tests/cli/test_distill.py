@@ -35,6 +35,7 @@ def silver(tmp_path):
     return ["--silver", toy.write(tmp_path / "silver.conllu", 400, seed=3), "--lang", "xx"]
 
 
+@pytest.mark.slow
 def test_a_student_learns_a_foreign_teacher_s_labels(teacher, texts, tmp_path):
     output, config = tmp_path / "student", toy.small_config(tmp_path)
     result = succeeds(

@@ -53,6 +53,7 @@ def test_one_sentence_is_too_few_to_hold_any_out(tmp_path):
     assert "give --dev" in error_of("train", treebank, "--lang", "xx", "-o", tmp_path / "model")
 
 
+@pytest.mark.slow
 def test_fine_tuning_keeps_what_was_known_and_adds_labels(data, english, bundled_name, tmp_path):
     for path in (data[0], data[-1]):
         path.write_text(path.read_text().replace("amod", "colour"))
@@ -76,6 +77,7 @@ def test_fine_tuning_on_untagged_trees_keeps_the_tags_and_the_other_components(t
     assert tuned("the otter sees the frog .").ents[0].text == "otter"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", CONFIGS, ids=lambda path: path.stem)
 def test_plain_spacy_train_runs_each_config_from_fresh_weights(config, data, tmp_path):
     corpus = tmp_path / "train.spacy"

@@ -62,6 +62,7 @@ def test_they_go_with_the_weights(tmp_path):
     assert saved(nlp, tmp_path) == saved(spacy.load(tmp_path), tmp_path) == ("", [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lang", ["fr", "xx"])
 def test_a_tuned_model_keeps_them(lang, tmp_path):
     treebank, output = toy.write(tmp_path / "toy.conllu"), tmp_path / "tuned"

@@ -29,6 +29,7 @@ def jumbled():
     return sentences
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("blocks", VARIANTS, ids=lambda blocks: str(blocks)[:90])
 def test_variant(blocks, tmp_path):
     nlp = trained(blocks)

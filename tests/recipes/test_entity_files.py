@@ -77,6 +77,7 @@ def test_they_are_cut_as_the_model_will_cut_them():
     assert entity_tags(sentence) == [*[""] * 5, "B-LOC", *["I-LOC"] * 3, ""]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["iob2", "conllu", "spacy"])
 def test_a_model_gains_them_with_no_treebank_and_keeps_its_trees(kind, tmp_path):
     inflected.pipeline().to_disk(base := tmp_path / "base")
@@ -95,6 +96,7 @@ def test_a_model_gains_them_with_no_treebank_and_keeps_its_trees(kind, tmp_path)
     assert toy.scores(nlp)["dep_las"] == 1 and nlp(TEXT)[3].lemma_ == "see"
 
 
+@pytest.mark.slow
 def test_a_file_of_one_type_does_not_teach_that_there_are_no_others(tmp_path):
     pets = iob2(tmp_path / "pets.txt", named.sentences(60, seed=1), {"PLACE": ""})
     places = iob2(tmp_path / "places.txt", named.sentences(400, seed=2), {"PET": ""})
@@ -125,6 +127,7 @@ def test_a_file_with_none_is_refused(name, text, cause, tmp_path):
     assert cause in error_of("train", "--from", "en", "--entities", path, "-o", tmp_path / "out")
 
 
+@pytest.mark.slow
 def test_fine_tuning_a_model_with_multiword_tokens_gives_no_warning(tmp_path):
     treebank = inflected.write(tmp_path / "a.conllu", named.sentences(40))
     result = succeeds("train", treebank, "--from", "fr", "--max-steps", 1, "-o", tmp_path / "tuned")

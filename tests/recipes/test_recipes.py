@@ -40,6 +40,7 @@ def test_train_reports_each_part_that_it_learned(tmp_path):
         assert report.dev[name] > 90 and report.test[name] > 90
 
 
+@pytest.mark.slow
 def test_spacy_train_gives_a_whole_model(tmp_path):
     succeeds("convert", whole_treebank(tmp_path / "a.conllu"), "-o", docs := tmp_path / "a.spacy")
     overrides = {"paths.train": str(docs), "paths.dev": str(docs), "training.max_steps": 200}

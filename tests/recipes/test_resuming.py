@@ -32,6 +32,7 @@ def options(tmp_path, monkeypatch):
     return {"treebanks": trees, "lang": "xx", "config": toy.small_config(tmp_path), "max_steps": 30}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["packed", "silver", "examples"])
 def test_a_crash_loses_nothing_and_changes_nothing(kind, options, tmp_path, monkeypatch, capsys):
     config = read_config(str(options["config"]))

@@ -1,7 +1,7 @@
 """Checks a model against the cases of english.jsonl and languages.jsonl. INDEX.md explains them."""
 
 import json
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import spacy_fastdep
@@ -11,7 +11,8 @@ from spacy_fastdep.formats.conllu.reader import parse_conllu
 from spacy_fastdep.formats.conllu.sentence import DEPREL, FEATS, FORM, HEAD, LEMMA, base_relation
 
 FOLDER = Path(__file__).parents[1] / "data" / "edge-cases"
-parser, pipeline = cache(Parser.load), cache(spacy_fastdep.load)
+# A loaded model takes up to 100 MB, and its cases follow each other.
+parser, pipeline = lru_cache(6)(Parser.load), lru_cache(6)(spacy_fastdep.load)
 
 
 def read_cases(name):

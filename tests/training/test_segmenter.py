@@ -12,6 +12,7 @@ from spacy_fastdep.training.text.statistics import TextStatistics
 from spacy_fastdep.training.tokenizer.texts import GoldToken, sentence_of
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("config", ["accurate", "fast"])
 def test_a_student_gets_a_segmenter_that_is_trained_alone(config, tmp_path):
     silver = toy.write(tmp_path / "silver.conllu", 200)
