@@ -20,6 +20,8 @@ DEFAULTS = {
     "ko": "ko_kaist_fast",
     "sv": "sv_talbanken_fast",
     "tr": "tr_boun_fast",
+    "id": "id_gsd_fast",
+    "uk": "uk_parlamint_fast",
 }
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.

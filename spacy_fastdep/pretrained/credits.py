@@ -163,6 +163,26 @@ _MODELS = {
             _LOOKUPS,
         ],
     ),
+    "id_gsd_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Indonesian GSD",
+                "r2.17",
+                _BY_SA,
+                "Ryan McDonald, Joakim Nivre, Daniel Zeman, Septina Dian Larasati and Ika Alfina",
+            ),
+            _LOOKUPS,
+        ],
+    ),
+    "uk_parlamint_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Ukrainian ParlaMint", "r2.15", _BY_SA, "Maria Shvedova and Arsenii Lukashevskyi"
+            )
+        ],
+    ),
 }
 
 

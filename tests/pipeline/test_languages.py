@@ -30,6 +30,8 @@ TREEBANKS = {
     "ko": ("UD_Korean-Kaist", 81.0),
     "sv": ("UD_Swedish-Talbanken", 80.0),
     "tr": ("UD_Turkish-BOUN", 61.0),
+    "id": ("UD_Indonesian-GSD", 77.0),
+    "uk": ("UD_Ukrainian-ParlaMint", 83.0),
 }
 
 
@@ -44,7 +46,8 @@ def summary(output):
 @pytest.mark.parametrize("lang", pretrained.DEFAULTS)
 def test_a_language_chooses_its_model_in_every_way_in(lang):
     text, expected = CASES[lang]
-    assert summary(Parser.load(lang).parse([text]).to_conllu()) == expected
+    parsed = Parser.load(lang).parse([text])
+    assert summary(parsed.to_conllu()) == expected and "entities" in parsed.to_arrow().column_names
     assert summary(succeeds("parse", "-", "--lang", lang, stdin=text).stdout) == expected
     with warnings.catch_warnings():
         warnings.simplefilter("error")

@@ -1,9 +1,10 @@
 """What the bundled models must get right in real text, though their treebanks have little of it."""
 
 import pytest
-from support.edge_cases import failures, parser, pipeline, read_cases
+from support.edge_cases import failures, pipeline, read_cases
 
 from spacy_fastdep import pretrained
+from spacy_fastdep.storage import model_files
 
 # Model-labelled, in the format of the edge cases.
 CASES = {
@@ -156,6 +157,26 @@ CASES = {
             "words": ["19.", "yüzyılda", "İstanbul’da", "çalıştı", ".", "Eve", "gelmiş", "ti"],
         }
     ],
+    "id": [
+        {
+            "text": "“Rumahnya di Jakarta,” katanya. Dia hanya bertanya.",
+            "sentences": ["“Rumahnya di Jakarta,” katanya.", "Dia hanya bertanya."],
+            "words": ["kata", "nya", ".", "Dia", "hanya", "bertanya"],
+        },
+        {
+            "text": "Ny. Sari menyarankan mereka memerangi korupsi.",
+            "sentences": ["Ny. Sari menyarankan mereka memerangi korupsi."],
+            "lemmas": {"menyarankan": "saran", "memerangi": "perang"},
+        },
+    ],
+    "uk": [
+        {
+            "text": "«Сім’я живе в Києві», — сказала вона. Будь-який потяг підійде.",
+            "sentences": ["«Сім’я живе в Києві», — сказала вона.", "Будь-який потяг підійде."],
+            "words": ["«", "Сім’я", "живе"],
+        },
+        {"text": "Водій приїхав із США.", "lemmas": {"Водій": "водій", "США": "США"}},
+    ],
     "en_web_fast": [
         {"text": "Wed in May, she left.", "words": ["Wed", "in"], "lemmas": {"Wed": "wed"}},
         {"text": "We'd go, and I'm sure it's been hot.", "lemmas": {"'d": "would", "'s": "be"}},
@@ -211,5 +232,5 @@ def test_a_title_and_its_name_are_one_chunk():
 
 @pytest.mark.parametrize("model", pretrained.UNIVERSAL)
 def test_the_languages_have_the_same_types_of_entity(model):
-    assert "entities" in parser(model).parse(["A"]).to_arrow().column_names
-    assert set(pipeline(model).pipe_labels["fast_dep"][-3:]) == {"PER", "ORG", "LOC"}
+    inventory = model_files.read_folder(pretrained.folder(model)).inventory
+    assert set(inventory.entity_types) == {"PER", "ORG", "LOC"}

@@ -66,4 +66,14 @@ CASES = {
         "Çocuklar çocuk NOUN 3 nsubj, kitabı kitap NOUN 3 obj, okudu oku VERB 0 root, ."
         " . PUNCT 3 punct",
     ),
+    "id": (
+        "Anak-anak membaca buku.",
+        "Anak-anak anak NOUN 2 nsubj, membaca baca VERB 0 root, buku buku NOUN 2 obj, ."
+        " . PUNCT 2 punct",
+    ),
+    "uk": (
+        "Діти читають книгу.",
+        "Діти дитина NOUN 2 nsubj, читають читати VERB 0 root, книгу книга NOUN 2 obj, "
+        ". . PUNCT 2 punct",
+    ),
 }
