@@ -2,8 +2,8 @@
 
     python -m benchmarks.gpu.bundle [DATA]
 
-That machine must have this checkout, x86-64 Linux, a C++ compiler, Python 3.12, NumPy, CuPy, Cython
-and pytest.
+That machine must have this checkout, x86-64 Linux, a C++ compiler, Python 3.12, NumPy, CuPy,
+Cython, pyarrow and pytest.
 """
 
 import argparse

@@ -3,8 +3,8 @@
     python benchmarks/gpu/check.py [DATA] [--report FILE]
 
 DATA, or else FASTDEP_DATA, is a folder with ud/UD_English-EWT in it. This needs the installed
-package, CuPy, pytest and hypothesis, and no network. Each step is a process with a time limit, so
-that one that fails or hangs doesn't cost the others.
+package, CuPy, pyarrow, pytest and hypothesis, and no network. Each step is a process with a time
+limit, so that one that fails or hangs doesn't cost the others.
 """
 
 import argparse
@@ -37,9 +37,10 @@ def steps(dev: Path, small: bool) -> Iterator[Step]:
         return ["-m", "pytest", ROOT / "tests" / "gpu" / f"test_{name}.py", *options]
 
     yield Step("The machine", 0.1, ["-m", "spacy_fastdep", "info"])
-    # These three need no spaCy.
+    # These four need no spaCy.
     yield Step("The CPU's output, in every column", 0.25, script("engine", "output"))
     yield Step("Parsing, in words/s", 0.2, script("engine", "speed"))
+    yield Step("Raw text to Arrow, in words/s", 0.25, script("engine", "arrow"))
     yield Step("Pieces and streams, in words/s", 0.15, script("engine", "sweep"))
     yield Step("Training, in words/s", 0.4, script("pipeline", "training"))
     yield Step("Parsing Docs, in words/s", 0.2, script("pipeline", "docs"))

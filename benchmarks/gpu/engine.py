@@ -24,7 +24,9 @@ TIMED = (*pretrained.EWT, "en_web_fast")
 # Of EWT dev, in a batch for the GPU: 4 million words.
 COPIES = 160
 PIECES, STREAMS = (1 << 15, 1 << 17, 1 << 19, 1 << 21), (1, 3, 6)
-SMALL_BATCHES, THREADS = (500, 2000, 8000, 24000), (1, 4, 12)
+SMALL_BATCHES = 500, 2000, 8000, 24000
+# Devices and threads. Threads tokenise while the GPU parses.
+FROM_TEXT = ("CPU", 1), ("GPU", 1), ("GPU", 4), ("GPU", 12)
 
 
 @cache
@@ -65,6 +67,17 @@ def from_text(name: str, gpu_id: int, threads: int, texts: list[str]) -> int:
     return rate(lambda: lambda: parser.parse(texts)._annotations.n_words)
 
 
+def text_to_arrow(name: str, gpu_id: int, threads: int, texts: list[str]) -> int:
+    """From Python strings to a table, which is what users run."""
+    parser = Parser.load(name, threads, gpu_id)
+
+    def work() -> int:
+        table = parser.parse(texts).to_arrow()
+        return sum(len(chunk.flatten()) for chunk in table["words"].chunks)
+
+    return rate(lambda: work)
+
+
 def output(dev: Path, small: bool) -> Iterator[Row]:
     for name in CHECKED_MODELS:
         yield name, partial(same_output, name, paragraphs(dev, small))
@@ -76,9 +89,17 @@ def speed(dev: Path, small: bool) -> Iterator[Row]:
     for name, (device, gpu_id) in product(TIMED, DEVICES.items()):
         words = words_of(name, texts, copies[device])
         yield f"from arrays, {name}, {device}", partial(from_arrays, name, gpu_id, words)
-    for device, threads in [("CPU", 1), *product(["GPU"], THREADS)]:
+    for device, threads in FROM_TEXT:
         given = pretrained.DEFAULT, DEVICES[device], threads, texts * copies[device]
         yield f"from text, {given[0]}, {device}, threads: {threads}", partial(from_text, *given)
+
+
+def arrow(dev: Path, small: bool) -> Iterator[Row]:
+    texts = paragraphs(dev, small)
+    copies = {"CPU": 1, "GPU": 1 if small else COPIES}
+    for name, (device, threads) in product(pretrained.EWT, FROM_TEXT):
+        given = name, DEVICES[device], threads, texts * copies[device]
+        yield f"{name}, {device}, threads: {threads}", partial(text_to_arrow, *given)
 
 
 def sweep(dev: Path, small: bool) -> Iterator[Row]:
@@ -96,4 +117,4 @@ def sweep(dev: Path, small: bool) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    run_part({"output": output, "speed": speed, "sweep": sweep})
+    run_part({"output": output, "speed": speed, "arrow": arrow, "sweep": sweep})

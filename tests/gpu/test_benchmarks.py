@@ -11,7 +11,7 @@ from benchmarks.gpu import engine as gpu_engine
 from benchmarks.gpu import pipeline as gpu_pipeline
 from benchmarks.gpu import timing as gpu_timing
 
-PARTS = [gpu_engine.output, gpu_engine.speed, gpu_engine.sweep]
+PARTS = [gpu_engine.output, gpu_engine.speed, gpu_engine.arrow, gpu_engine.sweep]
 PARTS += [gpu_pipeline.training, gpu_pipeline.docs]
 
 
@@ -21,6 +21,11 @@ def test_a_part_gives_its_first_and_last_rows(part, tmp_path, monkeypatch):
     rows = list(part(toy.write(tmp_path / "dev.conllu", 5), True))
     with use_ops("numpy"):
         assert rows[0][1]() and rows[-1][1]()
+
+
+def test_text_to_arrow_counts_the_words_in_the_table(monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(gpu_engine, "rate", lambda prepare: prepare()())
+    assert gpu_engine.text_to_arrow("en_ewt_fast", 0, 2, ["Otters swim.", "They eat fish."]) == 7
 
 
 def test_a_row_that_fails_is_reported_and_the_next_is_measured(capsys):
