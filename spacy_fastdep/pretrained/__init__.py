@@ -22,6 +22,7 @@ DEFAULTS = {
     "tr": "tr_boun_fast",
     "id": "id_gsd_fast",
     "uk": "uk_parlamint_fast",
+    "da": "da_ddt_fast",
 }
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.

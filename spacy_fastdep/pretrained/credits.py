@@ -183,6 +183,19 @@ _MODELS = {
             )
         ],
     ),
+    "da_ddt_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Danish DDT",
+                "r2.17",
+                _BY_SA,
+                "Anders Johannsen, Héctor Martínez Alonso and Barbara Plank",
+            ),
+            _UNER,
+            _LOOKUPS,
+        ],
+    ),
 }
 
 

@@ -32,6 +32,7 @@ TREEBANKS = {
     "tr": ("UD_Turkish-BOUN", 61.0),
     "id": ("UD_Indonesian-GSD", 77.0),
     "uk": ("UD_Ukrainian-ParlaMint", 83.0),
+    "da": ("UD_Danish-DDT", 75.0),
 }
 
 

@@ -177,6 +177,13 @@ CASES = {
         },
         {"text": "Водій приїхав із США.", "lemmas": {"Водій": "водій", "США": "США"}},
     ],
+    "da": [
+        {
+            "text": "»Vi kommer den 3. oktober.« Det gælder f.eks. EU's regler.",
+            "sentences": ["»Vi kommer den 3. oktober.«", "Det gælder f.eks. EU's regler."],
+            "words": ["den", "3.", "oktober"],
+        }
+    ],
     "en_web_fast": [
         {"text": "Wed in May, she left.", "words": ["Wed", "in"], "lemmas": {"Wed": "wed"}},
         {"text": "We'd go, and I'm sure it's been hot.", "lemmas": {"'d": "would", "'s": "be"}},

@@ -76,4 +76,9 @@ CASES = {
         "Діти дитина NOUN 2 nsubj, читають читати VERB 0 root, книгу книга NOUN 2 obj, "
         ". . PUNCT 2 punct",
     ),
+    "da": (
+        "Børnene læser en bog.",
+        "Børnene barn NOUN 2 nsubj, læser læse VERB 0 root, en en DET 4 det, bog bog "
+        "NOUN 2 obj, . . PUNCT 2 punct",
+    ),
 }
