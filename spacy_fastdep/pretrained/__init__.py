@@ -23,6 +23,7 @@ DEFAULTS = {
     "id": "id_gsd_fast",
     "uk": "uk_parlamint_fast",
     "da": "da_ddt_fast",
+    "ro": "ro_rrt_fast",
 }
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.

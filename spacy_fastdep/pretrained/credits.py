@@ -196,6 +196,21 @@ _MODELS = {
             _LOOKUPS,
         ],
     ),
+    "ro_rrt_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Romanian RRT",
+                "r2.16",
+                _BY_SA,
+                (
+                    "Verginica Barbu Mititelu, Elena Irimia, Cenel-Augusto Perez, Radu Ion, Radu "
+                    "Simionescu and Martin Popel"
+                ),
+            ),
+            _LOOKUPS,
+        ],
+    ),
 }
 
 

@@ -33,6 +33,7 @@ TREEBANKS = {
     "id": ("UD_Indonesian-GSD", 77.0),
     "uk": ("UD_Ukrainian-ParlaMint", 83.0),
     "da": ("UD_Danish-DDT", 75.0),
+    "ro": ("UD_Romanian-RRT", 79.0),
 }
 
 

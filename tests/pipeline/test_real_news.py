@@ -184,6 +184,13 @@ CASES = {
             "words": ["den", "3.", "oktober"],
         }
     ],
+    "ro": [
+        {
+            "text": "„S-a dus într-o zi să-l vadă.” Nimeni nu știa.",
+            "sentences": ["„S-a dus într-o zi să-l vadă.”", "Nimeni nu știa."],
+            "words": ["S-", "a", "dus", "într-", "o", "zi", "să", "-l"],
+        }
+    ],
     "en_web_fast": [
         {"text": "Wed in May, she left.", "words": ["Wed", "in"], "lemmas": {"Wed": "wed"}},
         {"text": "We'd go, and I'm sure it's been hot.", "lemmas": {"'d": "would", "'s": "be"}},

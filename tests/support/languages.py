@@ -81,4 +81,9 @@ CASES = {
         "Børnene barn NOUN 2 nsubj, læser læse VERB 0 root, en en DET 4 det, bog bog "
         "NOUN 2 obj, . . PUNCT 2 punct",
     ),
+    "ro": (
+        "Copiii citesc o carte.",
+        "Copiii copil NOUN 2 nsubj, citesc citi VERB 0 root, o un DET 4 det, carte "
+        "carte NOUN 2 obj, . . PUNCT 2 punct",
+    ),
 }
