@@ -24,6 +24,7 @@ DEFAULTS = {
     "uk": "uk_parlamint_fast",
     "da": "da_ddt_fast",
     "ro": "ro_rrt_fast",
+    "fa": "fa_perdt_fast",
 }
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.

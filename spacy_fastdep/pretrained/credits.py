@@ -211,6 +211,17 @@ _MODELS = {
             _LOOKUPS,
         ],
     ),
+    "fa_perdt_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Persian PerDT",
+                "r2.16",
+                _BY_SA,
+                "Mohammad Sadegh Rasooli, Pegah Safari, Amirsaeid Moloodi and Alireza Nourian",
+            )
+        ],
+    ),
 }
 
 

@@ -34,6 +34,7 @@ TREEBANKS = {
     "uk": ("UD_Ukrainian-ParlaMint", 83.0),
     "da": ("UD_Danish-DDT", 75.0),
     "ro": ("UD_Romanian-RRT", 79.0),
+    "fa": ("UD_Persian-PerDT", 82.0),
 }
 
 

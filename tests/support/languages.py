@@ -86,4 +86,9 @@ CASES = {
         "Copiii copil NOUN 2 nsubj, citesc citi VERB 0 root, o un DET 4 det, carte "
         "carte NOUN 2 obj, . . PUNCT 2 punct",
     ),
+    "fa": (
+        "دانشجویان کتاب را خواندند.",
+        "دانشجویان دانشجو NOUN 4 nsubj, کتاب کتاب NOUN 4 obj, را را ADP 2 case, خواندند"
+        " خواند VERB 0 root, . . PUNCT 4 punct",
+    ),
 }
