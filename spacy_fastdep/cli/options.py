@@ -82,6 +82,7 @@ _TRAINING_OPTIONS = [
     option(
         "--lookups", is_flag=True, default=None, help="Take lemmas from spacy-lookups-data too."
     ),
+    option("--ignore-entities", is_flag=True, default=None, help="Ignore the treebanks' entities."),
     option(
         "--spacy-lemmatizer",
         is_flag=True,

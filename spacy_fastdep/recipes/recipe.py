@@ -50,6 +50,7 @@ class Recipe:
     silver_weight: int = 1
     bits: int = 8
     gpu_id: int = -1
+    ignore_entities: bool = False
     lookups: bool = False
     spacy_lemmatizer: bool = False
     int8: bool = False

@@ -9,7 +9,12 @@ from spacy.vocab import Vocab
 from ..errors import UserError
 from ..files.faults import Faults
 from ..files.lines import content_suffix, peek, read_lines, source_name
-from ..formats.conllu.entities import add_entities, entity_tags, with_entity_comments
+from ..formats.conllu.entities import (
+    add_entities,
+    entity_tags,
+    remove_entities,
+    with_entity_comments,
+)
 from ..formats.conllu.reader import looks_like_conllu, read_conllu
 from ..formats.conllu.sentence import Sentence
 from ..formats.iob2 import parse_iob2
@@ -49,6 +54,9 @@ def read_sources(recipe: Recipe, faults: Faults) -> Sources:
         say(f"There is no --dev, so {count(len(found.dev), 'sentence')} will be held out.")
     found.dev += [sentence for path in recipe.dev for sentence in _treebank(path, faults)]
     found.test = [sentence for path in recipe.test for sentence in _treebank(path, faults)]
+    if recipe.ignore_entities:
+        for sentence in [*found.gold, *found.dev, *found.test]:
+            remove_entities(sentence)
     for path in recipe.entities:
         kept, held = hold_out(_entities(path, faults))
         found.entities.append(kept)

@@ -35,6 +35,21 @@ def iob2(path, sentences, rename={}):  # noqa: B006
     return path
 
 
+def test_a_treebanks_own_can_be_ignored(tmp_path):
+    sentences = toy.sentences(30)
+    for sentence in sentences:
+        for number, row in enumerate(sentence.rows):
+            row[-1] = "NER=O|Gloss=a" if number else "NER=B-per|Gloss=a"
+    path = tmp_path / "marked.conllu"
+    path.write_text("".join(sentence.to_conllu() for sentence in sentences))
+    for ignores in False, True:
+        recipe = Recipe(tmp_path / "out", [path], test=[path], ignore_entities=ignores)
+        found = read_sources(recipe, Faults())
+        read = [*found.gold, *found.dev, *found.test]
+        assert {entity_tags(sentence) is None for sentence in read} == {ignores}
+        assert all(row[-1].endswith("Gloss=a") for sentence in read for row in sentence.rows)
+
+
 def entities(model):
     return [(span.text, span.label_) for span in spacy.load(model)(TEXT).ents]
 

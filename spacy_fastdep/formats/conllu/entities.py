@@ -40,11 +40,23 @@ def add_entities(sentence: Sentence, tags: Iterable[str], origin: str = "model-l
     """They replace any that it has."""
     if not _has_comment(sentence):
         sentence.comments.append(f"{ENTITIES_COMMENT} {origin}")
-    for row in sentence.rows:
-        row[MISC] = _TAG.sub("", _OUTSIDE.sub("|", row[MISC])).strip("|") or BLANK
+    _remove_tags(sentence)
     for row, tag in zip(sentence.words, tags, strict=True):
         if tag:
             row[MISC] = f"NE={tag}" if row[MISC] == BLANK else f"NE={tag}|{row[MISC]}"
+
+
+def remove_entities(sentence: Sentence) -> None:
+    """They become unknown."""
+    sentence.comments[:] = [
+        one for one in sentence.comments if not one.startswith(ENTITIES_COMMENT)
+    ]
+    _remove_tags(sentence)
+
+
+def _remove_tags(sentence: Sentence) -> None:
+    for row in sentence.rows:
+        row[MISC] = _TAG.sub("", _OUTSIDE.sub("|", row[MISC])).strip("|") or BLANK
 
 
 def with_entity_comments(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
