@@ -18,7 +18,7 @@ from ..files.outputs import write_errors
 from ..progress import say
 
 # Raise this whenever a stage would make something else of the same inputs.
-VERSION = 3
+VERSION = 4
 CHECKPOINT_SECONDS = 60.0
 
 
