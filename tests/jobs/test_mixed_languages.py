@@ -192,11 +192,22 @@ def test_a_feed_of_two_sentence_texts_in_ten_languages(real_data):
     assert n_right >= 0.99 * len(feed)
 
 
+# Despite its folder, four in five of this file's sentences are Slovak.
+MOSTLY_SLOVAK = "text-sl/tatoeba.txt.xz"
+
+
+@pytest.mark.slow
+def test_slovak_is_not_parsed_as_slovenian(real_data):
+    with pytest.raises(ValueError, match="the language is Slovak"):
+        Parser.load("auto").parse([*read_lines(real_data / MOSTLY_SLOVAK)])
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("lang", pretrained.DEFAULTS)
 def test_no_stray_stops_a_job_in_one_language(lang, real_data, ewt):
     folders = ["text", "text-more"] if lang == "en" else [f"text-{lang}"]
-    inputs = [[*read_lines(path)] for name in folders for path in (real_data / name).glob("*.xz")]
+    paths = {path for name in folders for path in (real_data / name).glob("*.xz")}
+    inputs = [[*read_lines(path)] for path in sorted(paths - {real_data / MOSTLY_SLOVAK})]
     if lang == "en":
         inputs.append([sentence.text() for sentence in read_gold(ewt("train"))])
     for texts in map(Texts.of, inputs):
