@@ -25,6 +25,8 @@ DEFAULTS = {
     "da": "da_ddt_fast",
     "ro": "ro_rrt_fast",
     "fa": "fa_perdt_fast",
+    "sl": "sl_ssj_fast",
+    "nb": "nb_bokmaal_fast",
 }
 EWT = (DEFAULT, "en_ewt_accurate")
 # Those that give Universal Dependencies trees.

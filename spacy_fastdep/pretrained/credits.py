@@ -222,6 +222,26 @@ _MODELS = {
             )
         ],
     ),
+    "sl_ssj_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Slovenian SSJ", "r2.18", _BY_SA, "Kaja Dobrovoljc, Tomaž Erjavec and Simon Krek"
+            )
+        ],
+    ),
+    "nb_bokmaal_fast": (
+        _BY_SA,
+        [
+            _treebank(
+                "Norwegian Bokmaal",
+                "r2.16",
+                _BY_SA,
+                "Lilja Øvrelid, Fredrik Jørgensen, Petter Hohle, Thea Tollersrud and others",
+            ),
+            _LOOKUPS,
+        ],
+    ),
 }
 
 

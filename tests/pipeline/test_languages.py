@@ -35,6 +35,8 @@ TREEBANKS = {
     "da": ("UD_Danish-DDT", 75.0),
     "ro": ("UD_Romanian-RRT", 79.0),
     "fa": ("UD_Persian-PerDT", 82.0),
+    "sl": ("UD_Slovenian-SSJ", 82.0),
+    "nb": ("UD_Norwegian-Bokmaal", 85.0),
 }
 
 

@@ -203,6 +203,20 @@ CASES = {
             "lemmas": {"نمی‌توانیم": "توانست", "ببینیم": "دید"},
         },
     ],
+    "sl": [
+        {
+            "text": "»Pridemo 3. oktobra.« To je povedal dr. Novak.",
+            "sentences": ["»Pridemo 3. oktobra.«", "To je povedal dr. Novak."],
+            "words": ["Pridemo", "3.", "oktobra"],
+        }
+    ],
+    "nb": [
+        {
+            "text": "«Vi kommer 17. mai.» Det gjelder f.eks. Oslo.",
+            "sentences": ["«Vi kommer 17. mai.»", "Det gjelder f.eks. Oslo."],
+            "words": ["kommer", "17.", "mai"],
+        }
+    ],
     "en_web_fast": [
         {"text": "Wed in May, she left.", "words": ["Wed", "in"], "lemmas": {"Wed": "wed"}},
         {"text": "We'd go, and I'm sure it's been hot.", "lemmas": {"'d": "would", "'s": "be"}},

@@ -91,4 +91,14 @@ CASES = {
         "دانشجویان دانشجو NOUN 4 nsubj, کتاب کتاب NOUN 4 obj, را را ADP 2 case, خواندند"
         " خواند VERB 0 root, . . PUNCT 4 punct",
     ),
+    "sl": (
+        "Otroci berejo knjigo.",
+        "Otroci otrok NOUN 2 nsubj, berejo brati VERB 0 root, knjigo knjiga NOUN 2 obj,"
+        " . . PUNCT 2 punct",
+    ),
+    "nb": (
+        "Barna leser en bok.",
+        "Barna barn NOUN 2 nsubj, leser lese VERB 0 root, en en DET 4 det, bok bok NOUN"
+        " 2 obj, . $. PUNCT 2 punct",
+    ),
 }
